@@ -1,0 +1,1 @@
+//! The dash feature pack.

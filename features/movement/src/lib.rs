@@ -1,0 +1,1 @@
+//! The movement feature pack.

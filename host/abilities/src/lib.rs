@@ -1,0 +1,1 @@
+//! Gameplay abilities: tags, attributes, effects and targeting.

@@ -1,0 +1,1 @@
+//! The Playset reference game: a top-down arena.

@@ -1,0 +1,1 @@
+//! Playset manifests, experiences, diagnostics and dependency resolution.

@@ -1,0 +1,1 @@
+//! The playset command line, as a program and as a library.

@@ -1,0 +1,3 @@
+//! The `playset` program.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Enhanced input: contexts, triggers and modifiers.

@@ -1,0 +1,1 @@
+//! Replication and prediction for Playset worlds.

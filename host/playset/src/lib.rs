@@ -1,0 +1,1 @@
+//! A game-feature plugin host: live, all-or-nothing game mode switches from dylib packs.

@@ -1,0 +1,1 @@
+//! The stock Playset game feature actions.

@@ -1,0 +1,1 @@
+//! The binary boundary between a Playset host and its packs.

@@ -1,0 +1,1 @@
+//! Names, handles, time and configuration values that every Playset crate shares.

@@ -1,0 +1,1 @@
+//! The export and service macros of the Playset SDK.

@@ -1,0 +1,1 @@
+//! Write Playset feature packs in safe Rust.

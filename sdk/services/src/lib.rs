@@ -1,0 +1,1 @@
+//! The standard Playset services: scene and HUD.
