@@ -28,7 +28,7 @@ pub struct Name(&'static Entry);
 
 #[cfg_attr(feature = "abi", derive(abi_stable::StableAbi))]
 #[repr(C)]
-struct Entry {
+pub struct Entry {
     text: *const u8,
     len: usize,
     parent: Option<&'static Entry>,
