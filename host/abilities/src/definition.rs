@@ -1,0 +1,73 @@
+//! What designers write: effects, abilities and ability sets, read from configuration values.
+
+mod ability;
+mod check;
+mod effect;
+mod reader;
+mod set;
+mod targeting;
+
+pub use ability::{AbilityDefinition, Start};
+pub use check::check;
+pub use effect::{EffectDefinition, Magnitude, Modifier, Op, Subject};
+use playset_core::{DefinitionKind, Fault, Name, Reference, Seconds, Step, Value};
+use reader::Reader;
+pub use set::{AbilityGrant, AbilitySetDefinition, AttributeDefinition, Limit};
+pub use targeting::{Confirm, Targeter, Targeting};
+
+/// How long an effect or an ability lasts.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Duration {
+    /// No time at all: the key was left out.
+    #[default]
+    Instant,
+    /// This long.
+    For(Seconds),
+    /// Until something ends it.
+    Infinite,
+}
+
+impl Duration {
+    fn read(reader: &Reader<'_>) -> Option<Self> {
+        match reader.value {
+            Value::String(word) if word == "infinite" => Some(Self::Infinite),
+            Value::String(word) => reader.refuse(
+                Fault::new(format!("`{word}` is not a duration"))
+                    .help("give a number of seconds, or \"infinite\""),
+            ),
+            _ => reader.read().map(Self::For),
+        }
+    }
+}
+
+/// Tags that an actor must have, and tags that it must not. Having `A.B` counts as having `A`.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct TagRequirements {
+    /// The actor must have all of these.
+    pub requires: Vec<Name>,
+    /// The actor must have none of these.
+    pub blocked_by: Vec<Name>,
+}
+
+impl TagRequirements {
+    /// Whether every actor meets them.
+    pub fn is_empty(&self) -> bool {
+        self.requires.is_empty() && self.blocked_by.is_empty()
+    }
+
+    fn read(table: &Reader<'_>, prefix: &str) -> Self {
+        Self {
+            requires: table.names(&format!("{prefix}requires")),
+            blocked_by: table.names(&format!("{prefix}blocked_by")),
+        }
+    }
+}
+
+fn effect_references<'a>(effects: &'a [Name], within: &'a [&str]) -> impl Iterator<Item = Reference> + 'a {
+    effects.iter().enumerate().map(move |(index, &name)| Reference {
+        kind: DefinitionKind::Effect,
+        name,
+        path: within.iter().map(|&key| Step::from(key)).chain([index.into()]).collect(),
+    })
+}

@@ -1,0 +1,189 @@
+//! `[ability_sets.NAME]`
+
+use playset_core::{DefinitionKind, Fault, Name, Reference, Value};
+
+use super::check::{cycles, spell_cycle};
+use super::{Reader, effect_references};
+
+/// Attributes, abilities, effects and tags that are granted and taken away together.
+///
+/// ```
+/// use playset_abilities::AbilitySetDefinition;
+/// use serde_json::json;
+///
+/// let set = AbilitySetDefinition::parse(&json!({
+///     "attributes": { "MaxHealth": 100, "Health": { "value": 100, "min": 0, "max": "MaxHealth" } },
+///     "abilities": [{ "ability": "dodge", "input": "Dodge" }],
+/// }));
+/// assert_eq!(set.unwrap().references().len(), 2);
+/// ```
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct AbilitySetDefinition {
+    /// Its attributes, sorted by name.
+    pub attributes: Vec<AttributeDefinition>,
+    /// Its abilities.
+    pub abilities: Vec<AbilityGrant>,
+    /// Effects that are applied when it is granted.
+    pub effects: Vec<Name>,
+    /// Its tags.
+    pub tags: Vec<Name>,
+}
+
+/// An attribute with its starting value and its limits.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct AttributeDefinition {
+    /// Its name.
+    pub name: Name,
+    /// Its starting value.
+    pub value: f64,
+    /// It never falls below this.
+    pub min: Option<Limit>,
+    /// It never rises above this.
+    pub max: Option<Limit>,
+}
+
+/// A bound of an attribute.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Limit {
+    /// This number.
+    Fixed(f64),
+    /// The current value of another attribute of the actor, while it has that one.
+    Attribute(Name),
+}
+
+/// An ability, and the input action that starts it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct AbilityGrant {
+    /// The ability.
+    pub ability: Name,
+    /// The input action.
+    pub input: Option<Name>,
+}
+
+impl AbilitySetDefinition {
+    /// Reads an `[ability_sets.NAME]` table.
+    ///
+    /// # Errors
+    /// Every fault in it.
+    pub fn parse(value: &Value) -> Result<Self, Vec<Fault>> {
+        Self::parse_beside(value, &[])
+    }
+
+    /// Reads a set out of a table that may also have these keys, which the caller reads itself.
+    ///
+    /// # Errors
+    /// Every fault in it.
+    pub fn parse_beside(value: &Value, other_keys: &[&str]) -> Result<Self, Vec<Fault>> {
+        Reader::run(value, |table| {
+            table.table(&[&["attributes", "abilities", "effects", "tags"], other_keys].concat());
+            let attributes = table.named("attributes", AttributeDefinition::read);
+            let find = |name| attributes.binary_search_by_key(&name, |other| other.name).ok();
+            for cycle in cycles(attributes.len(), |at| attributes[at].follows().filter_map(find).collect()) {
+                let names: Vec<Name> = cycle.iter().map(|&at| attributes[at].name).collect();
+                let next = Limit::Attribute(names[1 % names.len()]);
+                let key = if attributes[cycle[0]].max == Some(next) { "max" } else { "min" };
+                let fault = Fault::new(format!("these limits form a cycle: {}", spell_cycle(&names)));
+                let fault = fault.help("make one of them a number");
+                table.fault(fault.within(key).within(names[0].as_str()).within("attributes"));
+            }
+            Self {
+                attributes,
+                abilities: table.list("abilities", AbilityGrant::read),
+                effects: table.names("effects"),
+                tags: table.names("tags"),
+            }
+        })
+    }
+
+    /// The abilities, input actions and effects that it names.
+    pub fn references(&self) -> Vec<Reference> {
+        let mut references = Vec::new();
+        for (index, grant) in self.abilities.iter().enumerate() {
+            let at = |kind, name, key: &str| {
+                let path = vec!["abilities".into(), index.into(), key.into()];
+                Reference { kind, name, path }
+            };
+            references.push(at(DefinitionKind::Ability, grant.ability, "ability"));
+            references.extend(grant.input.map(|input| at(DefinitionKind::InputAction, input, "input")));
+        }
+        references.extend(effect_references(&self.effects, &["effects"]));
+        references
+    }
+}
+
+impl AttributeDefinition {
+    /// An attribute without limits.
+    pub fn new(name: impl Into<Name>, value: f64) -> Self {
+        Self { name: name.into(), value, min: None, max: None }
+    }
+
+    /// Gives it a lower limit.
+    #[must_use]
+    pub fn min(self, limit: impl Into<Limit>) -> Self {
+        Self { min: Some(limit.into()), ..self }
+    }
+
+    /// Gives it an upper limit.
+    #[must_use]
+    pub fn max(self, limit: impl Into<Limit>) -> Self {
+        Self { max: Some(limit.into()), ..self }
+    }
+
+    /// The attributes that its limits name.
+    pub fn follows(&self) -> impl Iterator<Item = Name> + use<> {
+        [self.min, self.max].into_iter().filter_map(|limit| match limit? {
+            Limit::Attribute(name) => Some(name),
+            Limit::Fixed(_) => None,
+        })
+    }
+
+    fn read(name: Name, table: &Reader<'_>) -> Option<Self> {
+        if !table.value.is_object() {
+            return Some(Self::new(name, table.read()?));
+        }
+        table.table(&["value", "min", "max"]);
+        let value = table.required("value").and_then(|key| key.read());
+        let [min, max] = ["min", "max"].map(|key| match table.key(key)? {
+            limit if limit.value.is_string() => limit.read().map(Limit::Attribute),
+            limit => limit.read().map(Limit::Fixed),
+        });
+        if let (Some(Limit::Fixed(min)), Some(Limit::Fixed(max))) = (min, max)
+            && min > max
+        {
+            let fault = Fault::new(format!("the upper limit {max} is below the lower limit {min}"));
+            table.fault(fault.help("swap `min` and `max`").within("max"));
+        }
+        Some(Self { name, value: value?, min, max })
+    }
+}
+
+impl From<f64> for Limit {
+    fn from(number: f64) -> Self {
+        Self::Fixed(number)
+    }
+}
+
+impl From<Name> for Limit {
+    fn from(attribute: Name) -> Self {
+        Self::Attribute(attribute)
+    }
+}
+
+impl AbilityGrant {
+    /// This ability, on this input action.
+    pub fn new(ability: Name, input: Option<Name>) -> Self {
+        Self { ability, input }
+    }
+
+    fn read(table: &Reader<'_>) -> Option<Self> {
+        if let Some(name) = table.value.as_str() {
+            let fault = Fault::new(format!("expected a table, but found the text \"{name}\""));
+            return table.refuse(fault.help(format!("write {{ ability = \"{name}\" }}")));
+        }
+        table.table(&["ability", "input"])?;
+        Some(Self { input: table.get("input"), ability: table.required("ability")?.read()? })
+    }
+}

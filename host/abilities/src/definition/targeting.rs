@@ -1,0 +1,149 @@
+//! The `targeting` table of an ability.
+
+use playset_core::{Fault, Name, Value};
+use serde::Deserialize;
+
+use super::{Reader, TagRequirements};
+
+const CONFIRM: &str = "Confirm";
+const CANCEL: &str = "Cancel";
+
+/// How an ability finds its targets, and what it does to them.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Targeting {
+    /// Where it looks.
+    pub targeter: Targeter,
+    /// What confirms it.
+    pub confirm: Confirm,
+    /// The input action that confirms [`Confirm::User`].
+    pub confirm_input: Name,
+    /// The input action that cancels [`Confirm::User`].
+    pub cancel_input: Name,
+    /// `requires` and `blocked_by`: an actor that does not meet them is no target.
+    pub filter: TagRequirements,
+    /// A confirmation with fewer targets than this is refused.
+    pub min_targets: u32,
+    /// Of more targets than this, the first are taken.
+    pub max_targets: Option<u32>,
+    /// Applied to each target.
+    pub effects: Vec<Name>,
+}
+
+/// A question about space, which the game answers.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Targeter {
+    /// `radius = 5`: the actors round the owner.
+    Radius {
+        /// How far from the owner they may stand.
+        radius: f32,
+    },
+    /// `ray = 20`: the first actor along the owner's aim.
+    Ray {
+        /// How far it reaches.
+        range: f32,
+    },
+    /// `ground = 12, radius = 3`: the point that the owner aims at, and the actors round it.
+    Ground {
+        /// How far from the owner the point may lie.
+        range: f32,
+        /// How far from the point they may stand.
+        radius: f32,
+    },
+    /// `custom = "cone", settings = { angle = 60 }`: a targeter that the game or a pack brings.
+    Custom {
+        /// Its name.
+        name: Name,
+        /// Its settings; an empty table if there are none.
+        settings: Value,
+    },
+}
+
+/// What confirms targeting.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Confirm {
+    /// It confirms at once.
+    #[default]
+    Instant,
+    /// The confirm input.
+    User,
+    /// The ability's code.
+    Custom,
+    /// The ability's code, any number of times.
+    CustomMulti,
+}
+
+impl Targeting {
+    pub(super) fn read(table: &Reader<'_>) -> Option<Self> {
+        table.table(&[
+            "radius",
+            "ray",
+            "ground",
+            "custom",
+            "settings",
+            "confirm",
+            "confirm_input",
+            "cancel_input",
+            "requires",
+            "blocked_by",
+            "min_targets",
+            "max_targets",
+            "effects",
+        ])?;
+        let targeting = Self {
+            targeter: Targeter::read(table).unwrap_or(Targeter::Radius { radius: 0.0 }),
+            confirm: table.get("confirm").unwrap_or_default(),
+            confirm_input: table.get("confirm_input").unwrap_or_else(|| CONFIRM.into()),
+            cancel_input: table.get("cancel_input").unwrap_or_else(|| CANCEL.into()),
+            filter: TagRequirements::read(table, ""),
+            min_targets: table.get("min_targets").unwrap_or(0),
+            max_targets: table.get("max_targets"),
+            effects: table.names("effects"),
+        };
+        if targeting.confirm_input == targeting.cancel_input {
+            let key = if table.has("cancel_input") { "cancel_input" } else { "confirm_input" };
+            let fault = Fault::new(format!("`{}` would both confirm and cancel", targeting.cancel_input));
+            table.fault(fault.help("give `confirm_input` and `cancel_input` different actions").within(key));
+        }
+        if targeting.max_targets.is_some_and(|max| max < targeting.min_targets) {
+            let fault = Fault::new("`max_targets` is below `min_targets`, so nothing could be confirmed");
+            table.fault(fault.help(format!("give {} or more", targeting.min_targets)).within("max_targets"));
+        }
+        Some(targeting)
+    }
+
+    /// The inputs that are not at their defaults, with their keys.
+    pub(super) fn own_inputs(&self) -> impl Iterator<Item = (&'static str, Name)> {
+        [("confirm_input", self.confirm_input, CONFIRM), ("cancel_input", self.cancel_input, CANCEL)]
+            .into_iter()
+            .filter(|(_, name, default)| name != default)
+            .map(|(key, name, _)| (key, name))
+    }
+}
+
+impl Targeter {
+    fn read(table: &Reader<'_>) -> Option<Self> {
+        let distance = |key| Some(table.key(key)?.amount("distance")?.min(f32::MAX.into()) as f32);
+        if table.has("settings") && !table.has("custom") {
+            let fault = Fault::new("only a custom targeter takes `settings`");
+            table.fault(fault.help("remove them, or add `custom = \"NAME\"`").within("settings"));
+        }
+        match ["radius", "ray", "ground", "custom"].map(|key| table.has(key)) {
+            [true, false, false, false] => Some(Self::Radius { radius: distance("radius")? }),
+            [false, true, false, false] => Some(Self::Ray { range: distance("ray")? }),
+            [_, false, true, false] => {
+                Some(Self::Ground { radius: distance("radius").unwrap_or(0.0), range: distance("ground")? })
+            }
+            [false, false, false, true] => Some(Self::Custom {
+                settings: Value::Object(table.get("settings").unwrap_or_default()),
+                name: table.get("custom")?,
+            }),
+            _ => table.refuse(Fault::new("targeting needs exactly one targeter").help(
+                "give `radius = DISTANCE`, `ray = RANGE`, `ground = RANGE` (with a `radius` if you like) \
+                 or `custom = \"NAME\"`",
+            )),
+        }
+    }
+}
