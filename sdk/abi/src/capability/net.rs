@@ -1,0 +1,18 @@
+use abi_stable::std_types::{ROption, RSlice, RVec};
+use playset_core::{Actor, Name, Player};
+
+capability! {
+    /// Roles, replicated values and messages. All of it also works in a world with no network.
+    Net, NetV1, net {
+        /// 0 standalone, 1 dedicated server, 2 listen server, 3 client. It also works while staging.
+        fn role() -> u32;
+        /// 0 if the actor has authority here, 1 if it is autonomous, 2 if it is simulated.
+        fn actor_role(actor: Actor) -> u32;
+        /// Sets a value of the world or of an actor, for clients to see. It goes with its owner.
+        fn replicate(key: Name, actor: ROption<Actor>, value: RSlice<'_, u8>) -> ();
+        /// Appends such a value, and says whether there is one.
+        fn replicated(key: Name, actor: ROption<Actor>, out: &mut RVec<u8>) -> bool;
+        /// Queues a message for the server from a local player, or else for one client or all.
+        fn send(message: Name, to_server: bool, player: ROption<Player>, payload: RSlice<'_, u8>) -> ();
+    }
+}

@@ -1,0 +1,46 @@
+//! Stops a panic before it reaches an `extern "C"` frame, where it would end the process.
+
+use std::any::Any;
+use std::cell::{Cell, RefCell};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use crate::code::failure;
+use crate::{Failure, Outcome};
+
+thread_local! {
+    static GUARDS: Cell<u32> = const { Cell::new(0) };
+    static LOCATION: RefCell<Option<String>> = const { RefCell::new(None) };
+}
+
+/// Runs `body`, and turns its panic into a failure with the code [`PANICKED`](failure::PANICKED).
+#[inline]
+pub fn guard<T>(body: impl FnOnce() -> Outcome<T>) -> Outcome<T> {
+    GUARDS.with(|guards| {
+        guards.set(guards.get() + 1);
+        let outcome = catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|payload| Err(describe(payload)));
+        guards.set(guards.get() - 1);
+        outcome
+    })
+}
+
+/// For a panic hook: remembers where the panic happened. False if no [`guard`] will report it.
+pub fn note_panic(location: String) -> bool {
+    LOCATION.try_with(|noted| noted.replace(Some(location))).is_ok() && GUARDS.get() > 0
+}
+
+#[cold]
+fn describe(payload: Box<dyn Any + Send>) -> Failure {
+    let text = payload
+        .downcast_ref::<String>()
+        .map(String::as_str)
+        .or_else(|| payload.downcast_ref::<&str>().copied());
+    let mut message = text.unwrap_or("a value that is not text").to_owned();
+    if let Ok(Some(location)) = LOCATION.try_with(RefCell::take) {
+        message = format!("{message} (at {location})");
+    }
+    // Dropping a payload can panic in turn.
+    if let Err(second) = catch_unwind(AssertUnwindSafe(|| drop(payload))) {
+        std::mem::forget(second);
+    }
+    Failure::text(failure::PANICKED, message)
+}
