@@ -1,1 +1,26 @@
 //! Checks and opens Playset pack libraries.
+//!
+//! A [`Loader`] reads a file once, [`inspect`]s those bytes, asks the game's approval, and opens a private
+//! copy of them. A library is never unmapped: safe Rust can leave threads, thread-locals and allocations
+//! that point into it. Images are shared by content hash instead, so only a new build costs memory.
+//!
+//! Packs are native code with the game's rights. The checks catch accidents, not malice.
+
+mod copy;
+mod error;
+mod image;
+mod inspect;
+mod layout;
+mod loader;
+mod log;
+mod platform;
+mod probe;
+mod structure;
+mod system;
+
+pub use blake3::Hash;
+pub use error::LoadError;
+pub use inspect::{Expected, Inspection, inspect};
+pub use loader::{Approve, Candidate, Library, Loader, MAX_LIBRARY_SIZE, Options};
+pub use platform::Platform;
+pub use probe::{Probe, probe_main};

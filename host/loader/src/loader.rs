@@ -1,0 +1,217 @@
+//! From a path to a connected pack.
+
+use std::collections::BTreeMap;
+use std::env::consts::DLL_SUFFIX;
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Read};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError};
+use std::time::Duration;
+use std::{env, fmt};
+
+use blake3::Hash;
+use playset_abi::Entry;
+
+use crate::copy::{self, PrivateCopy};
+use crate::error::REPLACE;
+use crate::image::Image;
+use crate::{Expected, LoadError, Platform, Probe, inspect, system};
+
+/// The size in bytes of the largest library that is read.
+pub const MAX_LIBRARY_SIZE: u64 = 512 << 20;
+
+/// Locked while its image is being opened, so that it is opened once and holds up no other.
+type Slot = Arc<Mutex<Option<Image>>>;
+
+static IMAGES: Mutex<BTreeMap<[u8; blake3::OUT_LEN], Slot>> = Mutex::new(BTreeMap::new());
+
+/// Decides whether a library may be opened. An `Err` refuses it, and gives the reason.
+pub type Approve = Arc<dyn Fn(&Candidate<'_>) -> Result<(), String> + Send + Sync>;
+
+/// A library that has passed inspection, and awaits approval.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Candidate<'a> {
+    /// The pack's name.
+    pub name: &'a str,
+    /// The pack's version.
+    pub version: &'a str,
+    /// The file that was read. It may have changed since.
+    pub path: &'a Path,
+    /// The BLAKE3 hash of the very bytes that would be opened.
+    pub hash: Hash,
+}
+
+/// What a [`Loader`] does beyond its own checks. The default is neither.
+#[derive(Clone, Default)]
+pub struct Options {
+    /// Tries each new image in a child process first.
+    pub probe: Option<Probe>,
+    /// Asked on every load, even of an image that is open already, before any of the library's code runs.
+    pub approve: Option<Approve>,
+}
+
+impl fmt::Debug for Options {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Options")
+            .field("probe", &self.probe)
+            .field("approve", &self.approve.is_some())
+            .finish()
+    }
+}
+
+/// A checked and connected pack. Its code stays mapped until the process ends.
+#[derive(Clone)]
+pub struct Library {
+    entry: &'static Entry,
+    hash: Hash,
+}
+
+impl Library {
+    /// What makes the pack's instances.
+    pub fn entry(&self) -> &'static Entry {
+        self.entry
+    }
+
+    /// The BLAKE3 hash of the bytes that were loaded.
+    pub fn hash(&self) -> Hash {
+        self.hash
+    }
+}
+
+impl fmt::Debug for Library {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Library").field("hash", &self.hash).finish_non_exhaustive()
+    }
+}
+
+/// Loads pack libraries, from any thread. All loaders of a process share their images.
+///
+/// ```
+/// use playset_loader::{Expected, Loader, Options};
+///
+/// let loader = Loader::new(Options::default());
+/// let error = loader.load("libdash.so", Expected { name: "dash", version: "1.2.0" }).unwrap_err();
+/// assert_eq!(error.to_string(), "`libdash.so` does not exist");
+/// ```
+#[derive(Debug)]
+pub struct Loader {
+    options: Options,
+    probe_timeout: Duration,
+    folders: Vec<PathBuf>,
+    swept: Once,
+}
+
+impl Default for Loader {
+    fn default() -> Self {
+        Self::new(Options::default())
+    }
+}
+
+impl Loader {
+    /// A loader that touches no file until its first load.
+    pub fn new(options: Options) -> Self {
+        let mut folders = vec![env::temp_dir()];
+        folders.extend(system::fallback_folders());
+        Self { options, probe_timeout: Duration::from_secs(10), folders, swept: Once::new() }
+    }
+
+    /// Sets how long the probe may take for one library. The default is 10 seconds.
+    #[must_use]
+    pub fn probe_timeout(mut self, timeout: Duration) -> Self {
+        self.probe_timeout = timeout;
+        self
+    }
+
+    /// Sets the folders under which private copies are made. The first that works is used. The default is
+    /// the temporary folder, then the user's runtime and cache folders.
+    #[must_use]
+    pub fn copy_under(mut self, folders: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
+        self.folders = folders.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// Loads what the file holds now. Nothing that happens to the file afterwards affects the result.
+    ///
+    /// # Errors
+    /// If the file is not a whole library of this pack for this platform and ABI, is not approved, fails
+    /// the probe, or cannot be opened.
+    pub fn load(&self, path: impl AsRef<Path>, expected: Expected<'_>) -> Result<Library, LoadError> {
+        let path = path.as_ref();
+        self.check_and_open(path, expected).map_err(|error| error.in_file(path))
+    }
+
+    fn check_and_open(&self, path: &Path, expected: Expected<'_>) -> Result<Library, LoadError> {
+        let bytes = read(path)?;
+        let inspection = inspect(&bytes)?;
+        let (platform, host) = (inspection.platform(), Platform::host());
+        if platform != host {
+            let problem = format!("was built for {platform}, and this is {host}");
+            return Err(LoadError::new(problem, format!("get a build of the pack for {host}")));
+        }
+        let pack = inspection.find(expected)?;
+        let hash = blake3::hash(&bytes);
+        if let Some(approve) = &self.options.approve {
+            approve(&Candidate { name: expected.name, version: expected.version, path, hash }).map_err(
+                |why| {
+                    LoadError::new(
+                        format!("was refused by the game: {why}"),
+                        "use a pack that this game accepts",
+                    )
+                },
+            )?;
+        }
+        let slot = Arc::clone(lock(&IMAGES).entry(*hash.as_bytes()).or_default());
+        let mut slot = lock(&slot);
+        let image = match &mut *slot {
+            Some(image) => image,
+            empty => empty.insert(self.open(expected.name, hash, &bytes)?),
+        };
+        Ok(Library { entry: image.entry(&pack.symbol)?, hash })
+    }
+
+    /// A failure here maps nothing and may pass, so it is not remembered.
+    fn open(&self, name: &str, hash: Hash, bytes: &[u8]) -> Result<Image, LoadError> {
+        self.swept.call_once(|| self.folders.iter().for_each(|folder| copy::sweep(folder)));
+        // The name is for debuggers and crash reports. The hash keeps two builds from ever sharing a path.
+        let name: String = name.chars().filter(|&c| c.is_ascii_alphanumeric() || c == '_').take(64).collect();
+        let copy =
+            PrivateCopy::write(&self.folders, &format!("{name}-{:.16}{DLL_SUFFIX}", hash.to_hex()), bytes)?;
+        if let Some(probe) = &self.options.probe {
+            probe.run(copy.path(), self.probe_timeout)?;
+        }
+        let image = Image::open(copy.path())?;
+        copy.mapped();
+        Ok(image)
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn read(path: &Path) -> Result<Vec<u8>, LoadError> {
+    let unreadable = |error: io::Error| match error.kind() {
+        ErrorKind::NotFound => LoadError::new(
+            "does not exist",
+            "build or install the pack, or correct `library` in feature.toml",
+        ),
+        _ => LoadError::new(format!("cannot be read: {error}"), "check the file's permissions"),
+    };
+    // Asked before opening, which would wait for ever on a named pipe.
+    let metadata = fs::metadata(path).map_err(unreadable)?;
+    if !metadata.is_file() {
+        return Err(LoadError::new("is not a regular file", REPLACE));
+    }
+    if metadata.len() > MAX_LIBRARY_SIZE {
+        let problem = format!("is larger than {} MiB", MAX_LIBRARY_SIZE >> 20);
+        return Err(LoadError::new(problem, "strip its debug information, and move its data to `assets/`"));
+    }
+    let mut bytes = vec![0; metadata.len() as usize];
+    match File::open(path).and_then(|mut file| file.read_exact(&mut bytes)) {
+        Err(error) if error.kind() == ErrorKind::UnexpectedEof => {
+            Err(LoadError::damaged("it shrank while it was being read"))
+        }
+        read => read.map(|()| bytes).map_err(unreadable),
+    }
+}

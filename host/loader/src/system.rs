@@ -1,0 +1,114 @@
+//! All that differs between Linux, macOS and Windows.
+#![allow(unsafe_code)]
+
+use std::ffi::c_int;
+
+use object::BinaryFormat;
+
+pub(crate) use os::{UNLINKS_MAPPED_FILES, create_copy, fallback_folders, is_private, open, private_folder};
+
+pub(crate) const FORMAT: BinaryFormat = if cfg!(windows) {
+    BinaryFormat::Pe
+} else if cfg!(target_vendor = "apple") {
+    BinaryFormat::MachO
+} else {
+    BinaryFormat::Elf
+};
+
+/// Ends the process without its exit handlers, which would wait for a library that is being opened.
+pub(crate) fn exit_at_once(status: c_int) -> ! {
+    unsafe extern "C" {
+        safe fn _exit(status: c_int) -> !;
+    }
+    _exit(status)
+}
+
+#[cfg(unix)]
+mod os {
+    use std::ffi::{CString, c_char, c_int};
+    use std::fs::{self, File, Metadata, Permissions};
+    use std::os::unix::ffi::OsStrExt;
+    use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
+    use std::path::{Path, PathBuf};
+    use std::{env, io};
+
+    use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
+
+    unsafe extern "C" {
+        safe fn geteuid() -> u32;
+        fn access(path: *const c_char, mode: c_int) -> c_int;
+    }
+
+    /// The mapping keeps the inode in use, so `dlopen` cannot mistake a later file for this one.
+    pub const UNLINKS_MAPPED_FILES: bool = true;
+
+    /// # Safety
+    /// The library's constructors run.
+    pub unsafe fn open(path: &Path) -> Result<libloading::Library, libloading::Error> {
+        // SAFETY: the caller's duty.
+        unsafe { Library::open(Some(path), RTLD_NOW | RTLD_LOCAL) }.map(Into::into)
+    }
+
+    pub fn fallback_folders() -> Vec<PathBuf> {
+        let cache = if cfg!(target_vendor = "apple") { "Library/Caches" } else { ".cache" };
+        let named = ["XDG_RUNTIME_DIR", "XDG_CACHE_HOME"].into_iter().filter_map(env::var_os);
+        named.map(PathBuf::from).chain(env::home_dir().map(|home| home.join(cache))).collect()
+    }
+
+    pub fn private_folder(parent: &Path, prefix: &str) -> io::Result<PathBuf> {
+        const STICKY_AND_WORLD_WRITABLE: u32 = 0o1002;
+        if fs::metadata(parent)?.mode() & STICKY_AND_WORLD_WRITABLE == 0o0002 {
+            return Err(io::Error::other("other users can replace what is in it"));
+        }
+        let mode = Permissions::from_mode(0o700);
+        Ok(tempfile::Builder::new().prefix(prefix).permissions(mode).tempdir_in(parent)?.keep())
+    }
+
+    pub fn is_private(folder: &Metadata) -> bool {
+        folder.is_dir() && folder.uid() == geteuid() && folder.mode() & 0o077 == 0
+    }
+
+    pub fn create_copy(path: &Path) -> io::Result<File> {
+        const X_OK: c_int = 1;
+        let file = File::options().write(true).create_new(true).mode(0o500).open(path)?;
+        let path = CString::new(path.as_os_str().as_bytes())?;
+        // SAFETY: `path` is a C string that outlives the call.
+        if unsafe { access(path.as_ptr(), X_OK) } != 0 {
+            return Err(io::Error::other("code may not run from it (noexec)"));
+        }
+        Ok(file)
+    }
+}
+
+#[cfg(windows)]
+mod os {
+    use std::fs::{File, Metadata};
+    use std::path::{Path, PathBuf};
+    use std::{env, io};
+
+    pub const UNLINKS_MAPPED_FILES: bool = false;
+
+    /// # Safety
+    /// The library's constructors run.
+    pub unsafe fn open(path: &Path) -> Result<libloading::Library, libloading::Error> {
+        // SAFETY: the caller's duty.
+        unsafe { libloading::Library::new(path) }
+    }
+
+    pub fn fallback_folders() -> Vec<PathBuf> {
+        env::var_os("LOCALAPPDATA").map(PathBuf::from).into_iter().collect()
+    }
+
+    /// It inherits the rights of `parent`, which by default lies in the user's profile.
+    pub fn private_folder(parent: &Path, prefix: &str) -> io::Result<PathBuf> {
+        Ok(tempfile::Builder::new().prefix(prefix).tempdir_in(parent)?.keep())
+    }
+
+    pub fn is_private(folder: &Metadata) -> bool {
+        folder.is_dir()
+    }
+
+    pub fn create_copy(path: &Path) -> io::Result<File> {
+        File::create_new(path)
+    }
+}
