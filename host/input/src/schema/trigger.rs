@@ -48,8 +48,10 @@ impl TriggerDefinition {
     pub fn parse(value: &Value) -> Result<Self, Vec<Fault>> {
         Table::read(value, |table| {
             let kind = table.kind()?;
-            let rule = TriggerRule::read(kind, table);
-            Some(Self { actuation: table.size("actuation", ACTUATION), rule: rule? })
+            Some(Self {
+                actuation: table.size("actuation", ACTUATION),
+                rule: TriggerRule::read(kind, table)?,
+            })
         })
     }
 

@@ -10,10 +10,10 @@ use serde::Deserialize;
 
 pub use self::cycles::check;
 pub use self::modifier::BUILTIN_MODIFIERS;
-pub(crate) use self::modifier::ModifierDefinition;
-use self::table::Table;
+pub(crate) use self::modifier::{ModifierDefinition, Shape};
+pub(crate) use self::table::{Table, parse_toml};
 pub use self::trigger::BUILTIN_TRIGGERS;
-pub(crate) use self::trigger::{TriggerDefinition, TriggerRule};
+pub(crate) use self::trigger::{ACTUATION, TriggerDefinition, TriggerRule};
 use crate::Key;
 
 /// Which axes an action's value has.
@@ -46,6 +46,18 @@ pub enum CustomKind {
     Modifier,
 }
 
+impl CustomKind {
+    /// The fault for a `type` that is neither built in nor among the `provided` ones.
+    pub fn unknown(self, name: Name, provided: impl IntoIterator<Item = Name>) -> Fault {
+        let (what, builtin) = match self {
+            Self::Trigger => ("trigger", BUILTIN_TRIGGERS),
+            Self::Modifier => ("modifier", BUILTIN_MODIFIERS),
+        };
+        let known = builtin.iter().copied().chain(provided.into_iter().map(Name::as_str));
+        Fault::new(format!("unknown {what} `{name}`")).suggest(name.as_str(), known).within("type")
+    }
+}
+
 /// A trigger or a modifier whose `type` is not built in.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -54,7 +66,7 @@ pub struct CustomUse {
     pub kind: CustomKind,
     /// Its `type`.
     pub name: Name,
-    /// Its table, without `type`.
+    /// Its table, without `type` and a trigger's `actuation`.
     pub config: Value,
     /// Where that table stands in the definition.
     pub path: Path,

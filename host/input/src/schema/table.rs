@@ -106,4 +106,32 @@ impl<'v> Table<'v> {
         }
         list
     }
+
+    /// Reads a table whose keys are names.
+    pub fn named<T>(
+        &mut self,
+        key: &'static str,
+        parse: impl Fn(&Value) -> Result<T, Vec<Fault>>,
+    ) -> Vec<(Name, T)> {
+        let mut named = Vec::new();
+        for (name, value) in self.get::<serde_json::Map<String, Value>>(key).unwrap_or_default() {
+            let read = Name::parse(&name).map_err(|message| vec![Fault::new(message)]);
+            match read.and_then(|name| Ok((name, parse(&value)?))) {
+                Ok(entry) => named.push(entry),
+                Err(faults) => {
+                    faults.into_iter().for_each(|fault| self.fault(key, fault.within(name.as_str())))
+                }
+            }
+        }
+        named
+    }
+}
+
+/// Reads TOML text. A fault of syntax has no path, so its message gives the line.
+pub(crate) fn parse_toml(text: &str) -> Result<Value, Fault> {
+    toml::from_str(text).map_err(|error| {
+        let before = text.bytes().take(error.span().map_or(0, |span| span.start));
+        let line = before.filter(|&byte| byte == b'\n').count() + 1;
+        Fault::new(format!("line {line} is not valid TOML: {}", error.message()))
+    })
 }

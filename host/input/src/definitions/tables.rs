@@ -1,0 +1,169 @@
+//! Definitions laid out for ticking. A player's state is a few flat lists with the same indices.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use playset_core::{DefinitionKind, Fault, Name, TickRate};
+use rustc_hash::FxHashMap;
+
+use super::order::evaluation_order;
+use crate::device::KeySet;
+use crate::pipeline::{Compiler, Pipeline};
+use crate::schema::Merge;
+use crate::{ActionDefinition, ContextDefinition, Key, Kinds, ValueKind};
+
+pub(crate) struct Tables {
+    pub rate: TickRate,
+    /// In the order of evaluation.
+    pub actions: Vec<Action>,
+    /// Those of one action lie together.
+    pub mappings: Vec<Mapping>,
+    /// Highest priority first, then by name.
+    pub contexts: Vec<Context>,
+    pub action_index: FxHashMap<Name, usize>,
+    pub context_index: FxHashMap<Name, usize>,
+    /// A mask of actions has one bit for each run of `1 << shift` of them, so 64 bits cover any number.
+    pub shift: u32,
+    /// For each key, the mask of the actions that some context maps it to.
+    pub by_key: [u64; KeySet::CAPACITY],
+    /// The mask of the actions that watch a combo, which other actions' keys move on.
+    pub watchers: u64,
+    /// Whether a player can have something to do without any input.
+    pub has_custom: bool,
+    pub timers: usize,
+    pub extras: usize,
+    pub action_sources: BTreeMap<Name, ActionDefinition>,
+    pub context_sources: BTreeMap<Name, ContextDefinition>,
+}
+
+pub(crate) struct Action {
+    pub name: Name,
+    pub kind: ValueKind,
+    pub merge: Merge,
+    pub consume: bool,
+    /// A combo that no context maps, and so needs no key.
+    pub keyless: bool,
+    pub mappings: Range<usize>,
+    pub pipeline: Pipeline,
+}
+
+pub(crate) struct Mapping {
+    pub pipeline: Pipeline,
+    pub action: usize,
+    pub context: usize,
+    pub default_key: Key,
+    /// Whether it waits for a key that was down before it to come up.
+    pub ignores_held: bool,
+    /// Whether it is a plain mapping in a context that has chorded ones.
+    pub yields_to_chords: bool,
+}
+
+pub(crate) struct Context {
+    pub name: Name,
+    pub priority: i32,
+    /// In file order.
+    pub mappings: Vec<usize>,
+    /// Each chorded mapping, and the actions that make up its chord.
+    pub chorded: Vec<(usize, Vec<usize>)>,
+}
+
+impl Tables {
+    /// Every name must be defined, and the triggers free of cycles. The result is of no use after a fault.
+    pub fn new(
+        action_sources: BTreeMap<Name, ActionDefinition>,
+        context_sources: BTreeMap<Name, ContextDefinition>,
+        rate: TickRate,
+        kinds: &dyn Kinds,
+        faults: &mut Vec<(DefinitionKind, Name, Fault)>,
+    ) -> Self {
+        let order = evaluation_order(&action_sources, &context_sources);
+        let action_index: FxHashMap<Name, usize> = order.iter().copied().zip(0..).collect();
+        let mut compiler = Compiler::new(rate, kinds, &action_index);
+
+        let mut sources: Vec<_> = context_sources.iter().collect();
+        sources.sort_by_key(|(_, source)| Reverse(source.priority));
+        let mut contexts = Vec::with_capacity(sources.len());
+        let mut by_action = vec![Vec::new(); order.len()];
+        for (context, &(&name, source)) in sources.iter().enumerate() {
+            for (place, mapping) in source.mappings.iter().enumerate() {
+                by_action[action_index[&mapping.action]].push((context, place));
+            }
+            let mappings = vec![0; source.mappings.len()];
+            contexts.push(Context { name, priority: source.priority, mappings, chorded: Vec::new() });
+        }
+
+        let (mut actions, mut mappings) = (Vec::with_capacity(order.len()), Vec::new());
+        for (action, (name, places)) in order.into_iter().zip(by_action).enumerate() {
+            let source = &action_sources[&name];
+            let first = mappings.len();
+            for (index, place) in places {
+                let (context, context_source) = (&mut contexts[index], sources[index].1);
+                let mapping = &context_source.mappings[place];
+                let chords = mapping.stages.chords().chain(source.stages.chords());
+                let chords: Vec<usize> = chords.map(|chord| action_index[&chord]).collect();
+                let plain = chords.is_empty();
+                context.mappings[place] = mappings.len();
+                context.chorded.extend((!plain).then_some((mappings.len(), chords)));
+                let report = |fault| faults.push((DefinitionKind::InputContext, context.name, fault));
+                mappings.push(Mapping {
+                    pipeline: compiler.pipeline(&mapping.stages, &["mappings".into(), place.into()], report),
+                    action,
+                    context: index,
+                    default_key: mapping.key,
+                    ignores_held: context_source.ignore_held_keys && source.value == ValueKind::Button,
+                    yields_to_chords: plain,
+                });
+            }
+            let report = |fault| faults.push((DefinitionKind::InputAction, name, fault));
+            actions.push(Action {
+                name,
+                kind: source.value,
+                merge: source.merge,
+                consume: source.consume,
+                keyless: source.is_combo() && first == mappings.len(),
+                mappings: first..mappings.len(),
+                pipeline: compiler.pipeline(&source.stages, &[], report),
+            });
+        }
+
+        let Compiler { timers, extras, has_custom, .. } = compiler;
+        let mut tables = Self {
+            rate,
+            shift: actions.len().div_ceil(64).next_power_of_two().trailing_zeros(),
+            context_index: contexts.iter().map(|context| context.name).zip(0..).collect(),
+            actions,
+            mappings,
+            contexts,
+            action_index,
+            by_key: [0; KeySet::CAPACITY],
+            watchers: 0,
+            has_custom,
+            timers,
+            extras,
+            action_sources,
+            context_sources,
+        };
+        tables.fill_masks();
+        tables
+    }
+
+    fn fill_masks(&mut self) {
+        for (index, action) in self.actions.iter().enumerate() {
+            let bit = self.bit(index);
+            let mut watches = action.pipeline.has_combo();
+            for mapping in &mut self.mappings[action.mappings.clone()] {
+                mapping.yields_to_chords &= !self.contexts[mapping.context].chorded.is_empty();
+                self.by_key[mapping.default_key as usize] |= bit;
+                watches |= mapping.pipeline.has_combo();
+            }
+            self.watchers |= if watches { bit } else { 0 };
+        }
+    }
+
+    /// The bit that covers this action in a mask.
+    #[inline]
+    pub fn bit(&self, action: usize) -> u64 {
+        1 << (action >> self.shift)
+    }
+}

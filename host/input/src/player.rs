@@ -1,0 +1,293 @@
+//! One player's devices, contexts and actions.
+
+mod evaluate;
+mod memory;
+mod reach;
+
+use std::fmt;
+use std::sync::Arc;
+
+use playset_core::{Name, Vec3};
+use smallvec::SmallVec;
+
+pub(crate) use self::memory::ActionSlot;
+use self::memory::{Memory, Source};
+use self::reach::{Added, walk};
+use crate::device::Devices;
+use crate::event::announce;
+use crate::vector::{ZERO, tidy};
+use crate::{Bindings, Definitions, DeviceEvent, InputEvent, Key, TriggerState};
+
+/// Turns one player's device events into actions, one fixed tick at a time.
+///
+/// ```
+/// use playset_core::TickRate;
+/// use playset_input::{Definitions, DeviceEvent, Key, PlayerInput, TriggerState};
+///
+/// let file = r#"
+///     input_actions.Open.triggers = [{ type = "hold", time = 0.1 }]
+///     input_contexts.door.mappings = [{ action = "Open", key = "E" }]
+/// "#;
+/// let mut player = PlayerInput::new(&Definitions::from_toml(file, TickRate::new(60), &()).unwrap());
+/// player.add_context("door".into());
+/// player.feed(DeviceEvent::Press(Key::E));
+/// for _ in 0..5 {
+///     player.tick(|_| {});
+/// }
+/// assert_eq!(player.state("Open".into()), TriggerState::Ongoing);
+/// player.tick(|event| assert!(event.is_press()));
+/// ```
+#[derive(Default)]
+pub struct PlayerInput {
+    /// Whether the next tick has anything to do. While it has not, every action is at rest.
+    awake: bool,
+    /// Whether `memory` lags behind the contexts, bindings or definitions.
+    unsettled: bool,
+    /// Whether an action was ever driven, which `memory` must remember even at rest.
+    drives: bool,
+    definitions: Definitions,
+    devices: Devices,
+    memory: Memory,
+    contexts: SmallVec<[Added; 3]>,
+    bindings: Bindings,
+    farewells: Vec<InputEvent>,
+}
+
+impl PlayerInput {
+    /// A player with no contexts.
+    pub fn new(definitions: &Definitions) -> Self {
+        Self {
+            awake: false,
+            unsettled: true,
+            drives: false,
+            definitions: definitions.clone(),
+            devices: Devices::default(),
+            memory: Memory::default(),
+            contexts: SmallVec::new(),
+            bindings: Bindings::default(),
+            farewells: Vec::new(),
+        }
+    }
+
+    /// Takes in what a device did. The next tick acts on it.
+    #[inline]
+    pub fn feed(&mut self, event: DeviceEvent) {
+        self.settle();
+        self.devices.feed(event, |key| self.memory.stop_ignoring(key));
+        self.awake = true;
+    }
+
+    /// Lets go of every key and axis, as when the window loses focus. What was under way is canceled:
+    /// triggers that wait for a release do not fire.
+    pub fn release_all(&mut self) {
+        if !self.awake {
+            return;
+        }
+        self.settle();
+        self.devices = Devices::default();
+        for index in 0..self.memory.mappings.len() {
+            if self.memory.mappings[index].engaged {
+                self.memory.interrupt(&self.definitions.0, index);
+            }
+        }
+    }
+
+    /// Adds a context, and says whether it was absent. One that is not defined does nothing until it is.
+    #[inline]
+    pub fn add_context(&mut self, context: Name) -> bool {
+        let absent = !self.has_context(context);
+        if absent {
+            self.contexts.push(Added { name: context, fresh: true });
+            self.unsettle();
+        }
+        absent
+    }
+
+    /// Removes a context, however often it was added, and says whether it was there.
+    #[inline]
+    pub fn remove_context(&mut self, context: Name) -> bool {
+        let Some(index) = self.contexts.iter().position(|added| added.name == context) else { return false };
+        self.contexts.swap_remove(index);
+        self.unsettle();
+        true
+    }
+
+    /// Whether the player has this context.
+    #[inline]
+    pub fn has_context(&self, context: Name) -> bool {
+        self.contexts.iter().any(|added| added.name == context)
+    }
+
+    /// The player's contexts, by name.
+    pub fn contexts(&self) -> Vec<Name> {
+        let mut names: Vec<Name> = self.contexts.iter().map(|added| added.name).collect();
+        names.sort_unstable();
+        names
+    }
+
+    /// The definitions in use.
+    pub fn definitions(&self) -> &Definitions {
+        &self.definitions
+    }
+
+    /// Changes the definitions. Actions and mappings that stay the same keep their timers. An action that
+    /// is gone sends its completed or canceled event on the next tick.
+    pub fn set_definitions(&mut self, definitions: &Definitions) {
+        if Arc::ptr_eq(&self.definitions.0, &definitions.0) {
+            return;
+        }
+        if self.awake || self.drives {
+            self.settle();
+            self.memory.migrate(&self.definitions.0, &definitions.0, &mut self.farewells);
+            self.awake = true;
+        } else {
+            self.memory.clear();
+        }
+        self.definitions = definitions.clone();
+        self.unsettle();
+    }
+
+    /// The keys that this player chose.
+    pub fn bindings(&self) -> &Bindings {
+        &self.bindings
+    }
+
+    /// Replaces the keys that this player chose. A mapping whose key changes starts over.
+    pub fn set_bindings(&mut self, bindings: Bindings) {
+        self.bindings = bindings;
+        self.unsettle();
+    }
+
+    /// Gives an action a value for the next tick, as a mapping without triggers would. It goes through
+    /// the action's own modifiers and triggers, and needs no context. A second value replaces the first.
+    ///
+    /// Returns `false`, and does nothing, if the action is not defined or is [driven](Self::drive).
+    pub fn inject(&mut self, action: Name, value: Vec3) -> bool {
+        let slot = self.wake(action).filter(|slot| !matches!(slot.source, Source::Driven(_)));
+        slot.map(|slot| (slot.source, slot.given) = (Source::Injected, value.map(tidy))).is_some()
+    }
+
+    /// Sets an action's state and value from the next tick on, past all keys, modifiers and triggers:
+    /// for a player whose input is evaluated elsewhere. Each tick sees the last call before it.
+    ///
+    /// Returns `false`, and does nothing, if the action is not defined.
+    pub fn drive(&mut self, action: Name, state: TriggerState, value: Vec3) -> bool {
+        self.drives = true;
+        let slot = self.wake(action);
+        slot.map(|slot| (slot.source, slot.given) = (Source::Driven(state), value.map(tidy))).is_some()
+    }
+
+    /// Hands every [driven](Self::drive) action back to its keys.
+    pub fn stop_driving(&mut self) {
+        if !std::mem::take(&mut self.drives) {
+            return;
+        }
+        self.settle();
+        let (tables, memory) = (&*self.definitions.0, &mut self.memory);
+        for (index, action) in tables.actions.iter().enumerate() {
+            if let Source::Driven(_) = memory.actions[index].source {
+                memory.actions[index].source = Source::Keys;
+                memory.busy |= tables.bit(index);
+                action.pipeline.reset(&mut memory.store.timers, &mut memory.store.extras);
+                action.mappings.clone().for_each(|mapping| memory.interrupt(tables, mapping));
+                self.awake = true;
+            }
+        }
+    }
+
+    /// Advances one tick, and tells `emit` what each action did.
+    ///
+    /// An action comes after those that its triggers read, and otherwise names decide the order.
+    #[inline]
+    pub fn tick(&mut self, mut emit: impl FnMut(InputEvent)) {
+        if self.awake {
+            self.advance(&mut emit);
+        }
+    }
+
+    /// Whether the next tick has nothing to do.
+    #[inline]
+    pub fn is_idle(&self) -> bool {
+        !self.awake
+    }
+
+    /// The action's state on the last tick. One that is not defined is in state none.
+    pub fn state(&self, action: Name) -> TriggerState {
+        self.slot(action).map_or(TriggerState::None, |slot| slot.state)
+    }
+
+    /// The action's value on the last tick.
+    pub fn value(&self, action: Name) -> Vec3 {
+        self.slot(action).map_or(ZERO, |slot| slot.value)
+    }
+
+    /// The state and value of every defined action, by name.
+    pub fn actions(&self) -> impl Iterator<Item = (Name, TriggerState, Vec3)> {
+        self.definitions.actions().map(|(name, _)| (name, self.state(name), self.value(name)))
+    }
+
+    /// The keys that reach this action now, after rebinding: highest priority first, then in file order.
+    pub fn keys(&self, action: Name) -> Vec<Key> {
+        let tables = &*self.definitions.0;
+        let mut keys = Vec::new();
+        walk(tables, &self.contexts, &self.bindings, |index, key, _| {
+            if tables.actions[tables.mappings[index].action].name == action && !keys.contains(&key) {
+                keys.push(key);
+            }
+        });
+        keys
+    }
+
+    #[inline]
+    fn slot(&self, action: Name) -> Option<&ActionSlot> {
+        self.memory.actions.get(*self.definitions.0.action_index.get(&action)?)
+    }
+
+    fn wake(&mut self, action: Name) -> Option<&mut ActionSlot> {
+        let index = *self.definitions.0.action_index.get(&action)?;
+        self.settle();
+        self.awake = true;
+        self.memory.busy |= self.definitions.0.bit(index);
+        self.memory.actions.get_mut(index)
+    }
+
+    /// With built-in triggers alone, a change cannot move a player at rest, so the work can wait for input.
+    #[inline]
+    fn unsettle(&mut self) {
+        self.unsettled = true;
+        self.awake |= self.definitions.0.has_custom;
+    }
+
+    fn advance(&mut self, emit: &mut impl FnMut(InputEvent)) {
+        self.settle();
+        if !self.farewells.is_empty() {
+            self.farewells.drain(..).for_each(&mut *emit);
+        }
+        let (tables, memory, live) = (&*self.definitions.0, &mut self.memory, self.devices.live());
+        let mut due = std::mem::take(&mut memory.busy) | tables.watchers;
+        if !live.is_empty() {
+            due |= live.gather(&tables.by_key) | memory.rebound;
+        }
+        while due != 0 {
+            let run = due.trailing_zeros() as usize;
+            due &= due - 1;
+            for index in run << tables.shift..tables.actions.len().min((run + 1) << tables.shift) {
+                let busy = memory.evaluate(tables, &self.devices, index);
+                memory.busy |= u64::from(busy) << run;
+                let slot = &memory.actions[index];
+                announce(tables.actions[index].name, slot.previous, slot.state, slot.value, emit);
+            }
+        }
+        self.devices.end_tick();
+        self.awake = memory.busy != 0 || !self.devices.live().is_empty();
+    }
+}
+
+impl fmt::Debug for PlayerInput {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("PlayerInput")
+            .field("contexts", &self.contexts())
+            .field("actions", &self.actions().collect::<Vec<_>>())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,186 @@
+//! One tick of one action.
+
+use playset_core::Vec3;
+
+use super::memory::{Memory, Source};
+use crate::definitions::{Action, Mapping, Tables};
+use crate::device::Devices;
+use crate::pipeline::Frame;
+use crate::schema::Merge;
+use crate::vector::{DOWN, ZERO, is_zero, tidy, zip};
+use crate::{Key, TriggerState, ValueKind};
+
+/// The mappings in the highest state so far.
+struct Leaders {
+    state: TriggerState,
+    value: Vec3,
+    any: bool,
+    all_have_triggers: bool,
+}
+
+impl Leaders {
+    #[inline]
+    fn offer(&mut self, state: TriggerState, value: Vec3, has_triggers: bool, merge: Merge) {
+        self.any = true;
+        if state > self.state {
+            (self.state, self.value, self.all_have_triggers) = (state, value, has_triggers);
+        } else if state == self.state {
+            self.all_have_triggers &= has_triggers;
+            if state != TriggerState::None {
+                self.value = match merge {
+                    Merge::Sum => zip(self.value, value, |a, b| a + b),
+                    Merge::Max => zip(self.value, value, |a, b| if b.abs() > a.abs() { b } else { a }),
+                };
+            }
+        }
+    }
+}
+
+/// Keeps the axes that an action of this kind has.
+#[inline]
+fn conform(kind: ValueKind, [x, y, z]: Vec3) -> Vec3 {
+    match kind {
+        ValueKind::Button => [f32::from(u8::from(!is_zero([x, y, z]))), 0.0, 0.0],
+        ValueKind::Axis1 => [tidy(x), 0.0, 0.0],
+        ValueKind::Axis2 => [tidy(x), tidy(y), 0.0],
+        ValueKind::Axis3 => [tidy(x), tidy(y), tidy(z)],
+    }
+}
+
+impl Memory {
+    /// Sets the action's state and value, and says whether it must run on the next tick too.
+    #[inline]
+    pub(super) fn evaluate(&mut self, tables: &Tables, devices: &Devices, index: usize) -> bool {
+        let action = &tables.actions[index];
+        let (state, value, busy) = match self.actions[index].source {
+            Source::Driven(state) => (state, conform(action.kind, self.actions[index].given), false),
+            _ => self.run(tables, devices, index),
+        };
+        let slot = &mut self.actions[index];
+        (slot.previous, slot.state, slot.value) = (slot.state, state, value);
+        let busy = busy || state != TriggerState::None;
+        if slot.source == Source::Injected {
+            slot.given = ZERO;
+            slot.source = if busy { Source::Injected } else { Source::Keys };
+        }
+        busy
+    }
+
+    #[inline]
+    fn frame(&mut self, tables: &Tables) -> Frame<'_> {
+        let store = &mut self.store;
+        Frame {
+            timers: &mut store.timers,
+            extras: &mut store.extras,
+            actions: &self.actions,
+            rate: tables.rate,
+            busy: false,
+        }
+    }
+
+    #[inline]
+    fn run(&mut self, tables: &Tables, devices: &Devices, index: usize) -> (TriggerState, Vec3, bool) {
+        let action = &tables.actions[index];
+        let (mut leaders, mut busy) = self.poll(tables, devices, action);
+        let slot = &mut self.actions[index];
+        if slot.source == Source::Injected {
+            let counts = if action.kind == ValueKind::Button {
+                action.pipeline.is_actuated(slot.given)
+            } else {
+                !is_zero(slot.given)
+            };
+            let state = if counts { TriggerState::Triggered } else { TriggerState::None };
+            leaders.offer(state, slot.given, false, action.merge);
+        }
+
+        let cut = std::mem::take(&mut slot.cut) && leaders.state == TriggerState::None;
+        if cut || !(leaders.any || action.keyless) {
+            action.pipeline.reset(&mut self.store.timers, &mut self.store.extras);
+            slot.source = Source::Keys;
+            return (TriggerState::None, ZERO, cut);
+        }
+
+        let merged = conform(action.kind, leaders.value);
+        let (mut seen, mut value) = (merged, merged);
+        let mut frame = self.frame(tables);
+        if action.pipeline.has_modifiers() {
+            seen = action.pipeline.modify(merged, &mut frame);
+            value = conform(action.kind, seen);
+            seen = if action.kind == ValueKind::Button { seen } else { value };
+        }
+        let counts =
+            if action.kind == ValueKind::Button { action.pipeline.is_actuated(seen) } else { !is_zero(seen) };
+        let own = action.pipeline.trigger(seen, counts || action.keyless, &mut frame);
+        busy |= frame.busy || !is_zero(merged);
+
+        let state = match (leaders.any && leaders.all_have_triggers, action.pipeline.has_triggers()) {
+            (true, true) => own.min(leaders.state),
+            (true, false) => leaders.state,
+            (false, _) => own,
+        };
+        if action.keyless && state == TriggerState::Triggered && is_zero(value) {
+            value = DOWN;
+        }
+        (state, value, busy)
+    }
+
+    /// Runs the action's mappings, and says whether any is busy.
+    #[inline]
+    fn poll(&mut self, tables: &Tables, devices: &Devices, action: &Action) -> (Leaders, bool) {
+        let mut leaders =
+            Leaders { state: TriggerState::None, value: ZERO, any: false, all_have_triggers: true };
+        let mut busy = false;
+        for index in action.mappings.clone() {
+            let (mapping, slot) = (&tables.mappings[index], self.mappings[index]);
+            let Some(key) = slot.key else { continue };
+            let pipeline = &mapping.pipeline;
+            let awake = devices.live().contains(key) || slot.busy || pipeline.runs_at_rest;
+            let raw = if awake { devices.value(key) } else { ZERO };
+            if !awake
+                || ((slot.ignoring || mapping.yields_to_chords) && self.withholds(tables, index, key, raw))
+            {
+                leaders.offer(TriggerState::None, ZERO, pipeline.has_triggers(), action.merge);
+                continue;
+            }
+
+            let mut frame = self.frame(tables);
+            let value = pipeline.modify(raw, &mut frame);
+            let counts =
+                if action.kind == ValueKind::Button { pipeline.is_actuated(value) } else { !is_zero(value) };
+            let state = pipeline.trigger(value, counts, &mut frame);
+            leaders.offer(state, value, pipeline.has_triggers(), action.merge);
+
+            let engaged = state != TriggerState::None || !is_zero(value);
+            let stirring = engaged || frame.busy;
+            let slot = &mut self.mappings[index];
+            (slot.engaged, slot.busy) = (engaged, stirring);
+            busy |= stirring;
+        }
+        (leaders, busy)
+    }
+
+    /// Whether a reachable mapping is kept from its key on this tick, by a chord or until a release.
+    #[inline(never)]
+    fn withholds(&mut self, tables: &Tables, index: usize, key: Key, raw: Vec3) -> bool {
+        let mapping = &tables.mappings[index];
+        let down = mapping.pipeline.is_actuated(raw);
+        if mapping.yields_to_chords && !is_zero(raw) && self.is_hidden_by_chord(tables, mapping, key) {
+            self.interrupt(tables, index);
+            if mapping.ignores_held && down {
+                self.mappings[index].ignoring = true;
+                self.ignored.insert(key);
+            }
+            return true;
+        }
+        self.mappings[index].ignoring &= down;
+        self.mappings[index].ignoring
+    }
+
+    fn is_hidden_by_chord(&self, tables: &Tables, plain: &Mapping, key: Key) -> bool {
+        // An action that hid its own key would flicker.
+        let met =
+            |&chord: &usize| chord != plain.action && self.actions[chord].state == TriggerState::Triggered;
+        let mut chorded = tables.contexts[plain.context].chorded.iter();
+        chorded.any(|(mapping, chords)| self.mappings[*mapping].key == Some(key) && chords.iter().all(met))
+    }
+}
