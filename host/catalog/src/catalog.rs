@@ -1,0 +1,372 @@
+//! What a game folder holds.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::{fs, io};
+
+use playset_core::{Fault, Name, nearest};
+use rustc_hash::FxHashMap;
+
+use crate::disk::{label_of, read_labelled};
+use crate::experience::Sets;
+use crate::{ActionSet, Diagnostic, Diagnostics, Experience, MANIFEST, Pack, Severity};
+
+/// How many folders of `features/` are read.
+pub const MAX_PACKS: usize = 10_000;
+
+/// A file's label, and its text if it could be read.
+type Text = (String, Result<Arc<str>, Diagnostic>);
+
+/// The packs, experiences and action sets of a game folder at one moment. It is cheap to clone.
+///
+/// ```
+/// use playset_catalog::{Catalog, Pack};
+///
+/// let dash = Pack::parse("dash", "name = 'dash'\nversion = '1.0.0'").unwrap();
+/// let catalog = Catalog::empty().with_pack(dash).with_experience("explore", "features = ['dash']");
+/// assert_eq!(catalog.rescan().versions("dash".into()).len(), 1);
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Catalog(Arc<Contents>);
+
+#[derive(Clone, Debug, Default)]
+struct Contents {
+    root: Option<PathBuf>,
+    /// Sorted by folder.
+    on_disk: Vec<Arc<Pack>>,
+    in_memory: Vec<Arc<Pack>>,
+    /// Newest first.
+    packs: BTreeMap<Name, Vec<Arc<Pack>>>,
+    skipped: Vec<Skipped>,
+    warnings: Vec<Diagnostic>,
+    experience_texts: Texts,
+    set_texts: Texts,
+    experiences: BTreeMap<Name, Result<Arc<Experience>, Diagnostics>>,
+    sets: Sets,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Texts {
+    on_disk: BTreeMap<Name, Text>,
+    in_memory: BTreeMap<Name, Text>,
+}
+
+impl Texts {
+    fn all(&self) -> impl Iterator<Item = (Name, &str, Result<&str, Diagnostics>)> {
+        let on_disk = self.on_disk.iter().filter(|(name, _)| !self.in_memory.contains_key(name));
+        on_disk.chain(&self.in_memory).map(|(name, (label, text))| {
+            (*name, label.as_str(), text.as_deref().map_err(|error| error.clone().into()))
+        })
+    }
+}
+
+/// A folder that could not be read.
+#[derive(Clone, Debug)]
+pub(crate) struct Skipped {
+    pub folder: PathBuf,
+    pub faults: Diagnostics,
+}
+
+impl Catalog {
+    /// A catalog with no folder and nothing in it.
+    pub fn empty() -> Self {
+        Self::default()
+    }
+
+    /// Reads a game folder. What cannot be read is left out, and is in [`Catalog::warnings`].
+    pub fn scan(root: impl AsRef<Path>) -> Self {
+        Self(Arc::new(Contents { root: Some(root.as_ref().to_owned()), ..Contents::default() })).rescan()
+    }
+
+    /// Reads the folder again. A file whose text is the same is not parsed again, and keeps its `Arc`.
+    #[must_use]
+    pub fn rescan(&self) -> Self {
+        let Some(root) = self.root() else { return self.clone() };
+        let mut next = Contents { skipped: Vec::new(), ..Contents::clone(&self.0) };
+        next.scan_packs(root);
+        next.experience_texts.on_disk = next.scan_texts(root, "experiences");
+        next.set_texts.on_disk = next.scan_texts(root, "experiences/sets");
+        let faults = next.skipped.iter().flat_map(|skipped| &skipped.faults);
+        next.warnings = faults.map(|fault| fault.clone().with_severity(Severity::Warning)).collect();
+        next.index_packs();
+        next.parse_experiences();
+        Self(Arc::new(next))
+    }
+
+    /// Adds a pack that outlasts a rescan. It replaces a pack of the same name and version, and takes
+    /// that one's folder, for its assets, if it has none.
+    #[must_use]
+    pub fn with_pack(mut self, pack: Arc<Pack>) -> Self {
+        let contents = Arc::make_mut(&mut self.0);
+        contents.in_memory.retain(|old| (old.name, &old.version) != (pack.name, &pack.version));
+        contents.in_memory.push(pack.clone());
+        let versions = contents.packs.entry(pack.name).or_default();
+        let twin = versions.iter().find(|old| old.version == pack.version).cloned();
+        replace(versions, pack, twin.as_ref());
+        self
+    }
+
+    /// Adds an experience that outlasts a rescan, and replaces a file of that name.
+    #[must_use]
+    pub fn with_experience(mut self, name: &str, text: &str) -> Self {
+        let contents = Arc::make_mut(&mut self.0);
+        let file = (format!("experiences/{name}.toml"), Ok(text.into()));
+        contents.experience_texts.in_memory.insert(name.into(), file);
+        contents.parse_experiences();
+        self
+    }
+
+    /// Adds an action set that outlasts a rescan, and replaces a file of that name.
+    #[must_use]
+    pub fn with_action_set(mut self, name: &str, text: &str) -> Self {
+        let contents = Arc::make_mut(&mut self.0);
+        let file = (format!("experiences/sets/{name}.toml"), Ok(text.into()));
+        contents.set_texts.in_memory.insert(name.into(), file);
+        contents.parse_experiences();
+        self
+    }
+
+    /// The game folder.
+    pub fn root(&self) -> Option<&Path> {
+        self.0.root.as_deref()
+    }
+
+    /// Every pack: by name, then newest first.
+    pub fn packs(&self) -> impl Iterator<Item = &Arc<Pack>> {
+        self.0.packs.values().flatten()
+    }
+
+    /// The name of every feature, sorted.
+    pub fn feature_names(&self) -> impl Iterator<Item = Name> {
+        self.0.packs.keys().copied()
+    }
+
+    /// The packs of one name, newest first.
+    pub fn versions(&self, name: Name) -> &[Arc<Pack>] {
+        self.0.packs.get(&name).map_or(&[], Vec::as_slice)
+    }
+
+    /// The name of every experience, sorted, including those that cannot be read.
+    pub fn experience_names(&self) -> impl Iterator<Item = Name> {
+        self.0.experiences.keys().copied()
+    }
+
+    /// Every experience that can be read, by name.
+    pub fn experiences(&self) -> impl Iterator<Item = &Arc<Experience>> {
+        self.0.experiences.values().flatten()
+    }
+
+    /// Every action set that can be read, by name.
+    pub fn action_sets(&self) -> impl Iterator<Item = &Arc<ActionSet>> {
+        self.0.sets.values().flatten()
+    }
+
+    /// Why packs were skipped.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.0.warnings
+    }
+
+    /// An experience with its action sets, by name or by path. A relative path is tried from the
+    /// current folder, and then from the game folder.
+    ///
+    /// # Errors
+    /// There is none, or it or one of its sets is at fault.
+    pub fn experience(&self, name_or_path: impl AsRef<Path>) -> Result<Arc<Experience>, Diagnostics> {
+        let path = name_or_path.as_ref();
+        let text = path.to_string_lossy();
+        let by_name = |name: &str| Name::find(name).and_then(|name| self.0.experiences.get(&name)).cloned();
+        if let Some(found) = by_name(&text) {
+            return found;
+        }
+        let is_path = path.components().count() > 1 || path.extension().is_some();
+        let mut tries = [path.to_owned()].into_iter().chain(self.root().map(|root| root.join(path)));
+        if let Some(path) = tries.find(|path| is_path && path.exists()) {
+            let inside = self.root().and_then(|root| {
+                Some(label_of(path.canonicalize().ok()?.strip_prefix(root.canonicalize().ok()?).ok()?))
+            });
+            let label = inside.unwrap_or_else(|| label_of(&path));
+            let name = Name::new(&path.file_stem().unwrap_or_default().to_string_lossy());
+            return Experience::parse(name, &label, &read_labelled(&path, &label)?, &self.0.sets);
+        }
+        text.strip_suffix(".toml").and_then(by_name).unwrap_or_else(|| {
+            let folder = self.root().unwrap_or(Path::new("")).join("experiences");
+            let fault = Fault::new(format!("there is no experience `{text}`"))
+                .help(format!("{} holds none: add one, or give another game folder", label_of(&folder)));
+            Err(Diagnostic::from(fault.suggest(&text, self.experience_names())).into())
+        })
+    }
+
+    /// The error for a feature that is not installed: it has the nearest name, and repeats why packs
+    /// were skipped.
+    pub fn missing_feature(&self, name: Name) -> Diagnostic {
+        let mut help = match nearest(name.as_str(), self.feature_names()) {
+            Some(near) => format!("did you mean `{near}`?"),
+            None => "put its folder in features/, or take it off the list".to_owned(),
+        };
+        if !self.warnings().is_empty() {
+            help += "\nIt may be one of the packs that were skipped:";
+        }
+        // Those that mention the name come first, since the list is cut short.
+        let mut lines = Vec::from_iter(self.warnings().iter().map(|warning| match warning.places.first() {
+            Some(place) => format!("\n  {}:{}: {}", place.file, place.line, warning.message),
+            None => format!("\n  {}", warning.message),
+        }));
+        lines.sort_by_key(|line| !line.contains(name.as_str()));
+        help.extend(lines.iter().take(10).map(String::as_str));
+        if lines.len() > 10 {
+            help += &format!("\n  and {} more", lines.len() - 10);
+        }
+        Diagnostic::error(format!("the feature `{name}` is not installed")).help(help)
+    }
+
+    pub(crate) fn skipped(&self) -> &[Skipped] {
+        &self.0.skipped
+    }
+
+    /// The faults of the experiences and action sets that cannot be read.
+    pub(crate) fn unreadable_modes(&self) -> impl Iterator<Item = &Diagnostic> {
+        let experiences = self.0.experiences.values().filter_map(|read| read.as_ref().err());
+        experiences.chain(self.0.sets.values().filter_map(|read| read.as_ref().err())).flatten()
+    }
+
+    /// The error for a pack whose name and version another folder has too.
+    pub(crate) fn twins(&self, pack: &Pack) -> Option<Diagnostic> {
+        let twins =
+            Vec::from_iter(self.versions(pack.name).iter().filter(|other| other.version == pack.version));
+        (twins.len() > 1).then(|| {
+            let error = Diagnostic::error(format!("{pack} is in {} folders", twins.len()))
+                .help("keep one of them, or give each its own version");
+            twins.iter().fold(error, |error, twin| error.at(&twin.origin.child("version"), ""))
+        })
+    }
+}
+
+/// Puts an in-memory pack among the versions of its name, in the place of its twin.
+fn replace(versions: &mut Vec<Arc<Pack>>, mut pack: Arc<Pack>, twin: Option<&Arc<Pack>>) {
+    if let Some(twin) = twin.filter(|twin| pack.folder.is_none() && twin.folder.is_some()) {
+        Arc::make_mut(&mut pack).folder.clone_from(&twin.folder);
+    }
+    versions.retain(|old| old.version != pack.version);
+    versions.insert(versions.partition_point(|old| old.version > pack.version), pack);
+}
+
+impl Contents {
+    /// The entries of a folder that are not hidden, sorted.
+    fn list(&mut self, root: &Path, label: &str) -> Vec<PathBuf> {
+        let folder = root.join(label);
+        let entries = fs::read_dir(&folder).and_then(Iterator::collect::<io::Result<Vec<_>>>);
+        let entries = entries.unwrap_or_else(|error| {
+            if error.kind() != io::ErrorKind::NotFound {
+                let fault = Diagnostic::error(format!("cannot list {label}/: {error}"))
+                    .help("it must be a folder that this user may read");
+                self.skipped.push(Skipped { folder: folder.clone(), faults: fault.into() });
+            }
+            Vec::new()
+        });
+        let mut names = Vec::from_iter(entries.iter().map(fs::DirEntry::file_name));
+        names.retain(|name| !name.as_encoded_bytes().starts_with(b"."));
+        names.sort();
+        names.iter().map(|name| folder.join(name)).collect()
+    }
+
+    fn scan_packs(&mut self, root: &Path) {
+        let before = std::mem::take(&mut self.on_disk);
+        let before: FxHashMap<_, _> = before.iter().map(|pack| (pack.folder.as_deref(), pack)).collect();
+        let folders = self.list(root, "features").into_iter().filter(|folder| folder.is_dir());
+        for (count, folder) in folders.enumerate() {
+            let shown = format!("features/{}", folder.file_name().unwrap_or_default().to_string_lossy());
+            if count == MAX_PACKS {
+                let message =
+                    format!("there are over {MAX_PACKS} packs: {shown} and those after it are skipped");
+                let faults = Diagnostic::error(message).help("move old versions out of features/").into();
+                self.skipped.push(Skipped { folder, faults });
+                break;
+            }
+            match read_pack(&folder, &shown, before.get(&Some(folder.as_path())).copied()) {
+                Ok(pack) => self.on_disk.extend(pack),
+                Err(faults) => self.skipped.push(Skipped { folder, faults }),
+            }
+        }
+    }
+
+    fn scan_texts(&mut self, root: &Path, folder: &str) -> BTreeMap<Name, Text> {
+        let paths = self.list(root, folder).into_iter();
+        let files = paths.filter(|path| path.extension().is_some_and(|end| end.eq_ignore_ascii_case("toml")));
+        BTreeMap::from_iter(files.map(|path| {
+            let label = format!("{folder}/{}", path.file_name().unwrap_or_default().to_string_lossy());
+            let text = read_labelled(&path, &label).map(Arc::from);
+            (Name::new(&path.file_stem().unwrap_or_default().to_string_lossy()), (label, text))
+        }))
+    }
+
+    fn index_packs(&mut self) {
+        let before = std::mem::take(&mut self.packs);
+        for pack in &self.on_disk {
+            self.packs.entry(pack.name).or_default().push(pack.clone());
+        }
+        self.packs.values_mut().for_each(|versions| versions.sort_by(|a, b| b.version.cmp(&a.version)));
+        for pack in &self.in_memory {
+            let same = |other: &&Arc<Pack>| other.version == pack.version;
+            let versions = self.packs.entry(pack.name).or_default();
+            let twin = versions.iter().find(same).cloned();
+            let folder = pack.folder.as_ref().or(twin.as_ref().and_then(|twin| twin.folder.as_ref()));
+            let kept = before.get(&pack.name).and_then(|versions| versions.iter().find(same));
+            let pack = kept.filter(|kept| kept.folder.as_ref() == folder).unwrap_or(pack);
+            replace(versions, pack.clone(), twin.as_ref());
+        }
+    }
+
+    fn parse_experiences(&mut self) {
+        let sets = Sets::from_iter(self.set_texts.all().map(|(name, label, text)| {
+            let set = text.and_then(|text| match self.sets.get(&name) {
+                Some(Ok(old)) if old.text() == text => Ok(old.clone()),
+                _ => ActionSet::parse(name, label, text),
+            });
+            (name, set)
+        }));
+        let kept =
+            |old: &Arc<ActionSet>| matches!(sets.get(&old.name), Some(Ok(new)) if Arc::ptr_eq(old, new));
+        self.experiences = BTreeMap::from_iter(self.experience_texts.all().map(|(name, label, text)| {
+            let experience = text.and_then(|text| match self.experiences.get(&name) {
+                Some(Ok(old)) if old.text() == text && old.sets.iter().all(kept) => Ok(old.clone()),
+                _ => Experience::parse(name, label, text, &sets),
+            });
+            (name, experience)
+        }));
+        self.sets = sets;
+    }
+}
+
+/// `None` for a folder that is not meant as a pack.
+fn read_pack(
+    folder: &Path,
+    shown: &str,
+    before: Option<&Arc<Pack>>,
+) -> Result<Option<Arc<Pack>>, Diagnostics> {
+    let (path, label) = (folder.join(MANIFEST), format!("{shown}/{MANIFEST}"));
+    let text = match read_labelled(&path, &label) {
+        Err(_) if matches!(path.try_exists(), Ok(false)) && !path.is_symlink() => {
+            return misplaced_manifest(folder, shown).map_or(Ok(None), |error| Err(error.into()));
+        }
+        text => text?,
+    };
+    match before.filter(|old| old.text() == text && old.kind == old.kind_in(folder)) {
+        Some(old) => Ok(Some(old.clone())),
+        None => Ok(Some(Arc::new(Pack::from_text(&label, &text)?.placed(folder)))),
+    }
+}
+
+/// Looks for a manifest that was saved under another name, or unpacked one folder too deep.
+fn misplaced_manifest(folder: &Path, shown: &str) -> Option<Diagnostic> {
+    let helps = fs::read_dir(folder).ok()?.flatten().filter_map(|entry| {
+        let name = entry.file_name().to_string_lossy().into_owned();
+        if ["feature.toml", "feature.toml.txt", "features.toml"].contains(&name.to_lowercase().as_str()) {
+            Some(format!("rename {name} to {MANIFEST}, in small letters"))
+        } else {
+            let nested = !name.starts_with('.') && entry.path().join(MANIFEST).is_file();
+            nested.then(|| format!("move {shown}/{name} up, so that it lies directly in features/"))
+        }
+    });
+    Some(Diagnostic::error(format!("{shown} has no {MANIFEST}")).help(helps.min()?))
+}

@@ -1,0 +1,112 @@
+//! Reads text as people save it, and writes files whole or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+use crate::Diagnostic;
+
+/// The size of the largest text file that is read.
+pub const MAX_FILE_BYTES: u64 = 16 << 20;
+
+/// Reads a text file: see [`decode_text`].
+///
+/// # Errors
+/// It cannot be read, is not text, or is over [`MAX_FILE_BYTES`]. The message names the file.
+pub fn read_text(path: impl AsRef<Path>) -> Result<String, Diagnostic> {
+    let path = path.as_ref();
+    read_labelled(path, &label_of(path))
+}
+
+pub(crate) fn label_of(path: &Path) -> String {
+    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+pub(crate) fn read_labelled(path: &Path, label: &str) -> Result<String, Diagnostic> {
+    read(path).map_err(|mut error| {
+        error.message = format!("cannot read {label}: {}", error.message);
+        error
+    })
+}
+
+fn read(path: &Path) -> Result<String, Diagnostic> {
+    let failed = |error: io::Error| match error.kind() {
+        io::ErrorKind::NotFound => Diagnostic::error("there is no such file").help("check the path"),
+        _ => Diagnostic::error(error.to_string()).help("check that this user may read it"),
+    };
+    // Asked before opening, since opening a pipe waits for a writer.
+    let metadata = fs::metadata(path).map_err(failed)?;
+    if !metadata.is_file() {
+        let what = if metadata.is_dir() { "it is a folder" } else { "it is not a regular file" };
+        return Err(Diagnostic::error(what).help("give a text file"));
+    }
+    if metadata.len() > MAX_FILE_BYTES {
+        return Err(too_large());
+    }
+    let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
+    File::open(path)
+        .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
+        .map_err(failed)?;
+    decode_text(&bytes)
+}
+
+fn too_large() -> Diagnostic {
+    Diagnostic::error("it is over 16 MiB").help("keep bulky data in the pack's assets folder")
+}
+
+/// Decodes UTF-8, with or without a byte-order mark, or UTF-16 with one. Every line end becomes `\n`.
+///
+/// ```
+/// assert_eq!(playset_catalog::decode_text(b"\xff\xfea\0\r\0\n\0").unwrap(), "a\n");
+/// ```
+///
+/// # Errors
+/// The bytes are in another encoding, or are over [`MAX_FILE_BYTES`].
+pub fn decode_text(bytes: &[u8]) -> Result<String, Diagnostic> {
+    let refuse = |why: &str| Diagnostic::error(why).help("save it as UTF-8");
+    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        let (pairs, rest) = bytes.as_chunks();
+        let text = char::decode_utf16(pairs.iter().copied().map(unit)).collect::<Result<String, _>>();
+        text.ok().filter(|_| rest.is_empty()).ok_or_else(|| refuse("its UTF-16 is damaged or cut short"))
+    };
+    if bytes.len() as u64 > MAX_FILE_BYTES {
+        return Err(too_large());
+    }
+    let text = match bytes {
+        [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => return Err(refuse("it is UTF-32")),
+        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes)?,
+        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes)?,
+        [0, ..] | [_, 0, ..] => return Err(refuse("it is binary, or UTF-16 without a byte-order mark")),
+        [0xef, 0xbb, 0xbf, rest @ ..] | rest => str::from_utf8(rest).map(str::to_owned).map_err(|error| {
+            let line = rest[..error.valid_up_to()].iter().filter(|&&byte| byte == b'\n').count() + 1;
+            refuse(&format!("line {line} is not UTF-8"))
+        })?,
+    };
+    Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text })
+}
+
+/// Writes a file so that a reader, or a crash, finds the old content or the new and never a part.
+/// Missing folders are made, a symbolic link is followed, and an existing file keeps its permissions.
+///
+/// # Errors
+/// It cannot be written. The old file is then as it was.
+pub fn write_atomically(path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> Result<(), Diagnostic> {
+    let path = path.as_ref();
+    write(&fs::canonicalize(path).unwrap_or_else(|_| path.to_owned()), bytes.as_ref()).map_err(|error| {
+        Diagnostic::error(format!("cannot write {}: {error}", label_of(path)))
+            .help("check that this user may write to its folder, and that the disk has room")
+    })
+}
+
+fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    fs::create_dir_all(folder)?;
+    // Opened like any new file, so that the umask decides who may read it.
+    let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+    if let Ok(old) = fs::metadata(path) {
+        file.as_file().set_permissions(old.permissions())?;
+    }
+    file.write_all(bytes)?;
+    file.as_file().sync_all()?;
+    file.persist(path).map(drop).map_err(|error| error.error)
+}

@@ -1,0 +1,208 @@
+//! A TOML file as a value, and where each part of it stands.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use playset_core::{Step, Value};
+use toml::de::{DeTable, DeValue};
+use toml_parser::lexer::TokenKind;
+
+use crate::{Diagnostic, Diagnostics, Place};
+
+/// How deeply lists and tables may nest.
+pub const MAX_DEPTH: usize = 64;
+
+/// How many faults of one file are reported.
+pub(crate) const MAX_FAULTS: usize = 100;
+
+pub(crate) struct Document {
+    pub label: String,
+    pub text: String,
+    pub value: Value,
+    pub spans: Node,
+    line_starts: Vec<usize>,
+}
+
+/// Byte offsets, in the shape of the value.
+#[derive(Default)]
+pub(crate) struct Node {
+    pub key: usize,
+    pub value: usize,
+    items: Vec<Node>,
+    entries: BTreeMap<String, Node>,
+}
+
+impl Node {
+    pub fn child(&self, step: &Step) -> Option<&Self> {
+        match step {
+            Step::Index(index) => self.items.get(*index),
+            Step::Key(key) => self.entries.get(key),
+        }
+    }
+}
+
+impl Document {
+    /// A value that TOML allows and Playset does not, such as `nan`, goes into `faults` and reads as 0,
+    /// so that the rest of the file can still be checked.
+    pub fn parse(label: &str, text: &str, faults: &mut Diagnostics) -> Option<Self> {
+        let line_starts = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
+        let (label, spans) = (label.to_owned(), Node::default());
+        let mut document = Self { label, text: text.to_owned(), value: Value::Null, spans, line_starts };
+        if let Some(at) = too_deep(text) {
+            faults.push(document.depth_error(at));
+            return None;
+        }
+        match DeTable::parse(text) {
+            Ok(table) => {
+                let root = DeValue::Table(table.into_inner());
+                (document.value, document.spans) = document.convert(&root, 0, 0, faults);
+                Some(document)
+            }
+            Err(error) => {
+                faults.push(document.syntax_error(error.message(), error.span().unwrap_or(0..0)));
+                None
+            }
+        }
+    }
+
+    pub fn line_of(&self, offset: usize) -> usize {
+        self.line_starts.partition_point(|&start| start <= offset)
+    }
+
+    fn line_range(&self, line: usize) -> Range<usize> {
+        self.line_starts[line - 1]..self.line_starts.get(line).map_or(self.text.len(), |next| next - 1)
+    }
+
+    pub fn place(&self, offset: usize, label: String) -> Place {
+        let offset = self.text.floor_char_boundary(offset);
+        let line = self.line_of(offset);
+        let whole = self.line_range(line);
+        let shown = if whole.len() <= 200 {
+            whole.clone()
+        } else {
+            self.text.floor_char_boundary(offset.saturating_sub(60).max(whole.start))
+                ..self.text.floor_char_boundary((offset + 100).min(whole.end))
+        };
+        let dots = |clipped: bool| if clipped { "…" } else { "" };
+        let (before, after) = (dots(shown.start > whole.start), dots(shown.end < whole.end));
+        let column = self.text[whole.start..offset].chars().count() + 1;
+        let excerpt = format!("{before}{}{after}", &self.text[shown]);
+        Place { file: self.label.clone(), line, column, excerpt, label }
+    }
+
+    fn error(&self, at: usize, message: impl Into<String>) -> Diagnostic {
+        let mut error = Diagnostic::error(message);
+        error.places.push(self.place(at, String::new()));
+        error
+    }
+
+    fn depth_error(&self, at: usize) -> Diagnostic {
+        self.error(at, format!("lists and tables are nested over {MAX_DEPTH} deep"))
+            .help("flatten them, or look for brackets that are never closed")
+    }
+
+    fn syntax_error(&self, message: &str, span: Range<usize>) -> Diagnostic {
+        let at = self.text.floor_char_boundary(span.start);
+        let line = self.line_range(self.line_of(at));
+        let word = self.text.get(span).unwrap_or_default();
+        let help = if message.contains("duplicate key") {
+            "give each key, and each [table], once".to_owned()
+        } else if ["true", "false"].contains(&word.to_lowercase().as_str()) {
+            format!("letter case matters: write `{}`", word.to_lowercase())
+        } else {
+            typing_slip(&self.text[line]).unwrap_or("write `key = value`, with text in \"quotes\"").to_owned()
+        };
+        self.error(at, format!("this is not valid TOML: {message}")).help(help)
+    }
+
+    fn convert(
+        &self,
+        from: &DeValue<'_>,
+        at: usize,
+        depth: usize,
+        faults: &mut Diagnostics,
+    ) -> (Value, Node) {
+        let mut node = Node { key: at, value: at, ..Node::default() };
+        let mut refuse = |error: &dyn Fn() -> Diagnostic| {
+            if faults.len() < MAX_FAULTS {
+                faults.push(error());
+            }
+            Value::from(0)
+        };
+        let value = match from {
+            DeValue::Array(_) | DeValue::Table(_) if depth > MAX_DEPTH => refuse(&|| self.depth_error(at)),
+            DeValue::String(text) => Value::from(text.as_ref()),
+            DeValue::Boolean(flag) => Value::from(*flag),
+            DeValue::Datetime(date) => Value::from(date.to_string()),
+            DeValue::Integer(whole) => match i64::from_str_radix(whole.as_str(), whole.radix()) {
+                Ok(whole) => Value::from(whole),
+                Err(_) => refuse(&|| self.error(at, "this number is too large").help("stay within ±9e18")),
+            },
+            DeValue::Float(real) => match real.as_str().parse::<f64>() {
+                Ok(real) if real.is_finite() => Value::from(real),
+                _ => refuse(&|| {
+                    self.error(at, format!("`{}` is not a finite number", real.as_str())).help(
+                        "give an ordinary number; an effect that never ends has `duration = \"infinite\"`",
+                    )
+                }),
+            },
+            DeValue::Array(items) => Value::Array(Vec::from_iter(items.iter().map(|item| {
+                let (value, child) = self.convert(item.get_ref(), item.span().start, depth + 1, faults);
+                node.items.push(child);
+                value
+            }))),
+            DeValue::Table(table) => Value::from_iter(table.iter().map(|(key, item)| {
+                let (value, child) = self.convert(item.get_ref(), item.span().start, depth + 1, faults);
+                node.entries.insert(key.get_ref().to_string(), Node { key: key.span().start, ..child });
+                (key.get_ref().to_string(), value)
+            })),
+        };
+        (value, node)
+    }
+}
+
+/// Finds nesting that would cost the parser much memory or stack. Brackets and dotted keys multiply.
+fn too_deep(text: &str) -> Option<usize> {
+    let (mut outer, mut depth, mut dots) = (Vec::new(), 0, 0);
+    for token in toml_parser::Source::new(text).lex() {
+        match token.kind() {
+            TokenKind::Dot => dots += 1,
+            TokenKind::Comma | TokenKind::Newline => dots = 0,
+            TokenKind::LeftSquareBracket | TokenKind::LeftCurlyBracket => {
+                outer.push(depth);
+                depth += 1 + std::mem::take(&mut dots);
+            }
+            TokenKind::RightSquareBracket | TokenKind::RightCurlyBracket => {
+                (depth, dots) = (outer.pop().unwrap_or(0), 0);
+            }
+            _ => {}
+        }
+        // The dot of a number is no nesting, so leave room: the exact limit is applied to the tree.
+        if depth + dots > MAX_DEPTH + 2 {
+            return Some(token.span().start());
+        }
+    }
+    None
+}
+
+/// What a word processor or a habit may have done to this text.
+pub(crate) fn typing_slip(text: &str) -> Option<&'static str> {
+    let decimal_comma = |value: &str| {
+        let value = value.trim_start().trim_start_matches('-');
+        let rest = value.trim_start_matches(|c: char| c.is_ascii_digit());
+        let decimals =
+            rest.strip_prefix(',').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
+        rest.len() < value.len() && decimals
+    };
+    if text.contains(['“', '”', '„', '‘', '’']) {
+        Some("these are curly quotes: type straight ones (\")")
+    } else if text.contains(['\u{a0}', '\u{202f}', '\u{2007}', '\u{3000}']) {
+        Some("there is a non-breaking space here: type an ordinary one")
+    } else if text.contains(['\u{200b}', '\u{feff}']) {
+        Some("there is an invisible character here: type the line again")
+    } else if text.split('=').skip(1).any(decimal_comma) {
+        Some("this looks like a decimal comma: write a point, as in 1.5")
+    } else {
+        None
+    }
+}

@@ -1,0 +1,153 @@
+//! One definition or action, read on its own.
+
+use std::sync::Arc;
+
+use playset_abilities::{AbilityDefinition, AbilitySetDefinition, EffectDefinition, Targeter};
+use playset_core::{DefinitionKind, Fault, Name, Path, Reference, Value, from_value_ignoring_unknown};
+use playset_input::{ActionDefinition, ContextDefinition, CustomKind, CustomUse};
+
+use super::{ActionEntry, SourceId};
+use crate::document::MAX_FAULTS;
+use crate::pack::CodeKind;
+use crate::reader::ActionHead;
+use crate::settings::Substitution;
+use crate::{Diagnostics, Origin};
+
+pub(crate) enum Body {
+    InputAction(Arc<ActionDefinition>),
+    InputContext(Arc<ContextDefinition>),
+    Effect(Arc<EffectDefinition>),
+    Ability(Arc<AbilityDefinition>),
+    AbilitySet(Arc<AbilitySetDefinition>),
+    Action(ActionEntry),
+    /// It could not be read. Its name still counts, so that one fault gives one error.
+    Faulty,
+}
+
+pub(crate) struct Unit {
+    pub source: SourceId,
+    pub origin: Origin,
+    /// `None` for an action.
+    pub defines: Option<(DefinitionKind, Name)>,
+    pub body: Body,
+    pub references: Vec<Reference>,
+    /// The kinds that it needs code for.
+    pub kinds: Vec<(CodeKind, Name, Path)>,
+}
+
+/// Reads the definitions and then the actions of one file. Only a manifest has `settings`.
+pub(crate) fn read_file(
+    source: SourceId,
+    file: &Origin,
+    settings: Option<&Value>,
+    faults: &mut Diagnostics,
+) -> Vec<Unit> {
+    let mut parts = Vec::new();
+    for &kind in DefinitionKind::ALL {
+        let section = file.child(kind.section());
+        let names = section.value().and_then(Value::as_object).into_iter().flat_map(|table| table.keys());
+        parts.extend(names.map(|name| (section.child(name.as_str()), Some((kind, Name::new(name))), 0)));
+    }
+    let actions = file.child("actions");
+    let count = actions.value().and_then(Value::as_array).map_or(0, Vec::len);
+    parts.extend((0..count).map(|index| (actions.child(index), None, index)));
+
+    let mut substitution = Substitution::new(settings);
+    let mut room = MAX_FAULTS;
+    Vec::from_iter(parts.into_iter().map(|(origin, defines, index)| {
+        let value = substitution.apply(origin.value().unwrap_or(&Value::Null));
+        let mut unit =
+            Unit { source, origin, defines, body: Body::Faulty, references: vec![], kinds: vec![] };
+        let read = value.map_err(|fault| vec![fault]).and_then(|value| match defines {
+            Some((kind, _)) => unit.read_definition(kind, &value),
+            None => unit.read_action(index, value),
+        });
+        for fault in read.err().into_iter().flatten().take(room) {
+            faults.push(unit.origin.diagnose(&fault));
+            room -= 1;
+        }
+        unit
+    }))
+}
+
+impl Unit {
+    fn read_definition(&mut self, kind: DefinitionKind, value: &Value) -> Result<(), Vec<Fault>> {
+        (self.references, self.body) = match kind {
+            DefinitionKind::InputAction => {
+                let it = ActionDefinition::parse(value)?;
+                self.kinds.extend(it.custom_kinds().into_iter().map(input_kind));
+                (it.references(), Body::InputAction(Arc::new(it)))
+            }
+            DefinitionKind::InputContext => {
+                let it = ContextDefinition::parse(value)?;
+                self.kinds.extend(it.custom_kinds().into_iter().map(input_kind));
+                (it.references(), Body::InputContext(Arc::new(it)))
+            }
+            DefinitionKind::Effect => {
+                let it = EffectDefinition::parse(value)?;
+                (it.references(), Body::Effect(Arc::new(it)))
+            }
+            DefinitionKind::Ability => {
+                let it = AbilityDefinition::parse(value)?;
+                if let Some(Targeter::Custom { name, .. }) = it.targeting.as_ref().map(|it| &it.targeter) {
+                    self.kinds.push((CodeKind::Targeter, *name, vec!["targeting".into(), "custom".into()]));
+                }
+                (it.references(), Body::Ability(Arc::new(it)))
+            }
+            _ => {
+                let it = AbilitySetDefinition::parse(value)?;
+                (it.references(), Body::AbilitySet(Arc::new(it)))
+            }
+        };
+        Ok(())
+    }
+
+    fn read_action(&mut self, index: usize, mut config: Value) -> Result<(), Vec<Fault>> {
+        let ActionHead { kind, side } = from_value_ignoring_unknown(&config).map_err(|fault| vec![fault])?;
+        if let Some(table) = config.as_object_mut() {
+            table.retain(|key, _| key != "type" && key != "side");
+        }
+        self.kinds.push((CodeKind::Action, kind, vec!["type".into()]));
+        self.references = stock_references(kind, &config)?;
+        let origin = self.origin.clone();
+        self.body = Body::Action(ActionEntry { index, kind, side, config, origin, provider: None });
+        Ok(())
+    }
+}
+
+fn input_kind(used: CustomUse) -> (CodeKind, Name, Path) {
+    let kind = match used.kind {
+        CustomKind::Trigger => CodeKind::Trigger,
+        CustomKind::Modifier => CodeKind::Modifier,
+    };
+    (kind, used.name, used.path.into_iter().chain(["type".into()]).collect())
+}
+
+/// Whether the file format says which keys of this kind of action name definitions.
+pub(super) fn is_stock(kind: Name) -> bool {
+    kind == "add_input_config" || kind == "add_abilities"
+}
+
+/// The names in the actions of [`is_stock`]. Their other keys are for the action's code to check.
+fn stock_references(action: Name, config: &Value) -> Result<Vec<Reference>, Vec<Fault>> {
+    let named =
+        |kind, value: &Value, path| Some(Reference { kind, name: Name::parse(value.as_str()?).ok()?, path });
+    match action.as_str() {
+        "add_input_config" => Ok(Vec::from_iter(named(
+            DefinitionKind::InputContext,
+            &config["context"],
+            vec!["context".into()],
+        ))),
+        "add_abilities" => {
+            let grants = ["attributes", "abilities", "effects", "tags"].into_iter();
+            let grants = Value::from_iter(grants.filter_map(|key| Some((key, config.get(key)?.clone()))));
+            let mut references = AbilitySetDefinition::parse(&grants)?.references();
+            let key = DefinitionKind::AbilitySet.section();
+            for (index, set) in config[key].as_array().into_iter().flatten().enumerate() {
+                references.extend(named(DefinitionKind::AbilitySet, set, vec![key.into(), index.into()]));
+            }
+            Ok(references)
+        }
+        _ => Ok(Vec::new()),
+    }
+}

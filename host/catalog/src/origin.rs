@@ -1,0 +1,202 @@
+//! Where a value came from.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
+
+use playset_core::{Fault, Step, Value};
+
+use crate::document::{Document, Node, typing_slip};
+use crate::{Diagnostic, Diagnostics, Place};
+
+/// How a value that stands for a setting begins.
+pub(crate) const SETTING: &str = "$settings.";
+
+/// For each setting that an experience or an action set gives, where it does.
+pub(crate) type GivenSettings = Arc<BTreeMap<String, Origin>>;
+
+/// A part of a TOML file. It is cheap to clone, and displays as `file:line`.
+///
+/// ```
+/// use playset_catalog::Origin;
+///
+/// let file = Origin::parse("keys.toml", "[jump]\nkey = \"Spcae\"").unwrap();
+/// assert_eq!(file.child("jump").child("key").to_string(), "keys.toml:2");
+/// ```
+#[derive(Clone)]
+pub struct Origin {
+    document: Arc<Document>,
+    path: Arc<[Step]>,
+    given: Option<GivenSettings>,
+}
+
+/// The deepest part of a path that exists, and the steps that are left.
+struct Reached<'a> {
+    node: &'a Node,
+    value: &'a Value,
+    rest: &'a [Step],
+}
+
+impl Origin {
+    /// Parses TOML, and gives the file as a whole. Messages call the file `label`.
+    ///
+    /// # Errors
+    /// It is not TOML, is nested too deeply, or holds a number that is not finite.
+    pub fn parse(label: &str, text: &str) -> Result<Self, Diagnostics> {
+        let mut faults = Diagnostics::new();
+        Self::parse_leniently(label, text, &mut faults).filter(|_| faults.is_empty()).ok_or(faults)
+    }
+
+    pub(crate) fn parse_leniently(label: &str, text: &str, faults: &mut Diagnostics) -> Option<Self> {
+        let document = Arc::new(Document::parse(label, text, faults)?);
+        Some(Self { document, path: Arc::new([]), given: None })
+    }
+
+    pub(crate) fn with_settings(&self, given: &GivenSettings) -> Self {
+        Self { given: Some(given.clone()), ..self.clone() }
+    }
+
+    /// A key or an item of this part. It need not exist.
+    #[must_use]
+    pub fn child(&self, step: impl Into<Step>) -> Self {
+        self.descend(&[step.into()])
+    }
+
+    /// The part at the end of a path from here. It need not exist.
+    #[must_use]
+    pub fn descend(&self, steps: &[Step]) -> Self {
+        Self { path: self.path.iter().chain(steps).cloned().collect(), ..self.clone() }
+    }
+
+    /// The value as it is written, if this part exists.
+    pub fn value(&self) -> Option<&Value> {
+        let reached = self.reach();
+        reached.rest.is_empty().then_some(reached.value)
+    }
+
+    /// The file, relative to the game folder.
+    pub fn file(&self) -> &str {
+        &self.document.label
+    }
+
+    /// The text of the whole file.
+    pub fn text(&self) -> &str {
+        &self.document.text
+    }
+
+    /// The line, from 1.
+    pub fn line(&self) -> usize {
+        self.document.line_of(self.reach().node.value)
+    }
+
+    /// An error at the fault's path from here, followed as deep as it exists. If the value there is
+    /// `"$settings.x"`, the error also shows where that setting was given.
+    pub fn diagnose(&self, fault: &Fault) -> Diagnostic {
+        let at = self.descend(&fault.path);
+        let Reached { node, value, .. } = at.reach();
+        let mut error = Diagnostic::from(fault.clone());
+        let offset = if fault.message.starts_with("unknown key") { node.key } else { node.value };
+        error.places.push(self.document.place(offset, String::new()));
+        if let Some(slip) =
+            value.as_str().and_then(typing_slip).filter(|_| typing_slip(&fault.message).is_some())
+        {
+            error.help = Some(slip.to_owned());
+        } else if let Some(help) = error.help.as_mut().filter(|help| differs_in_case(&fault.message, help)) {
+            help.push_str(" Letter case matters.");
+        }
+        error.at_known(at.setting().as_ref(), "the setting is given here")
+    }
+
+    /// The first string or key at or below this part that equals `text`, or else this part.
+    #[must_use]
+    pub fn find_text(&self, text: &str) -> Self {
+        let Reached { node, value, rest: [] } = self.reach() else { return self.clone() };
+        let mut first = None;
+        self.search(node, value, text, &mut Vec::new(), &mut first);
+        first.map_or_else(|| self.clone(), |(_, path)| self.descend(&path))
+    }
+
+    fn search(
+        &self,
+        node: &Node,
+        value: &Value,
+        text: &str,
+        path: &mut Vec<Step>,
+        first: &mut Option<(usize, Vec<Step>)>,
+    ) {
+        let by_setting = |written: &str| {
+            written.starts_with(SETTING)
+                && self
+                    .descend(path)
+                    .setting()
+                    .is_some_and(|setting| setting.value().is_some_and(|v| v == text))
+        };
+        let found = matches!(path.last(), Some(Step::Key(key)) if key == text)
+            || value.as_str().is_some_and(|written| written == text || by_setting(written));
+        if found && first.as_ref().is_none_or(|(offset, _)| node.key < *offset) {
+            *first = Some((node.key, path.clone()));
+        }
+        let items =
+            value.as_array().into_iter().flatten().enumerate().map(|(at, item)| (Step::from(at), item));
+        let entries = value.as_object().into_iter().flatten().map(|(key, item)| (key.as_str().into(), item));
+        for (step, item) in items.chain(entries) {
+            let Some(child) = node.child(&step) else { continue };
+            path.push(step);
+            self.search(child, item, text, path, first);
+            path.pop();
+        }
+    }
+
+    pub(crate) fn place(&self, label: String) -> Place {
+        self.document.place(self.reach().node.value, label)
+    }
+
+    /// Where the setting that this part stands for has its value.
+    fn setting(&self) -> Option<Self> {
+        let Reached { value, rest, .. } = self.reach();
+        let mut keys = value.as_str()?.strip_prefix(SETTING)?.split('.');
+        let first = keys.next()?;
+        let inner: Vec<Step> = keys.map(Step::from).collect();
+        let default = Self { path: Arc::new(["settings".into(), first.into()]), ..self.clone() };
+        let given = self.given.as_ref().and_then(|given| given.get(first));
+        let mut origins = given.into_iter().chain([&default]).map(|origin| origin.descend(&inner));
+        origins.find(|origin| origin.value().is_some()).map(|origin| origin.descend(rest))
+    }
+
+    fn reach(&self) -> Reached<'_> {
+        let mut at = Reached { node: &self.document.spans, value: &self.document.value, rest: &self.path };
+        while let Some((step, rest)) = at.rest.split_first() {
+            let value = match step {
+                Step::Index(index) => at.value.get(index),
+                Step::Key(key) => at.value.get(key),
+            };
+            let Some((node, value)) = at.node.child(step).zip(value) else { break };
+            at = Reached { node, value, rest };
+        }
+        at
+    }
+}
+
+/// Whether the help suggests a word that the message quotes in another letter case.
+fn differs_in_case(message: &str, help: &str) -> bool {
+    let Some(near) = help.strip_prefix("did you mean `").and_then(|rest| rest.strip_suffix("`?")) else {
+        return false;
+    };
+    message
+        .split('`')
+        .skip(1)
+        .step_by(2)
+        .any(|word| word != near && word.to_lowercase() == near.to_lowercase())
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", playset_core::printable(self.file()), self.line())
+    }
+}
+
+impl fmt::Debug for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

@@ -1,0 +1,309 @@
+//! A feature pack's manifest.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use playset_core::{Fault, Name, Value};
+use semver::{Version, VersionReq};
+use serde::{Deserialize, Serialize};
+
+use crate::disk::{label_of, read_labelled};
+use crate::reader::{Reader, dotted_name, parse_version, plain_name};
+use crate::{Diagnostics, Origin};
+
+/// The name of a manifest's file.
+pub const MANIFEST: &str = "feature.toml";
+
+const KEYS: &[&str] = &[
+    "name",
+    "version",
+    "description",
+    "library",
+    "side",
+    "exclusive",
+    "dependencies",
+    "conflicts",
+    "uses",
+    "provides",
+    "settings",
+];
+
+/// Where a pack or an action runs in a network game.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Side {
+    /// Everywhere.
+    #[default]
+    Both,
+    /// Only where the world has authority.
+    Server,
+    /// Only where somebody plays.
+    Client,
+}
+
+/// Where a pack's code is.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PackKind {
+    /// It has none.
+    Data,
+    /// In a library beside the manifest.
+    Built {
+        /// The library's path on this platform. The file may be missing.
+        library: PathBuf,
+    },
+    /// In a crate that has to be built.
+    Source {
+        /// The path of its `Cargo.toml`.
+        cargo_toml: PathBuf,
+    },
+    /// In the game's own executable.
+    Linked,
+}
+
+/// An entry of `[dependencies]`, `[conflicts]` or `[uses]`.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Requirement {
+    /// The feature or the service.
+    pub name: Name,
+    /// The versions that are meant.
+    pub version: VersionReq,
+    /// Whether the pack can do without it.
+    pub optional: bool,
+    /// Where it is written.
+    pub origin: Origin,
+}
+
+impl Requirement {
+    /// Whether this version is meant. That is as Cargo has it, but `*` also takes a pre-release.
+    pub fn accepts(&self, version: &Version) -> bool {
+        accepts(&self.version, version)
+    }
+}
+
+pub(crate) fn accepts(requirement: &VersionReq, version: &Version) -> bool {
+    requirement.comparators.is_empty() || requirement.matches(version)
+}
+
+/// What the code of a pack, or of the game, brings.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Provided {
+    /// Kinds of action.
+    pub actions: BTreeSet<Name>,
+    /// Kinds of input trigger.
+    pub triggers: BTreeSet<Name>,
+    /// Kinds of input modifier.
+    pub modifiers: BTreeSet<Name>,
+    /// Kinds of targeter.
+    pub targeters: BTreeSet<Name>,
+    /// Services, with their versions.
+    pub services: BTreeMap<Name, Version>,
+}
+
+/// A kind of thing that code brings and files name by `type`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum CodeKind {
+    Action,
+    Trigger,
+    Modifier,
+    Targeter,
+}
+
+impl CodeKind {
+    pub const ALL: [Self; 4] = [Self::Action, Self::Trigger, Self::Modifier, Self::Targeter];
+
+    pub fn word(self) -> &'static str {
+        ["action", "trigger", "modifier", "targeter"][self as usize]
+    }
+
+    pub fn key(self) -> &'static str {
+        ["actions", "triggers", "modifiers", "targeters"][self as usize]
+    }
+
+    pub fn of(self, provided: &Provided) -> &BTreeSet<Name> {
+        [&provided.actions, &provided.triggers, &provided.modifiers, &provided.targeters][self as usize]
+    }
+}
+
+/// One version of a feature, as its manifest describes it. It displays as `name version`.
+///
+/// ```
+/// use playset_catalog::Pack;
+///
+/// let pack = Pack::parse("dash/feature.toml", "name = 'dash'\nversion = '1.2.0'").unwrap();
+/// assert_eq!(pack.to_string(), "dash 1.2.0");
+/// ```
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Pack {
+    /// The feature's name.
+    pub name: Name,
+    /// Its version.
+    pub version: Version,
+    /// What it is for. It may be empty.
+    pub description: String,
+    /// The folder of its manifest and assets. A linked pack may have none.
+    pub folder: Option<PathBuf>,
+    /// Where it runs.
+    pub side: Side,
+    /// Where its code is.
+    pub kind: PackKind,
+    /// The plain name of its library. A source pack that names none has its own name, with `_` for `-`.
+    pub library: Option<String>,
+    /// The features that it needs or can use, by name.
+    pub dependencies: Vec<Requirement>,
+    /// The features that it cannot run beside, by name.
+    pub conflicts: Vec<Requirement>,
+    /// The slots that it takes.
+    pub exclusive: Vec<Name>,
+    /// The services that it calls, by name.
+    pub uses: Vec<Requirement>,
+    /// What its code brings.
+    pub provides: Provided,
+    /// The table of default settings.
+    pub settings: Value,
+    /// The manifest as a whole.
+    pub origin: Origin,
+}
+
+impl Pack {
+    /// Reads the manifest in a folder.
+    ///
+    /// # Errors
+    /// Every fault in the manifest's outline. What is inside definitions and actions is checked by
+    /// [`link`](crate::link()).
+    pub fn read(folder: impl AsRef<Path>) -> Result<Arc<Self>, Diagnostics> {
+        let folder = folder.as_ref();
+        let path = folder.join(MANIFEST);
+        let label = match (folder.parent().and_then(Path::file_name), folder.file_name()) {
+            (Some(parent), Some(own)) if parent == "features" => {
+                format!("features/{}/{MANIFEST}", own.to_string_lossy())
+            }
+            _ => label_of(&path),
+        };
+        Ok(Arc::new(Self::from_text(&label, &read_labelled(&path, &label)?)?.placed(folder)))
+    }
+
+    /// Parses a manifest that has no folder, such as one that is linked into the game. Messages call
+    /// the file `label`.
+    ///
+    /// # Errors
+    /// As [`Pack::read`].
+    pub fn parse(label: &str, text: &str) -> Result<Arc<Self>, Diagnostics> {
+        Self::from_text(label, text).map(Arc::new)
+    }
+
+    /// The manifest's text, with `\n` for line ends.
+    pub fn text(&self) -> &str {
+        self.origin.text()
+    }
+
+    /// The dependencies that are not optional.
+    pub fn required(&self) -> impl Iterator<Item = &Requirement> {
+        self.dependencies.iter().filter(|dependency| !dependency.optional)
+    }
+
+    /// The folder as messages show it.
+    pub(crate) fn location(&self) -> &str {
+        let file = self.origin.file();
+        file.strip_suffix(MANIFEST).and_then(|folder| folder.strip_suffix('/')).unwrap_or(file)
+    }
+
+    pub(crate) fn kind_in(&self, folder: &Path) -> PackKind {
+        let cargo_toml = folder.join("Cargo.toml");
+        if cargo_toml.is_file() {
+            return PackKind::Source { cargo_toml };
+        }
+        match self.origin.child("library").value().and_then(Value::as_str) {
+            Some(name) => PackKind::Built { library: folder.join(format!("{DLL_PREFIX}{name}{DLL_SUFFIX}")) },
+            None => PackKind::Data,
+        }
+    }
+
+    pub(crate) fn placed(mut self, folder: &Path) -> Self {
+        self.kind = self.kind_in(folder);
+        if matches!(self.kind, PackKind::Source { .. }) {
+            self.library.get_or_insert_with(|| self.name.as_str().replace('-', "_"));
+        }
+        Self { folder: Some(folder.to_owned()), ..self }
+    }
+
+    pub(crate) fn from_text(label: &str, text: &str) -> Result<Self, Diagnostics> {
+        let mut file = Reader::open(label, text)?;
+        let root = file.root.clone();
+        file.outline(KEYS);
+        let (name, version) = (file.need(&root, "name"), file.need(&root, "version"));
+        let library = file.parsed(&root.child("library"), |text| {
+            plain_name(text).map(|_| text.to_owned()).map_err(|_| {
+                Fault::new(format!("`library` must be a plain name, but is `{text}`"))
+                    .help("write `library = \"dash\"` for a libdash.so or dash.dll beside the manifest")
+            })
+        });
+        let settings = root.child("settings");
+        file.entries(&settings);
+        let pack = Self {
+            name: file.parsed(&name, plain_name).unwrap_or(Name::new("")),
+            version: file.parsed(&version, parse_version).unwrap_or(Version::new(0, 0, 0)),
+            description: file.or_default("description"),
+            folder: None,
+            side: file.or_default("side"),
+            kind: if library.is_some() { PackKind::Linked } else { PackKind::Data },
+            library,
+            dependencies: requirements(&mut file, "dependencies", plain_name),
+            conflicts: requirements(&mut file, "conflicts", plain_name),
+            exclusive: names(&mut file, &root.child("exclusive")),
+            uses: requirements(&mut file, "uses", dotted_name),
+            provides: provides(&mut file),
+            settings: settings.value().cloned().unwrap_or_else(|| Value::Object(Default::default())),
+            origin: root,
+        };
+        for conflict in pack.conflicts.iter().filter(|conflict| conflict.optional) {
+            file.fault(
+                &conflict.origin,
+                Fault::new("a conflict cannot be optional").help("remove `optional`"),
+            );
+        }
+        file.finish(pack)
+    }
+}
+
+impl fmt::Display for Pack {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.name, self.version)
+    }
+}
+
+fn names<C: FromIterator<Name>>(file: &mut Reader, at: &Origin) -> C {
+    file.names(at, dotted_name).into_iter().map(|(name, _)| name).collect()
+}
+
+fn requirements(file: &mut Reader, key: &str, parse: fn(&str) -> Result<Name, Fault>) -> Vec<Requirement> {
+    let entries = file.named(&file.key(key), parse).into_iter();
+    let mut all = Vec::from_iter(entries.map(|(name, origin)| Requirement {
+        name,
+        version: file.requirement(&origin, "optional"),
+        optional: file.get(&origin.child("optional")).unwrap_or(false),
+        origin,
+    }));
+    all.sort_by_key(|requirement| requirement.name);
+    all
+}
+
+fn provides(file: &mut Reader) -> Provided {
+    let at = file.key("provides");
+    file.only_keys(&at, &["actions", "triggers", "modifiers", "targeters", "services"]);
+    let [actions, triggers, modifiers, targeters] =
+        CodeKind::ALL.map(|kind| names(file, &at.child(kind.key())));
+    let short_version = |text: &str| {
+        let mut padded = [".0", ".0.0"].into_iter().filter_map(|zeros| format!("{text}{zeros}").parse().ok());
+        parse_version(text).or_else(|fault| padded.next().ok_or(fault))
+    };
+    let services = file.named(&at.child("services"), dotted_name).into_iter();
+    let services = services.filter_map(|(name, at)| Some((name, file.parsed(&at, short_version)?))).collect();
+    Provided { actions, triggers, modifiers, targeters, services }
+}

@@ -1,0 +1,223 @@
+//! What a world asks for, and what it gets.
+
+use std::collections::BTreeSet;
+use std::fmt::{self, Write as _};
+use std::sync::Arc;
+
+use playset_core::{Name, Value, printable};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::origin::GivenSettings;
+use crate::{Catalog, Diagnostic, Experience, Origin, Overrides, Pack, Provided};
+
+/// What a world wants to run. Start from [`Request::new`] or `default()`, and set the fields.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Request {
+    /// The game mode.
+    pub experience: Option<Arc<Experience>>,
+    /// Features that were enabled by name.
+    pub enabled: BTreeSet<Name>,
+    /// Features that were disabled by name.
+    pub disabled: BTreeSet<Name>,
+    /// Whether what requires a disabled feature is dropped, and not a reason to refuse.
+    pub cascade: bool,
+    /// The packs that run now. Each is preferred, and hides the catalog's pack of its name and version.
+    pub active: Vec<Arc<Pack>>,
+    /// Features that take the newest pack that fits from the catalog, whatever is active.
+    pub reload: BTreeSet<Name>,
+    /// The feature that this request enables. It is an error if a block keeps it out, and disabled
+    /// features that it requires come back.
+    pub just_enabled: Option<Name>,
+    /// Blocks and pins.
+    pub overrides: Overrides,
+    /// What the game's own code brings.
+    pub game: Provided,
+}
+
+impl Request {
+    /// A fresh load of an experience.
+    pub fn new(experience: Arc<Experience>) -> Self {
+        Self { experience: Some(experience), ..Self::default() }
+    }
+}
+
+/// Why a feature is in a plan. It displays as a phrase with `file:line`.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Reason {
+    /// This experience lists it.
+    Experience(Name, Origin),
+    /// This action set lists it.
+    Set(Name, Origin),
+    /// It was enabled by name.
+    Enabled,
+    /// This feature requires it.
+    Feature(Name, Origin),
+}
+
+impl Reason {
+    /// Where it is written.
+    pub fn origin(&self) -> Option<&Origin> {
+        match self {
+            Self::Experience(_, origin) | Self::Set(_, origin) | Self::Feature(_, origin) => Some(origin),
+            Self::Enabled => None,
+        }
+    }
+}
+
+impl fmt::Display for Reason {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Experience(name, at) => {
+                write!(f, "listed by experience `{}` ({at})", printable(name.as_str()))
+            }
+            Self::Set(name, at) => write!(f, "listed by action set `{}` ({at})", printable(name.as_str())),
+            Self::Enabled => f.write_str("enabled by name"),
+            Self::Feature(name, at) => write!(f, "required by feature `{name}` ({at})"),
+        }
+    }
+}
+
+/// One feature of a [`Plan`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Planned {
+    /// The version that was chosen.
+    pub pack: Arc<Pack>,
+    /// Its default settings, with the mode's laid over them.
+    pub settings: Value,
+    /// Its direct required dependencies, sorted.
+    pub requires: Vec<Name>,
+    /// Those of its optional dependencies that are in the plan, sorted.
+    pub optional_present: Vec<Name>,
+    /// The other features that provide a service that it cannot do without, sorted.
+    pub service_providers: Vec<Name>,
+    /// Why it is here.
+    pub wanted_by: Vec<Reason>,
+    pub(crate) given: GivenSettings,
+}
+
+impl Planned {
+    /// Places a fault whose path starts in [`Planned::settings`]: where the mode gives that setting,
+    /// or else at its default.
+    pub fn diagnose_settings(&self, fault: &playset_core::Fault) -> Diagnostic {
+        if let Some((playset_core::Step::Key(key), rest)) = fault.path.split_first()
+            && let Some(given) = self.given.get(key)
+        {
+            let mut inner = fault.clone();
+            inner.path = rest.to_vec();
+            return given.diagnose(&inner);
+        }
+        self.pack.origin.child("settings").diagnose(fault)
+    }
+}
+
+/// The features that a world is to run. See [`resolve`](crate::resolve()).
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Plan {
+    /// The game mode.
+    pub experience: Option<Arc<Experience>>,
+    /// The features, in activation order.
+    pub features: Vec<Planned>,
+    /// What a cascade took out beside the disabled features themselves, sorted. Add these to
+    /// [`Request::disabled`] for later requests.
+    pub dropped: Vec<Name>,
+    /// The blocked features that were wanted, and what requires them, sorted.
+    pub blocked: Vec<Name>,
+    /// Disabled features that [`Request::just_enabled`] brought back, sorted. Take these out of
+    /// [`Request::disabled`] for later requests.
+    pub revived: Vec<Name>,
+    /// What went otherwise than the files ask.
+    pub warnings: Vec<Diagnostic>,
+    /// Packs that would be here but for a block or a disabled name.
+    pub(crate) absent: Vec<Arc<Pack>>,
+    pub(crate) catalog: Catalog,
+    pub(crate) game: Provided,
+}
+
+impl Plan {
+    /// The feature of this name.
+    pub fn feature(&self, name: Name) -> Option<&Planned> {
+        self.features.iter().find(|feature| feature.pack.name == name)
+    }
+
+    /// The features as a tree of who needs what. A feature's dependencies are shown once; `(*)` marks
+    /// a repeat.
+    pub fn tree(&self) -> String {
+        // Deeper levels are not indented further, or a long chain would take quadratic room.
+        const DEEPEST: usize = 32;
+        let by_name: FxHashMap<Name, &Planned> = self.features.iter().map(|f| (f.pack.name, f)).collect();
+        let mut out = format!("{}\n", printable(self.title()));
+        let mut shown = FxHashSet::default();
+        let roots = Vec::from_iter(self.roots().map(|name| (name, false)));
+        let mut levels = vec![roots.into_iter()];
+        while let Some(level) = levels.last_mut() {
+            let Some((name, optional)) = level.next() else {
+                levels.pop();
+                continue;
+            };
+            let branch = if level.len() == 0 { "└── " } else { "├── " };
+            let Some(feature) = by_name.get(&name) else { continue };
+            let above = levels[..levels.len() - 1].iter().take(DEEPEST);
+            out.extend(above.map(|level| if level.len() == 0 { "    " } else { "│   " }));
+            let children = Vec::from_iter(edges(feature));
+            let repeat = !optional && !children.is_empty() && !shown.insert(name);
+            let note = match (optional, repeat) {
+                (true, _) => " (optional)",
+                (_, true) => " (*)",
+                _ => "",
+            };
+            let _ = writeln!(out, "{branch}{}{note}", feature.pack);
+            if !optional && !repeat {
+                levels.push(children.into_iter());
+            }
+        }
+        out
+    }
+
+    /// The features as a Graphviz graph. Optional dependencies are dashed.
+    pub fn graphviz(&self) -> String {
+        let quote = |text: &str| {
+            format!("\"{}\"", printable(text).replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n"))
+        };
+        // No feature has a space in its name, so this node is none of them.
+        let mode = "\"the mode\"";
+        let mut out = format!("digraph plan {{\n  {mode} [label={}, shape=box];\n", quote(self.title()));
+        for Planned { pack, .. } in &self.features {
+            let _ = writeln!(out, "  {} [label={}];", quote(pack.name.as_str()), quote(&pack.to_string()));
+        }
+        for root in self.roots() {
+            let _ = writeln!(out, "  {mode} -> {};", quote(root.as_str()));
+        }
+        for feature in &self.features {
+            for (to, optional) in edges(feature) {
+                let style = if optional { " [style=dashed]" } else { "" };
+                let _ = writeln!(
+                    out,
+                    "  {} -> {}{style};",
+                    quote(feature.pack.name.as_str()),
+                    quote(to.as_str())
+                );
+            }
+        }
+        out + "}\n"
+    }
+
+    fn title(&self) -> &str {
+        self.experience.as_ref().map_or("(no experience)", |experience| experience.name.as_str())
+    }
+
+    fn roots(&self) -> impl Iterator<Item = Name> {
+        let asked =
+            |feature: &&Planned| feature.wanted_by.iter().any(|why| !matches!(why, Reason::Feature(..)));
+        BTreeSet::from_iter(self.features.iter().filter(asked).map(|feature| feature.pack.name)).into_iter()
+    }
+}
+
+/// Each dependency in the plan, and whether it is optional.
+fn edges(feature: &Planned) -> impl Iterator<Item = (Name, bool)> {
+    let optional = feature.optional_present.iter().map(|name| (*name, true));
+    feature.requires.iter().map(|name| (*name, false)).chain(optional)
+}
