@@ -9,6 +9,7 @@ mod targeting;
 
 pub use ability::{AbilityDefinition, Start};
 pub use check::check;
+pub(crate) use check::{cycles, spell_cycle};
 pub use effect::{EffectDefinition, Magnitude, Modifier, Op, Subject};
 use playset_core::{DefinitionKind, Fault, Name, Reference, Seconds, Step, Value};
 use reader::Reader;

@@ -1,0 +1,146 @@
+//! The queues between a cause and its reactions, and the guard against reactions without end.
+//!
+//! Each entry knows its *depth*: how many reactions lie between it and a call that the game made of its
+//! own accord. What the game does between two polls counts as a reaction to the first.
+
+use std::collections::VecDeque;
+
+use playset_core::{Actor, Name};
+use rustc_hash::FxHashMap;
+
+use crate::{Activation, Check, Error, GameplayEvent, Notice, Result};
+
+/// A chain of reactions is cut off at this length.
+const MAX_DEPTH: u32 = 256;
+/// A chain that branches would fill the memory long before that. So gameplay events that were caused by
+/// reactions, and whatever lies this deep, are counted against a budget.
+const DEEP: u32 = 16;
+const BUDGET: usize = 16_384;
+const BUDGET_PER_CAUSE: usize = 64;
+
+/// A reaction that runs once the game has dealt with every question before it.
+pub(crate) enum Work {
+    Deliver(Actor, GameplayEvent),
+    Try(Check),
+    End(Activation),
+    Cancel(Activation),
+}
+
+/// Names that the game wants notices for, counted.
+#[derive(Default)]
+pub(crate) struct Watched {
+    pub all: bool,
+    names: FxHashMap<Name, u32>,
+}
+
+impl Watched {
+    pub fn add(&mut self, name: Name) {
+        *self.names.entry(name).or_default() += 1;
+    }
+
+    pub fn remove(&mut self, name: Name) {
+        match self.names.get_mut(&name) {
+            Some(count) if *count > 1 => *count -= 1,
+            _ => drop(self.names.remove(&name)),
+        }
+    }
+
+    #[inline]
+    pub fn has(&self, name: Name) -> bool {
+        self.all || self.names.contains_key(&name)
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Outbox {
+    pub attributes: Watched,
+    pub tags: Watched,
+    /// The size of the table of actors: one cause may rightly reach them all.
+    pub actors: usize,
+    pub depth: u32,
+    notices: VecDeque<(u32, Notice)>,
+    work: VecDeque<(u32, Work)>,
+    /// Questions in `notices`.
+    questions: usize,
+    /// Whether the last notice polled was a question.
+    answering: bool,
+    causes: usize,
+    spent: usize,
+    reported: bool,
+}
+
+impl Outbox {
+    pub fn push(&mut self, notice: Notice) {
+        self.count(false);
+        self.questions += usize::from(is_question(&notice));
+        self.notices.push_back((self.depth, notice));
+    }
+
+    pub fn later(&mut self, work: Work) {
+        self.count(matches!(work, Work::Deliver(..)));
+        self.work.push_back((self.depth, work));
+    }
+
+    /// Puts work before all that is waiting.
+    pub fn next(&mut self, work: Work) {
+        self.work.push_front((self.depth, work));
+    }
+
+    fn count(&mut self, event: bool) {
+        if self.depth == 0 {
+            self.causes += 1;
+        } else if event || self.depth >= DEEP {
+            self.spent += 1;
+        }
+    }
+
+    /// Takes work that may run now, and makes it the cause of what follows.
+    pub fn take_work(&mut self) -> Option<Work> {
+        if self.questions > 0 || self.answering {
+            return None;
+        }
+        let (depth, work) = self.work.pop_front()?;
+        self.depth = depth + 1;
+        Some(work)
+    }
+
+    /// The game is done with the last notice that it polled.
+    pub fn answered(&mut self) {
+        self.answering = false;
+    }
+
+    /// Takes a notice, and makes it the cause of what follows.
+    pub fn take_notice(&mut self) -> Option<Notice> {
+        let (depth, notice) = self.notices.pop_front()?;
+        self.depth = depth + 1;
+        self.answering = is_question(&notice);
+        self.questions -= usize::from(self.answering);
+        Some(notice)
+    }
+
+    /// What follows is the game's own doing.
+    pub fn rest(&mut self) {
+        (self.depth, self.causes, self.spent) = (0, 0, 0);
+        (self.answering, self.reported) = (false, false);
+    }
+
+    /// Refuses to go on with `name` if that would be one reaction too many. The first refusal is reported.
+    pub fn guard(&mut self, actor: Actor, name: Name) -> Result<()> {
+        let budget = BUDGET + BUDGET_PER_CAUSE * (self.causes + self.actors);
+        if self.depth == 0 || (self.depth < MAX_DEPTH && self.spent < budget) {
+            return Ok(());
+        }
+        let error = Error::Runaway { actor, name };
+        if !std::mem::replace(&mut self.reported, true) {
+            self.push(Notice::Error { actor, error: error.clone() });
+        }
+        Err(error)
+    }
+}
+
+fn is_question(notice: &Notice) -> bool {
+    matches!(
+        notice,
+        Notice::Check(_) | Notice::Started { .. } | Notice::Task { .. } | Notice::FindTargets { .. }
+    )
+}

@@ -1,0 +1,206 @@
+//! Base values, limits, and the current values that are computed from them.
+
+use playset_core::{Actor, Name};
+use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
+
+use super::State;
+use crate::definition::cycles;
+use crate::outbox::Outbox;
+use crate::{AttributeChange, AttributeDefinition, Error, Limit, Notice, Op, Outcome, Owner, Result, Task};
+
+pub(crate) struct Attribute {
+    pub name: Name,
+    pub base: f64,
+    /// Not a number until it is first computed.
+    pub current: f64,
+    /// The lower and upper limit of the oldest grant.
+    bounds: [Bound; 2],
+    /// Oldest first.
+    pub grants: SmallVec<[(Owner, AttributeDefinition); 1]>,
+}
+
+#[derive(Clone, Copy)]
+enum Bound {
+    Fixed(f64),
+    /// The attribute at this place in the list.
+    Follows(usize),
+}
+
+const UNBOUNDED: [Bound; 2] = [Bound::Fixed(f64::MIN), Bound::Fixed(f64::MAX)];
+
+pub(crate) struct LastingModifier {
+    /// That of its effect's latest application.
+    pub age: u64,
+    pub attribute: Name,
+    pub op: Op,
+    /// With all stacks counted in.
+    pub value: f64,
+}
+
+/// Keeps an overflow from becoming infinite, and then not a number.
+#[inline]
+pub(crate) fn finite(value: f64) -> f64 {
+    value.clamp(f64::MIN, f64::MAX)
+}
+
+impl State {
+    #[inline]
+    pub fn find_attribute(&self, name: Name) -> Option<usize> {
+        self.attributes.iter().position(|attribute| attribute.name == name)
+    }
+
+    pub fn current(&self, name: Name) -> Option<f64> {
+        self.find_attribute(name).map(|at| self.attributes[at].current)
+    }
+
+    /// Every owner's limits count, not only those in force, so that no revocation can close a cycle.
+    pub fn check_attributes(&self, new: &[AttributeDefinition]) -> Result<()> {
+        for it in new {
+            let bad = |limit| matches!(limit, Some(Limit::Fixed(number)) if !f64::is_finite(number));
+            if !it.value.is_finite() || bad(it.min) || bad(it.max) {
+                return Err(Error::NotFinite(it.name));
+            }
+        }
+        let old = self.attributes.iter().flat_map(|attribute| &attribute.grants).map(|(_, grant)| grant);
+        let links = new.iter().chain(old).flat_map(|it| it.follows().map(|limit| (it.name, limit)));
+        let mut links: Vec<(Name, Name)> = links.collect();
+        links.sort_unstable();
+        let onward = |at: usize| {
+            let first = links.partition_point(|link| link.0 < links[at].1);
+            (first..links.len()).take_while(|&next| links[next].0 == links[at].1).collect()
+        };
+        match cycles(links.len(), onward).first() {
+            Some(cycle) => Err(Error::LimitCycle(cycle.iter().map(|&at| links[at].0).collect())),
+            None => Ok(()),
+        }
+    }
+
+    /// They must have passed [`Self::check_attributes`].
+    pub fn grant_attributes(&mut self, new: &[AttributeDefinition], owner: Owner, out: &mut Outbox) {
+        if self.attributes.is_empty() {
+            self.attributes.reserve_exact(new.len());
+        }
+        for &grant in new {
+            match self.find_attribute(grant.name) {
+                Some(at) => self.attributes[at].grants.push((owner, grant)),
+                None => self.attributes.push(Attribute {
+                    name: grant.name,
+                    base: grant.value,
+                    current: f64::NAN,
+                    bounds: UNBOUNDED,
+                    grants: smallvec![(owner, grant)],
+                }),
+            }
+        }
+        self.arrange(out);
+    }
+
+    /// Takes back this owner's newest grant of each, and says whether there was any.
+    pub fn revoke_attributes(&mut self, names: &[Name], owner: Owner, out: &mut Outbox) -> bool {
+        let mut any = false;
+        for &name in names {
+            let Some(at) = self.find_attribute(name) else { continue };
+            let grants = &mut self.attributes[at].grants;
+            any |= grants.iter().rposition(|grant| grant.0 == owner).map(|at| grants.remove(at)).is_some();
+        }
+        self.attributes.retain(|attribute| !attribute.grants.is_empty());
+        self.arrange(out);
+        any
+    }
+
+    /// Puts each attribute after those that its limits name, ties the limits to them, and recomputes all.
+    fn arrange(&mut self, out: &mut Outbox) {
+        let mut places = FxHashMap::default();
+        if self.attributes.iter().any(|attribute| attribute.grants[0].1.follows().next().is_some()) {
+            places.extend(self.attributes.iter().enumerate().map(|(at, attribute)| (attribute.name, at)));
+            let ranks = self.ranks(&places);
+            self.attributes.sort_by_key(|attribute| ranks[places[&attribute.name]]);
+            places.extend(self.attributes.iter().enumerate().map(|(at, attribute)| (attribute.name, at)));
+        }
+        for at in 0..self.attributes.len() {
+            let attribute = &mut self.attributes[at];
+            let AttributeDefinition { min, max, .. } = attribute.grants[0].1;
+            let bound = |limit| match limit? {
+                Limit::Fixed(number) => Some(Bound::Fixed(number)),
+                Limit::Attribute(name) => places.get(&name).copied().map(Bound::Follows),
+            };
+            attribute.bounds = [bound(min).unwrap_or(UNBOUNDED[0]), bound(max).unwrap_or(UNBOUNDED[1])];
+            self.compute(at, None, out);
+        }
+    }
+
+    /// For each attribute, the length of the longest chain of limits that starts at it.
+    fn ranks(&self, places: &FxHashMap<Name, usize>) -> Vec<usize> {
+        let mut ranks = vec![0; self.attributes.len()];
+        let mut open: Vec<usize> = (0..ranks.len()).collect();
+        while let Some(&at) = open.last() {
+            let limits = || self.attributes[at].grants[0].1.follows().filter_map(|name| places.get(&name));
+            if let Some(&unranked) = limits().find(|&&limit| ranks[limit] == 0) {
+                open.push(unranked);
+            } else {
+                ranks[at] = 1 + limits().map(|&limit| ranks[limit]).max().unwrap_or(0);
+                open.pop();
+            }
+        }
+        ranks
+    }
+
+    /// Changes a base value. An attribute that the actor lacks is skipped.
+    #[inline]
+    pub fn change_base(&mut self, name: Name, op: Op, value: f64, by: Option<Actor>, out: &mut Outbox) {
+        let Some(at) = self.find_attribute(name) else { return };
+        let base = &mut self.attributes[at].base;
+        *base = match op {
+            Op::Add => *base + value,
+            Op::Multiply => *base * value,
+            Op::Override => value,
+        };
+        self.recompute(at, by, out);
+    }
+
+    /// Brings an attribute up to date, and those whose limits follow it.
+    pub fn recompute(&mut self, at: usize, by: Option<Actor>, out: &mut Outbox) {
+        if self.compute(at, by, out) {
+            for later in at + 1..self.attributes.len() {
+                if self.attributes[later].bounds.iter().any(|bound| matches!(bound, Bound::Follows(_))) {
+                    self.compute(later, by, out);
+                }
+            }
+        }
+    }
+
+    /// Says whether the current value changed.
+    fn compute(&mut self, at: usize, instigator: Option<Actor>, out: &mut Outbox) -> bool {
+        let [min, max] = self.attributes[at].bounds.map(|bound| match bound {
+            Bound::Fixed(number) => number,
+            Bound::Follows(other) => self.attributes[other].current,
+        });
+        // Limits that follow attributes may cross, and then the lower wins. Adding 0 turns -0 into 0.
+        let clamp = |value: f64| value.min(max).max(min) + 0.0;
+        let attribute = &mut self.attributes[at];
+        attribute.base = clamp(attribute.base);
+        let (name, mut sum, mut factor, mut newest) = (attribute.name, attribute.base, 1.0, None);
+        for modifier in self.modifiers.iter().filter(|modifier| modifier.attribute == name) {
+            match modifier.op {
+                Op::Add => sum = finite(sum + modifier.value),
+                Op::Multiply => factor = finite(factor * modifier.value),
+                Op::Override => newest = Some(modifier.value),
+            }
+        }
+        let new = clamp(newest.unwrap_or(sum * factor));
+        let old = std::mem::replace(&mut attribute.current, new);
+        if old == new || old.is_nan() {
+            return false;
+        }
+        let change = AttributeChange { actor: self.actor, attribute: name, old, new, instigator };
+        if out.attributes.has(name) && out.guard(self.actor, name).is_ok() {
+            out.push(Notice::Attribute(change));
+        }
+        if !self.waits.is_empty() {
+            let task = Task::AttributeChange(name);
+            self.wake(out, |wait, _| (wait.task == task).then_some(Outcome::Attribute(change)));
+        }
+        true
+    }
+}

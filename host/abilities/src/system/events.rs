@@ -1,0 +1,74 @@
+//! Gameplay events and cues.
+
+use playset_core::{Actor, Name};
+
+use crate::notice::Cause;
+use crate::outbox::Work;
+use crate::{AbilitySystem, Check, CueEvent, Error, GameplayEvent, Notice, Outcome, Result, Start, Task};
+
+impl AbilitySystem {
+    /// Sends an actor a gameplay event. It goes to the tasks that wait for it, and then tries the
+    /// abilities that start on it, in the order of their names.
+    ///
+    /// # Errors
+    /// If the actor is gone, or the magnitude is not finite.
+    pub fn send_event(
+        &mut self,
+        actor: Actor,
+        tag: Name,
+        instigator: Option<Actor>,
+        magnitude: f64,
+    ) -> Result<()> {
+        self.send(actor, GameplayEvent::new(tag, instigator, magnitude))
+    }
+
+    /// Like [`send_event`](Self::send_event), for an event that may be about another actor.
+    ///
+    /// # Errors
+    /// As [`send_event`](Self::send_event).
+    pub fn send(&mut self, actor: Actor, event: GameplayEvent) -> Result<()> {
+        self.actors.get(actor)?;
+        if !event.magnitude.is_finite() {
+            return Err(Error::NotFinite(event.tag));
+        }
+        self.out.later(Work::Deliver(actor, event));
+        self.settle();
+        Ok(())
+    }
+
+    /// Tells the game to play a cue once, in order with the cues of effects and abilities.
+    ///
+    /// # Errors
+    /// If the actor is gone.
+    pub fn execute_cue(
+        &mut self,
+        actor: Actor,
+        cue: Name,
+        instigator: Option<Actor>,
+        magnitude: f64,
+    ) -> Result<()> {
+        self.actors.get(actor)?;
+        self.out.guard(actor, cue)?;
+        self.out.push(Notice::Cue { actor, cue, what: CueEvent::Executed, instigator, magnitude });
+        Ok(())
+    }
+
+    pub(super) fn deliver(&mut self, actor: Actor, event: GameplayEvent) {
+        let Ok(state) = self.actors.get_mut(actor) else { return };
+        if self.out.guard(actor, event.tag).is_err() {
+            return;
+        }
+        self.out.push(Notice::Event { actor, event });
+        state.wake(&mut self.out, |wait, _| {
+            matches!(wait.task, Task::Event(tag) if event.tag.is_a(tag)).then_some(Outcome::Event(event))
+        });
+        for granted in state.abilities.iter().rev() {
+            if let Some(ability) = &granted.ability
+                && matches!(ability.definition.start, Start::Event(tag) if event.tag.is_a(tag))
+            {
+                let check = Check { actor, ability: granted.name, event: Some(event), cause: Cause::Event };
+                self.out.next(Work::Try(check));
+            }
+        }
+    }
+}

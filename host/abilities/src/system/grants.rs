@@ -1,0 +1,271 @@
+//! Grants, counted by owner. Each has an inverse, which says whether there was such a grant.
+
+use playset_core::{Actor, Name};
+use smallvec::smallvec;
+
+use crate::notice::Cause;
+use crate::outbox::Work;
+use crate::state::{Granted, take_newest};
+use crate::{
+    AbilityEvent, AbilityGrant, AbilitySetDefinition, AbilitySystem, Application, AttributeDefinition, Check,
+    EffectHandle, Owner, Result, Start,
+};
+
+/// What [`grant_set`](AbilitySystem::grant_set) gave, so that it can be taken back.
+#[derive(Debug)]
+#[must_use = "without this, the set cannot be revoked as a whole"]
+pub struct GrantedSet {
+    actor: Actor,
+    owner: Owner,
+    attributes: Vec<Name>,
+    tags: Vec<Name>,
+    effects: Vec<EffectHandle>,
+    abilities: Vec<AbilityGrant>,
+}
+
+impl AbilitySystem {
+    /// Grants an attribute. The first grant's value and the oldest remaining grant's limits apply.
+    ///
+    /// # Errors
+    /// If the actor is gone, a number is not finite, or the limits of all grants together form a cycle.
+    pub fn grant_attribute(
+        &mut self,
+        actor: Actor,
+        attribute: AttributeDefinition,
+        owner: Owner,
+    ) -> Result<()> {
+        self.grant_attributes(actor, &[attribute], owner)
+    }
+
+    /// Grants several attributes, all or none. Their order does not matter.
+    ///
+    /// # Errors
+    /// As [`grant_attribute`](Self::grant_attribute).
+    pub fn grant_attributes(
+        &mut self,
+        actor: Actor,
+        attributes: &[AttributeDefinition],
+        owner: Owner,
+    ) -> Result<()> {
+        self.actors.get(actor)?.check_attributes(attributes)?;
+        self.actors.living(actor).grant_attributes(attributes, owner, &mut self.out);
+        self.settle();
+        Ok(())
+    }
+
+    /// Takes back one grant of an attribute. It keeps its value until the last goes.
+    pub fn revoke_attribute(&mut self, actor: Actor, attribute: Name, owner: Owner) -> bool {
+        let Ok(state) = self.actors.get_mut(actor) else { return false };
+        let found = state.revoke_attributes(&[attribute], owner, &mut self.out);
+        self.settle();
+        found
+    }
+
+    /// Grants an ability, with an input action that starts it. It answers to the inputs of all its grants.
+    ///
+    /// # Errors
+    /// If the actor or the definition is missing.
+    pub fn grant_ability(
+        &mut self,
+        actor: Actor,
+        ability: Name,
+        input: Option<Name>,
+        owner: Owner,
+    ) -> Result<()> {
+        self.give_ability(actor, AbilityGrant::new(ability, input), owner)?;
+        self.settle();
+        Ok(())
+    }
+
+    /// Takes back one grant of an ability. With the last it is canceled, and its cooldown is dropped.
+    pub fn revoke_ability(&mut self, actor: Actor, ability: Name, input: Option<Name>, owner: Owner) -> bool {
+        let found = self.take_ability(actor, AbilityGrant::new(ability, input), owner);
+        self.settle();
+        found
+    }
+
+    /// Adds one count of a loose tag.
+    ///
+    /// # Errors
+    /// If the actor is gone.
+    pub fn add_tag(&mut self, actor: Actor, tag: Name, owner: Owner) -> Result<()> {
+        self.actors.get(actor)?;
+        self.give_tags(actor, &[tag], owner);
+        self.settle();
+        Ok(())
+    }
+
+    /// Removes one count of a loose tag that this owner added.
+    pub fn remove_tag(&mut self, actor: Actor, tag: Name, owner: Owner) -> bool {
+        let found = self.take_tags(actor, &[tag], owner);
+        self.settle();
+        found
+    }
+
+    /// Keeps the abilities on this input action from starting.
+    ///
+    /// # Errors
+    /// If the actor is gone.
+    pub fn block_input(&mut self, actor: Actor, action: Name, owner: Owner) -> Result<()> {
+        self.actors.get_mut(actor)?.blocked_inputs.push((action, owner));
+        Ok(())
+    }
+
+    /// Takes back one [`block_input`](Self::block_input).
+    pub fn unblock_input(&mut self, actor: Actor, action: Name, owner: Owner) -> bool {
+        self.actors.get_mut(actor).is_ok_and(|state| take_newest(&mut state.blocked_inputs, &(action, owner)))
+    }
+
+    /// Keeps abilities from starting by input or by name. They still start on grant and on an event.
+    ///
+    /// # Errors
+    /// If the actor is gone.
+    pub fn inhibit(&mut self, actor: Actor, owner: Owner) -> Result<()> {
+        self.actors.get_mut(actor)?.inhibitors.push(owner);
+        Ok(())
+    }
+
+    /// Takes back one [`inhibit`](Self::inhibit).
+    pub fn uninhibit(&mut self, actor: Actor, owner: Owner) -> bool {
+        self.actors.get_mut(actor).is_ok_and(|state| take_newest(&mut state.inhibitors, &owner))
+    }
+
+    /// Says whether an actor may start abilities at all. At first it may. What runs goes on.
+    ///
+    /// # Errors
+    /// If the actor is gone.
+    pub fn set_may_act(&mut self, actor: Actor, may_act: bool) -> Result<()> {
+        if self.actors.get(actor)?.may_act != may_act {
+            self.actors.living(actor).may_act = may_act;
+        }
+        Ok(())
+    }
+
+    /// Grants a whole set or none of it: attributes, tags, effects, then abilities. The actor is the
+    /// instigator of the effects, and nothing starts before all is in place.
+    ///
+    /// # Errors
+    /// The first that one of its grants would give.
+    pub fn grant_set(
+        &mut self,
+        actor: Actor,
+        set: &AbilitySetDefinition,
+        owner: Owner,
+    ) -> Result<GrantedSet> {
+        let application = Application { owner: Some(owner), instigator: Some(actor), magnitudes: &[] };
+        self.actors.get(actor)?.check_attributes(&set.attributes)?;
+        set.effects.iter().try_for_each(|&effect| self.prepare(actor, effect, application).map(drop))?;
+        set.abilities.iter().try_for_each(|grant| self.definitions.find_ability(grant.ability).map(drop))?;
+
+        self.actors.living(actor).grant_attributes(&set.attributes, owner, &mut self.out);
+        self.give_tags(actor, &set.tags, owner);
+        let mut effects = Vec::new();
+        for &effect in &set.effects {
+            effects.extend(self.apply(actor, effect, application)?);
+        }
+        for &grant in &set.abilities {
+            self.give_ability(actor, grant, owner)?;
+        }
+        self.settle();
+        let attributes = set.attributes.iter().map(|attribute| attribute.name).collect();
+        Ok(GrantedSet {
+            actor,
+            owner,
+            attributes,
+            effects,
+            tags: set.tags.clone(),
+            abilities: set.abilities.clone(),
+        })
+    }
+
+    /// Takes back what is left of a set, newest first.
+    pub fn revoke_set(&mut self, set: GrantedSet) {
+        let GrantedSet { actor, owner, .. } = set;
+        for grant in set.abilities.into_iter().rev() {
+            self.take_ability(actor, grant, owner);
+        }
+        for handle in set.effects.into_iter().rev() {
+            self.take_back(handle);
+        }
+        self.take_tags(actor, &set.tags, owner);
+        if let Ok(state) = self.actors.get_mut(actor) {
+            state.revoke_attributes(&set.attributes, owner, &mut self.out);
+        }
+        self.settle();
+    }
+
+    fn give_tags(&mut self, actor: Actor, tags: &[Name], owner: Owner) {
+        let state = self.actors.living(actor);
+        state.loose_tags.extend(tags.iter().map(|&tag| (tag, owner)));
+        state.add_tags(tags, &mut self.out);
+        self.update_suspensions(actor);
+    }
+
+    fn take_tags(&mut self, actor: Actor, tags: &[Name], owner: Owner) -> bool {
+        let Ok(state) = self.actors.get_mut(actor) else { return false };
+        let mut any = false;
+        for &tag in tags.iter().rev() {
+            if take_newest(&mut state.loose_tags, &(tag, owner)) {
+                state.remove_tags(&[tag], &mut self.out);
+                any = true;
+            }
+        }
+        self.update_suspensions(actor);
+        any
+    }
+
+    fn give_ability(&mut self, actor: Actor, grant: AbilityGrant, owner: Owner) -> Result<()> {
+        let AbilityGrant { ability: name, input } = grant;
+        let ability = self.definitions.find_ability(name)?;
+        let abilities = &mut self.actors.get_mut(actor)?.abilities;
+        match abilities.binary_search_by_key(&name, |granted| granted.name) {
+            Ok(at) => abilities[at].grants.push((owner, input)),
+            Err(at) => {
+                let (ability, grants) = (Some(ability.clone()), smallvec![(owner, input)]);
+                let granted =
+                    Granted { name, ability, grants, running: None, ready: 0, tried: None, failure: None };
+                abilities.insert(at, granted);
+                self.start_on_grant(actor, name);
+            }
+        }
+        self.note_holding(actor);
+        Ok(())
+    }
+
+    fn take_ability(&mut self, actor: Actor, grant: AbilityGrant, owner: Owner) -> bool {
+        let Ok(state) = self.actors.get_mut(actor) else { return false };
+        let Some(granted) = state.granted_mut(grant.ability) else { return false };
+        let Some(at) = granted.grants.iter().rposition(|&it| it == (owner, grant.input)) else {
+            return false;
+        };
+        granted.grants.remove(at);
+        if granted.grants.is_empty() {
+            let running = granted.running;
+            state.abilities.retain(|granted| granted.name != grant.ability);
+            running.into_iter().for_each(|activation| self.finish(activation, AbilityEvent::Canceled));
+        }
+        true
+    }
+
+    fn start_on_grant(&mut self, actor: Actor, ability: Name) {
+        if self.definitions.ability(ability).is_some_and(|definition| definition.start == Start::Grant) {
+            self.out.later(Work::Try(Check { actor, ability, event: None, cause: Cause::Grant }));
+        }
+    }
+
+    /// Ties the grants of these abilities, which are sorted, and those without a definition to the new ones.
+    pub(super) fn redefine_abilities(&mut self, actor: Actor, changed: &[Name]) {
+        for at in 0..self.actors.view(actor).abilities.len() {
+            let granted = &mut self.actors.living(actor).abilities[at];
+            let (name, running) = (granted.name, granted.running);
+            if granted.ability.is_none() || changed.binary_search(&name).is_ok() {
+                granted.ability = self.definitions.get_ability(name).cloned();
+                granted.ready = 0;
+                self.has_orphans |= granted.ability.is_none();
+                running.into_iter().for_each(|activation| self.finish(activation, AbilityEvent::Canceled));
+                self.start_on_grant(actor, name);
+                self.note_holding(actor);
+            }
+        }
+    }
+}
