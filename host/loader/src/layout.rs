@@ -29,7 +29,7 @@ fn explain(table: &str, errors: &AbiInstabilityErrors) -> String {
     let mut types = [errors.interface, errors.implementation].map(|layout| layout.full_type().to_string());
     for ExpectedFound { expected, found } in &error.stack_trace {
         if let (TLFieldOrFunction::Field(pack), TLFieldOrFunction::Field(host)) = (expected, found) {
-            place = format!("{place}.{}", host.name());
+            place = format!("{place}.{}", host.name().trim_start_matches("__"));
             types = [pack, host].map(type_of);
         }
     }

@@ -1,7 +1,10 @@
 //! Whether a file is a whole dynamic library. The system's loader maps one unchecked, and dies of a short one.
 
+use object::pe::ImageSectionHeader;
 use object::read::elf::{ElfFile, FileHeader, ProgramHeader, SectionHeader};
-use object::{File, FileKind, Object, ObjectKind, ObjectSection, ObjectSegment, SectionKind, elf};
+use object::{
+    File, FileKind, LittleEndian, Object, ObjectKind, ObjectSection, ObjectSegment, SectionKind, elf,
+};
 
 use crate::LoadError;
 use crate::error::REPLACE;
@@ -37,9 +40,16 @@ pub(crate) fn parse(bytes: &[u8]) -> Result<File<'_>, LoadError> {
     match &file {
         File::Elf32(elf) => check_elf(elf, bytes)?,
         File::Elf64(elf) => check_elf(elf, bytes)?,
+        // `object` leaves out the padding of a PE section, which Windows reads.
+        File::Pe32(pe) if !pe.section_table().iter().map(padded_range).all(inside) => return Err(cut_short()),
+        File::Pe64(pe) if !pe.section_table().iter().map(padded_range).all(inside) => return Err(cut_short()),
         _ => {}
     }
     Ok(file)
+}
+
+fn padded_range(section: &ImageSectionHeader) -> (u64, u64) {
+    (section.pointer_to_raw_data.get(LittleEndian).into(), section.size_of_raw_data.get(LittleEndian).into())
 }
 
 fn check_elf<H: FileHeader>(file: &ElfFile<'_, H>, bytes: &[u8]) -> Result<(), LoadError> {

@@ -1,0 +1,8 @@
+//! The loader against real libraries, which are built on demand from `tests/fixtures/loader`.
+
+mod copies;
+mod files;
+mod fixture;
+mod images;
+mod probe;
+mod versions;
