@@ -56,7 +56,8 @@ pub mod message {
     pub const ABILITY_RESUME: u32 = 9;
     /// `token` is over on `actor`; `detail` is 1 if it was canceled.
     pub const ABILITY_FINISH: u32 = 10;
-    /// A trigger or modifier updates: `numbers` are x, y, z, held time and step; `detail` is 1 if actuated.
+    /// A trigger or modifier updates: `numbers` are x, y, z, held time now and before, and step;
+    /// `detail` is 1 if actuated.
     pub const SAMPLE: u32 = 11;
     /// Answer a trigger's role: 0 explicit, 1 implicit, 2 blocker.
     pub const TRIGGER_ROLE: u32 = 12;

@@ -26,7 +26,7 @@ pub struct Message<'a> {
     /// A second such handle.
     pub task: u64,
     /// Values and times.
-    pub numbers: [f64; 5],
+    pub numbers: [f64; 6],
     /// Arguments, text or JSON.
     pub bytes: RSlice<'a, u8>,
 }
@@ -43,7 +43,7 @@ impl Message<'_> {
             other: RNone,
             token: 0,
             task: 0,
-            numbers: [0.0; 5],
+            numbers: [0.0; 6],
             bytes: RSlice::EMPTY,
         }
     }

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 /// An actor of one world. The handle of a despawned actor never names another one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "abi", derive(abi_stable::StableAbi))]
+#[serde(from = "u64", into = "u64")]
 #[repr(C)]
 pub struct Actor {
     index: u32,
@@ -25,6 +26,18 @@ impl Actor {
     /// Tells apart the actors that have had this index.
     pub const fn generation(self) -> u32 {
         self.generation
+    }
+}
+
+impl From<Actor> for u64 {
+    fn from(actor: Actor) -> Self {
+        Self::from(actor.generation) << 32 | Self::from(actor.index)
+    }
+}
+
+impl From<u64> for Actor {
+    fn from(bits: u64) -> Self {
+        Self { index: bits as u32, generation: (bits >> 32) as u32 }
     }
 }
 

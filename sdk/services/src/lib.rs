@@ -1,1 +1,18 @@
-//! The standard Playset services: scene and HUD.
+//! The standard Playset services. A pack that uses only these runs in any game that provides them.
+//!
+//! | service | for | manifest |
+//! |---|---|---|
+//! | [`Scene`] | where actors are, what they aim at, what is in the way | `[uses] scene = "1"` |
+//! | [`Hud`] | text, bars and lists in named slots | `[uses] hud = { version = "1", optional = true }` |
+//!
+//! Cues need no service: they are events, sent with [`Context::cue`](playset_sdk::Context::cue).
+#![forbid(unsafe_code)]
+
+mod hud;
+mod look;
+mod scene;
+pub mod vector;
+
+pub use hud::{Content, Hud, HudCalls, Widget, WidgetId};
+pub use look::{Color, Look, Shape};
+pub use scene::{Hit, Ray, Scene, SceneCalls};

@@ -1,3 +1,4 @@
+use abi_stable::std_types::ROption;
 use playset_core::Name;
 
 capability! {
@@ -8,7 +9,7 @@ capability! {
         /// Ends the ability, or cancels it.
         fn finish(activation: u64, canceled: bool) -> ();
         /// Starts one of [`code::task`](crate::code::task), and gives its number.
-        fn wait(activation: u64, task: u32, name: Name, seconds: f64) -> u64;
+        fn wait(activation: u64, task: u32, name: ROption<Name>, seconds: f64) -> u64;
         /// Confirms its targeting.
         fn confirm(activation: u64) -> ();
         /// Applies the effects of its targeting to the targets last confirmed.

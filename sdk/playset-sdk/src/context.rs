@@ -1,0 +1,182 @@
+//! A callback's way into its world: time, the mode, timers and undo.
+
+mod abilities;
+mod actors;
+mod net;
+mod players;
+
+use std::any::{Any, type_name};
+
+pub use abilities::{AbilitySet, Cooldown};
+use playset_abi::capability::World;
+use playset_abi::code::request;
+use playset_abi::{Guest, Host, RVec};
+use playset_core::{Actor, Name, Seconds, TickRate};
+use serde::{Deserialize, Serialize};
+
+use crate::deferred::{self, Posted};
+use crate::error::Crossed;
+use crate::{Error, Result};
+
+/// The world, for the length of a callback.
+///
+/// Whatever is added through it is written in the ledger, and goes when its owner does. Changes of data
+/// take effect at once. What would call other code (events, activations, despawns, possession, changes of
+/// mode) is queued, and happens after the callback has returned.
+///
+/// Methods that take a name accept a `&str`, which they must look up. Keep a [`Name`] for use on every tick.
+#[derive(Debug)]
+pub struct Context(());
+
+/// A timer, an undo or a lasting effect, for [`Context::withdraw`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Ticket(pub(crate) u64);
+
+/// A game mode that can be switched to.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[non_exhaustive]
+pub struct ExperienceInfo {
+    /// Its name, for [`Context::switch`].
+    pub name: String,
+    /// Its title, or else its name.
+    pub title: String,
+    /// Its description, which may be empty.
+    pub description: String,
+    /// Whether this world runs it.
+    pub current: bool,
+}
+
+/// Gives code in the host's binary a context.
+pub fn with_context<T>(host: &mut dyn Host, body: impl FnOnce(&mut Context) -> T) -> T {
+    let _posted = Posted::from_now();
+    playset_abi::enter(host, || body(&mut Context::new()))
+}
+
+impl Context {
+    pub(crate) fn new() -> Self {
+        Self(())
+    }
+
+    /// How many ticks the world has begun.
+    pub fn tick(&self) -> u64 {
+        Guest.tick().unwrap_or(0)
+    }
+
+    /// How many ticks the world runs in a second.
+    pub fn tick_rate(&self) -> TickRate {
+        Guest.tick_rate().map(TickRate::new).unwrap_or_default()
+    }
+
+    /// The next number from the world's seeded generator.
+    pub fn random(&mut self) -> u64 {
+        Guest.random().unwrap_or(0)
+    }
+
+    /// The same, from 0 up to but not including 1.
+    pub fn random_fraction(&mut self) -> f32 {
+        (self.random() >> 40) as f32 / (1u32 << 24) as f32
+    }
+
+    /// Whether a feature is active in this world.
+    pub fn is_active(&self, feature: impl Into<Name>) -> bool {
+        Guest.is_active(feature.into()).unwrap_or(false)
+    }
+
+    /// The game's experiences by name, as of the last change of this world.
+    pub fn experiences(&self) -> Result<Vec<ExperienceInfo>> {
+        Ok(serde_json::from_str(&Guest.experiences().crossed()?)?)
+    }
+
+    /// Asks for a feature to be enabled.
+    pub fn enable(&mut self, feature: &str) -> Result<()> {
+        Guest.request(request::ENABLE, feature.into()).crossed()
+    }
+
+    /// Asks for a feature to be disabled. It may be the caller's own.
+    pub fn disable(&mut self, feature: &str) -> Result<()> {
+        Guest.request(request::DISABLE, feature.into()).crossed()
+    }
+
+    /// Asks for another game mode.
+    pub fn switch(&mut self, experience: &str) -> Result<()> {
+        Guest.request(request::SWITCH, experience.into()).crossed()
+    }
+
+    /// Asks for another game mode, and restarts what both modes share.
+    pub fn switch_fresh(&mut self, experience: &str) -> Result<()> {
+        Guest.request(request::SWITCH_FRESH, experience.into()).crossed()
+    }
+
+    /// Sends the game an event of the pack's own. `fields` is a struct or a map.
+    pub fn emit(
+        &mut self,
+        event: impl Into<Name>,
+        actor: Option<Actor>,
+        fields: &impl Serialize,
+    ) -> Result<()> {
+        with_json(fields, |fields| Guest.emit(event.into(), actor.into(), fields.into()).crossed())
+    }
+
+    /// Runs a closure after this long, with the feature or action that asks: `|this: &mut Self, cx| …`.
+    pub fn after<F: 'static>(
+        &mut self,
+        time: impl Into<Seconds>,
+        run: impl FnOnce(&mut F, &mut Self) -> Result<()> + Send + 'static,
+    ) -> Result<Ticket> {
+        let token = Guest.after(time.into().get(), None.into()).crossed()?;
+        deferred::post(token, run);
+        Ok(Ticket(token))
+    }
+
+    /// For a service method: runs a closure when the caller is undone, or when `actor` despawns. This is
+    /// how something that the provider keeps for the caller, such as a widget or a joint, goes away.
+    pub fn on_undo<F: 'static>(
+        &mut self,
+        actor: Option<Actor>,
+        undo: impl FnOnce(&mut F, &mut Self) -> Result<()> + Send + 'static,
+    ) -> Result<Ticket> {
+        let token = Guest.on_undo(actor.into()).crossed()?;
+        deferred::post(token, undo);
+        Ok(Ticket(token))
+    }
+
+    /// Stops a timer, forgets an undo without running it, or removes an effect. One that is over already
+    /// is no error.
+    pub fn withdraw(&mut self, ticket: Ticket) -> Result<()> {
+        Guest.cancel(ticket.0).crossed()
+    }
+
+    /// For a service method: what `body` adds goes when either the provider or its caller does.
+    pub fn for_caller<T>(&mut self, body: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let before = Guest.charge_caller(true).crossed()?;
+        let result = body(self);
+        Guest.charge_caller(before).crossed()?;
+        result
+    }
+
+    /// For the game's own services and actions: runs `body` on the state that the game has lent to this
+    /// call, or given to the world. A dylib pack has no such access.
+    pub fn with_game<G: Any + Send, T>(&mut self, body: impl FnOnce(&mut G) -> T) -> Result<T> {
+        Guest::with_game(body).ok_or_else(|| {
+            Error::new(format!("the game's `{}` is out of reach in this call", type_name::<G>())).help(
+                "lend it with `world.with(&mut game)`, or give each world one with `HostBuilder::state`",
+            )
+        })
+    }
+}
+
+fn with_json<T>(value: &impl Serialize, body: impl FnOnce(&str) -> Result<T>) -> Result<T> {
+    crate::service::with_buffer(|buffer| {
+        serde_json::to_writer(&mut *buffer, value)?;
+        body(str::from_utf8(buffer)?)
+    })
+}
+
+/// Lets the host refill a vector in place.
+fn refill<T>(list: &mut Vec<T>, fill: impl FnOnce(&mut RVec<T>) -> playset_abi::Outcome<()>) {
+    list.clear();
+    let mut lent = RVec::from(std::mem::take(list));
+    // Outside a callback there is nothing to list.
+    let _ = fill(&mut lent);
+    *list = lent.into_vec();
+}

@@ -1,0 +1,279 @@
+//! What a feature or an action declares while it is staged.
+
+use std::path::PathBuf;
+
+use playset_abi::capability::{Net, Stage, World};
+use playset_abi::code::hook;
+use playset_abi::{Answer, Guest, Message, RVec};
+use playset_core::{Actor, DefinitionKind, Name, Player, Seconds, TickRate, Value};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::error::Crossed;
+use crate::events::Coded;
+use crate::instance::Callback;
+use crate::{
+    Ability, AbilityEvent, AbilitySet, AbilityStep, AttributeChange, Context, Extension, GameplayEvent,
+    InputEvent, Interface, Phase, Priority, Result, Role, ServedBy, Service, TargetData,
+};
+
+/// Takes the declarations of a feature or an action `F`. They are checked against the final set of
+/// features, and installed together or not at all.
+///
+/// Each handler gets `&mut F` first, so a method fits: `registrar.on_tick(Self::tick)`.
+pub struct Registrar<F> {
+    callbacks: Vec<Callback<F>>,
+}
+
+impl<F: Send + 'static> Registrar<F> {
+    pub(crate) fn new() -> Self {
+        Self { callbacks: Vec::new() }
+    }
+
+    pub(crate) fn into_callbacks(self) -> Vec<Callback<F>> {
+        self.callbacks
+    }
+
+    fn declare(
+        &mut self,
+        hook: u32,
+        name: Name,
+        number: f64,
+        text: &str,
+        callback: Callback<F>,
+    ) -> Result<()> {
+        Guest.declare(hook, name, number, text.into(), self.callbacks.len() as u32).crossed()?;
+        self.callbacks.push(callback);
+        Ok(())
+    }
+
+    /// Declares a hook that gives no reply. `handle` gives `None` for a message that this SDK cannot read.
+    fn listen(
+        &mut self,
+        hook: u32,
+        name: impl Into<Name>,
+        number: f64,
+        mut handle: impl FnMut(&mut F, &mut Context, &Message<'_>) -> Option<Result<()>> + Send + 'static,
+    ) -> Result<()> {
+        let callback = move |state: &mut F, cx: &mut Context, message: &Message<'_>, _: &mut RVec<u8>| {
+            handle(state, cx, message).unwrap_or(Ok(())).map(|()| Answer::default())
+        };
+        self.declare(hook, name.into(), number, "", Box::new(callback))
+    }
+
+    /// Adds an extension handler, which hears of every actor of this class or a subclass, present and
+    /// future. The class `""` covers all actors.
+    pub fn on_extension(
+        &mut self,
+        class: impl Into<Name>,
+        mut handler: impl FnMut(&mut F, &mut Context, Actor, Extension) -> Result<()> + Send + 'static,
+    ) -> Result<()> {
+        self.listen(hook::EXTENSION, class, 0.0, move |state, cx, message| {
+            let event = Extension::from_code(message.detail, message.name.into())?;
+            Some(handler(state, cx, message.actor.into_option()?, event))
+        })
+    }
+
+    /// Runs at the end of every tick, in activation order.
+    pub fn on_tick(
+        &mut self,
+        mut tick: impl FnMut(&mut F, &mut Context) -> Result<()> + Send + 'static,
+    ) -> Result<()> {
+        self.listen(hook::TICK, "", 0.0, move |state, cx, _| Some(tick(state, cx)))
+    }
+
+    /// Runs after each `period`, counted from the commit.
+    pub fn every(
+        &mut self,
+        period: impl Into<Seconds>,
+        mut run: impl FnMut(&mut F, &mut Context) -> Result<()> + Send + 'static,
+    ) -> Result<()> {
+        self.listen(hook::TIMER, "", period.into().get(), move |state, cx, _| Some(run(state, cx)))
+    }
+
+    /// Runs once for each experience, when it has loaded and before players get their pawns. If it has
+    /// loaded already, this runs at once.
+    pub fn on_loaded(
+        &mut self,
+        priority: Priority,
+        mut run: impl FnMut(&mut F, &mut Context) -> Result<()> + Send + 'static,
+    ) -> Result<()> {
+        self.listen(hook::LOADED, "", f64::from(priority as u32), move |state, cx, _| Some(run(state, cx)))
+    }
+
+    /// Hears when an optional dependency comes (`true`) or goes.
+    pub fn on_dependency(
+        &mut self,
+        mut handler: impl FnMut(&mut F, &mut Context, Name, bool) -> Result<()> + Send + 'static,
+    ) -> Result<()> {
+        self.listen(hook::DEPENDENCY, "", 0.0, move |state, cx, message| {
+            Some(handler(state, cx, message.name.into_option()?, message.detail == 1))
+        })
+    }
+
+    /// Hears each phase of an input action, for every player.
+    pub fn on_input(
+        &mut self,
+        action: impl Into<Name>,
+        mut handler: impl FnMut(&mut F, &mut Context, InputEvent) -> Result<()> + Send + 'static,
+    ) -> Result<()> {
+        let action = self.input_action(action)?;
+        self.listen(hook::INPUT, action, 0.0, move |state, cx, message| {
+            let [x, y, z, ..] = message.numbers;
+            let event = InputEvent {
+                player: Player::from_controller(message.other.into_option()?),
+                actor: message.actor.into_option()?,
+                phase: Phase::from_code(message.detail)?,
+                value: [x as f32, y as f32, z as f32],
+            };
+            Some(handler(state, cx, event))
+        })
+    }
+
+    /// Hears what happens to an ability, on every actor.
+    pub fn on_ability(
+        &mut self,
+        ability: impl Into<Name>,
+        mut handler: impl FnMut(&mut F, &mut Context, AbilityEvent) -> Result<()> + Send + 'static,
+    ) -> Result<()> {
+        let ability = require(DefinitionKind::Ability, ability.into())?;
+        self.listen(hook::ABILITY_EVENT, ability, 0.0, move |state, cx, message| {
+            let (actor, what) = (message.actor.into_option()?, AbilityStep::from_code(message.detail)?);
+            Some(handler(state, cx, AbilityEvent { actor, ability, what }))
+        })
+    }
+
+    /// Hears gameplay events with this tag or one under it, on every actor.
+    pub fn on_event(
+        &mut self,
+        tag: impl Into<Name>,
+        mut handler: impl FnMut(&mut F, &mut Context, GameplayEvent) -> Result<()> + Send + 'static,
+    ) -> Result<()> {
+        self.listen(hook::GAMEPLAY_EVENT, tag, 0.0, move |state, cx, message| {
+            Some(handler(state, cx, crate::task::gameplay_event(message)?))
+        })
+    }
+
+    /// Hears each change of an attribute, on every actor.
+    pub fn on_attribute(
+        &mut self,
+        attribute: impl Into<Name>,
+        mut handler: impl FnMut(&mut F, &mut Context, AttributeChange) -> Result<()> + Send + 'static,
+    ) -> Result<()> {
+        self.listen(hook::ATTRIBUTE, attribute, 0.0, move |state, cx, message| {
+            Some(handler(state, cx, crate::task::attribute_change(message)?))
+        })
+    }
+
+    /// Hears a network message. On the server it comes with the player who sent it, and cannot be
+    /// trusted. One that does not read as a `T` is dropped.
+    pub fn on_message<T: DeserializeOwned>(
+        &mut self,
+        message: impl Into<Name>,
+        mut handler: impl FnMut(&mut F, &mut Context, Option<Player>, T) -> Result<()> + Send + 'static,
+    ) -> Result<()> {
+        self.listen(hook::MESSAGE, message, 0.0, move |state, cx, message| {
+            let sender = message.other.into_option().map(Player::from_controller);
+            Some(handler(state, cx, sender, postcard::from_bytes(&message.bytes).ok()?))
+        })
+    }
+
+    /// Adds a console command. It gets the words after its name, and gives text to show.
+    pub fn command(
+        &mut self,
+        name: &str,
+        help: &str,
+        mut run: impl FnMut(&mut F, &mut Context, &[String]) -> Result<String> + Send + 'static,
+    ) -> Result<()> {
+        let callback = move |state: &mut F, cx: &mut Context, message: &Message<'_>, reply: &mut RVec<u8>| {
+            let words: Vec<String> = serde_json::from_slice(&message.bytes)?;
+            reply.extend_from_copy_slice(run(state, cx, &words)?.as_bytes());
+            Ok(Answer::default())
+        };
+        self.declare(hook::COMMAND, name.into(), 0.0, help, Box::new(callback))
+    }
+
+    /// Gives code to an ability that the files define.
+    pub fn ability(&mut self, name: impl Into<Name>, ability: impl Ability) -> Result<()> {
+        let name = require(DefinitionKind::Ability, name.into())?;
+        self.declare(hook::ABILITY, name, 0.0, "", crate::ability::callback(ability))
+    }
+
+    /// Adds a targeter, which the manifest lists under `[provides]`. On each confirmation it gets the
+    /// aiming actor and its settings from the ability, and gives targets, or `None` to go on waiting.
+    pub fn targeter<S: DeserializeOwned>(
+        &mut self,
+        name: impl Into<Name>,
+        mut aim: impl FnMut(&mut F, &mut Context, Actor, S) -> Result<Option<TargetData>> + Send + 'static,
+    ) -> Result<()> {
+        let callback = move |state: &mut F, cx: &mut Context, message: &Message<'_>, reply: &mut RVec<u8>| {
+            let settings = playset_core::from_value(&serde_json::from_slice::<Value>(&message.bytes)?)?;
+            let Some(actor) = message.actor.into_option() else { return Ok(Answer::default()) };
+            let Some(data) = aim(state, cx, actor, settings)? else { return Ok(Answer::default()) };
+            serde_json::to_writer(reply, &data)?;
+            Ok(Answer::from(1))
+        };
+        self.declare(hook::TARGETER, name.into(), 0.0, "", Box::new(callback))
+    }
+
+    /// Provides a service that `F` implements, and that the manifest lists under `[provides]`.
+    pub fn provide<S: ServedBy<F> + ?Sized>(&mut self) -> Result<()> {
+        let keys = S::keys().checked()?;
+        Guest.declare(hook::SERVICE, keys.service, 0.0, S::VERSION.into(), 0).crossed()?;
+        keys.methods.iter().enumerate().try_for_each(|(index, &method)| {
+            let callback =
+                move |state: &mut F, cx: &mut Context, message: &Message<'_>, reply: &mut RVec<u8>| {
+                    S::serve(state, cx, index, &message.bytes, reply).map(|()| Answer::default())
+                };
+            self.declare(hook::METHOD, method, 0.0, "", Box::new(callback))
+        })
+    }
+
+    /// A handle to a service that the manifest lists under `[uses]`. The change is refused if the
+    /// provider has one of its methods with another signature.
+    pub fn service<S: Interface + ?Sized>(&mut self) -> Result<Service<S>> {
+        let keys = S::keys().checked()?;
+        Guest.use_service(keys.service, keys.methods.as_slice().into()).crossed()?;
+        Ok(Service::new())
+    }
+
+    /// The name of an effect, checked to be visible from here.
+    pub fn effect(&mut self, name: impl Into<Name>) -> Result<Name> {
+        require(DefinitionKind::Effect, name.into())
+    }
+
+    /// The name of an input action, checked to be visible from here.
+    pub fn input_action(&mut self, name: impl Into<Name>) -> Result<Name> {
+        require(DefinitionKind::InputAction, name.into())
+    }
+
+    /// The name of an input context, checked to be visible from here.
+    pub fn input_context(&mut self, name: impl Into<Name>) -> Result<Name> {
+        require(DefinitionKind::InputContext, name.into())
+    }
+
+    /// An ability set for [`Context::give`]: the name of an `[ability_sets]` table, or such a table itself.
+    pub fn ability_set(&mut self, set: impl Serialize) -> Result<AbilitySet> {
+        Guest.ability_set(serde_json::to_string(&set)?.as_str().into()).crossed().map(AbilitySet)
+    }
+
+    /// The full path of a file in the `assets/` folder of the pack that is being staged. For an action,
+    /// that is the pack whose manifest has the action, or else the game's folder.
+    pub fn asset(&mut self, path: &str) -> Result<PathBuf> {
+        Guest.asset(path.into()).crossed().map(|path| path.as_str().into())
+    }
+
+    /// The tick rate of the world that this is staged for.
+    pub fn tick_rate(&self) -> TickRate {
+        Guest.tick_rate().map(TickRate::new).unwrap_or_default()
+    }
+
+    /// The network role of that world.
+    pub fn role(&self) -> Role {
+        Guest.role().ok().and_then(Role::from_code).unwrap_or_default()
+    }
+}
+
+fn require(kind: DefinitionKind, name: Name) -> Result<Name> {
+    Guest.require(kind as u32, name).crossed().map(|()| name)
+}

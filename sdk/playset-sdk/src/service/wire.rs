@@ -1,0 +1,55 @@
+//! Arguments and replies as postcard, in buffers that are used again and again.
+
+use std::cell::RefCell;
+
+use playset_abi::RVec;
+use serde::{Deserialize, Serialize};
+
+use crate::Result;
+
+/// Bytes that either side of the boundary may append to.
+pub type Buffer = RVec<u8>;
+
+thread_local!(static SPARE: RefCell<Vec<Buffer>> = const { RefCell::new(Vec::new()) });
+
+/// Lends an empty buffer. After the first few calls on a thread, that allocates nothing.
+#[inline]
+pub(crate) fn with_buffer<T>(body: impl FnOnce(&mut Buffer) -> T) -> T {
+    let mut buffer = SPARE.with_borrow_mut(Vec::pop).unwrap_or_else(|| Buffer::with_capacity(256));
+    let result = body(&mut buffer);
+    buffer.clear();
+    SPARE.with_borrow_mut(|spare| spare.push(buffer));
+    result
+}
+
+/// Appends a value.
+#[inline]
+pub fn encode(value: &(impl Serialize + ?Sized), buffer: &mut Buffer) -> Result<()> {
+    struct Append<'b>(&'b mut Buffer);
+    impl postcard::ser_flavors::Flavor for Append<'_> {
+        type Output = ();
+
+        #[inline]
+        fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
+            self.0.extend_from_copy_slice(bytes);
+            Ok(())
+        }
+
+        #[inline]
+        fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
+            self.0.push(byte);
+            Ok(())
+        }
+
+        fn finalize(self) -> postcard::Result<()> {
+            Ok(())
+        }
+    }
+    Ok(postcard::serialize_with_flavor(value, Append(buffer))?)
+}
+
+/// Reads a value.
+#[inline]
+pub fn decode<'b, T: Deserialize<'b>>(bytes: &'b [u8]) -> Result<T> {
+    Ok(postcard::from_bytes(bytes)?)
+}
