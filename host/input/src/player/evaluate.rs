@@ -140,6 +140,7 @@ impl Memory {
                 || ((slot.ignoring || mapping.yields_to_chords) && self.withholds(tables, index, key, raw))
             {
                 leaders.offer(TriggerState::None, ZERO, pipeline.has_triggers(), action.merge);
+                busy |= pipeline.runs_at_rest;
                 continue;
             }
 

@@ -1,6 +1,7 @@
 //! What one player remembers from tick to tick, indexed like the [`Tables`].
 
 use playset_core::Vec3;
+use smallvec::SmallVec;
 
 use crate::definitions::Tables;
 use crate::device::KeySet;
@@ -121,7 +122,7 @@ impl Memory {
             self.actions[index] = slot;
             self.busy |= new.bit(index);
 
-            let mut unclaimed: Vec<usize> = action.mappings.clone().filter(|_| same).collect();
+            let mut unclaimed: SmallVec<[usize; 8]> = action.mappings.clone().filter(|_| same).collect();
             for from in before.mappings.clone().filter(|&from| was.mappings[from].key.is_some()) {
                 let theirs = &old.mappings[from];
                 let heir = unclaimed.iter().position(|&to| {
