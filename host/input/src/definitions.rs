@@ -10,7 +10,7 @@ use std::sync::{Arc, LazyLock};
 
 use playset_core::{DefinitionKind, Fault, Name, Reference, TickRate, Value};
 
-pub(crate) use self::tables::{Action, Mapping, Tables};
+pub(crate) use self::tables::{Action, Mapping, Tables, Upkeep};
 use crate::schema::{Table, parse_toml};
 use crate::{ActionDefinition, ContextDefinition, Kinds, check};
 

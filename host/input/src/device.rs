@@ -82,12 +82,31 @@ pub(crate) struct Devices {
     axes: [[f32; 2]; Key::ALL.len() - FIRST_AXIS],
     /// The keys that were pressed since the last tick, which a release must not hide from the next.
     pressed: KeySet,
+    /// At least the keys whose value on the next tick differs from that on the last.
+    moved: KeySet,
 }
 
 impl Devices {
     #[inline]
     pub fn live(&self) -> &KeySet {
         &self.live
+    }
+
+    #[inline]
+    pub fn moved(&self) -> &KeySet {
+        &self.moved
+    }
+
+    #[inline]
+    pub fn is_at_rest(&self) -> bool {
+        self.live.is_empty() && self.moved.is_empty()
+    }
+
+    pub fn release_all(&mut self) {
+        *self = Self {
+            moved: KeySet([0, 1].map(|word| self.moved.0[word] | self.live.0[word])),
+            ..Self::default()
+        };
     }
 
     #[inline]
@@ -122,6 +141,7 @@ impl Devices {
             self.held.insert(key);
             self.live.insert(key);
             self.pressed.insert(key);
+            self.moved.insert(key);
             struck(key);
         }
     }
@@ -129,6 +149,7 @@ impl Devices {
     #[inline]
     fn release(&mut self, key: Key) {
         self.held.remove(key);
+        self.moved.insert(key);
         if !self.pressed.contains(key) && !key.is_relative() {
             self.live.remove(key);
         }
@@ -152,6 +173,7 @@ impl Devices {
             [x, y]
         };
         self.live.insert(key);
+        self.moved.insert(key);
         if key == Key::MouseWheel && x != 0.0 {
             let notch = if x > 0.0 { Key::WheelUp } else { Key::WheelDown };
             self.press(notch, struck);
@@ -161,6 +183,10 @@ impl Devices {
 
     #[inline]
     pub fn end_tick(&mut self) {
+        if self.moved.is_empty() {
+            return;
+        }
+        self.moved = KeySet([0, 1].map(|word| self.live.0[word] ^ self.held.0[word]));
         self.live = self.held;
         self.pressed = KeySet::default();
     }

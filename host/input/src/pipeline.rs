@@ -75,6 +75,11 @@ impl Pipeline {
         !self.modifiers.is_empty()
     }
 
+    /// Whether they make the same of equal input on every tick.
+    pub fn has_timeless_modifiers(&self) -> bool {
+        !self.modifiers.iter().any(|it| matches!(it, Modifier::Smooth { .. } | Modifier::Custom { .. }))
+    }
+
     pub fn has_combo(&self) -> bool {
         self.triggers.iter().any(|trigger| matches!(trigger.rule, trigger::Rule::Combo(_)))
     }
@@ -85,8 +90,11 @@ impl Pipeline {
     }
 
     #[inline]
-    pub fn modify(&self, value: Vec3, frame: &mut Frame<'_>) -> Vec3 {
-        self.modifiers.iter().fold(value, |value, modifier| modifier.apply(value, frame))
+    pub fn modify(&self, mut value: Vec3, frame: &mut Frame<'_>) -> Vec3 {
+        for modifier in &self.modifiers {
+            value = modifier.apply(value, frame);
+        }
+        value
     }
 
     /// Updates every trigger. `plain` is whether the list is triggered if it has no explicit one.
@@ -96,6 +104,7 @@ impl Pipeline {
         if self.has_triggers() { self.update_triggers(value, plain, frame) } else { plain }
     }
 
+    #[inline]
     fn update_triggers(&self, value: Vec3, plain: TriggerState, frame: &mut Frame<'_>) -> TriggerState {
         let size = length_squared(value);
         let (mut explicit, mut allowed) = (None, true);

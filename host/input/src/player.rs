@@ -13,6 +13,7 @@ use smallvec::SmallVec;
 pub(crate) use self::memory::ActionSlot;
 use self::memory::{Memory, Source};
 use self::reach::{Added, walk};
+use crate::definitions::Upkeep;
 use crate::device::Devices;
 use crate::event::announce;
 use crate::vector::{ZERO, tidy};
@@ -84,7 +85,7 @@ impl PlayerInput {
             return;
         }
         self.settle();
-        self.devices = Devices::default();
+        self.devices.release_all();
         for index in 0..self.memory.mappings.len() {
             if self.memory.mappings[index].engaged {
                 self.memory.interrupt(&self.definitions.0, index);
@@ -263,23 +264,44 @@ impl PlayerInput {
         if !self.farewells.is_empty() {
             self.farewells.drain(..).for_each(&mut *emit);
         }
-        let (tables, memory, live) = (&*self.definitions.0, &mut self.memory, self.devices.live());
-        let mut due = std::mem::take(&mut memory.busy) | tables.watchers;
-        if !live.is_empty() {
-            due |= live.gather(&tables.by_key) | memory.rebound;
+        let (tables, memory, moved) = (&*self.definitions.0, &mut self.memory, self.devices.moved());
+        let mut stale = std::mem::take(&mut memory.busy) | tables.watchers;
+        if !moved.is_empty() {
+            stale |= moved.gather(&tables.by_key) | memory.rebound;
         }
+        if tables.shift > 0 {
+            // A bit stands for several actions, and does not say which of them the shortcut is right for.
+            stale |= memory.timing;
+        }
+        let mut due = stale | memory.timing | memory.active;
+        let (mut busy, mut timing, mut active) = (0, 0, 0);
         while due != 0 {
-            let run = due.trailing_zeros() as usize;
-            due &= due - 1;
+            let (run, bit) = (due.trailing_zeros() as usize, due & due.wrapping_neg());
+            due ^= bit;
             for index in run << tables.shift..tables.actions.len().min((run + 1) << tables.shift) {
-                let busy = memory.evaluate(tables, &self.devices, index);
-                memory.busy |= u64::from(busy) << run;
-                let slot = &memory.actions[index];
-                announce(tables.actions[index].name, slot.previous, slot.state, slot.value, emit);
+                let previous = memory.actions[index].state;
+                let upkeep = if stale & bit != 0 {
+                    memory.evaluate(tables, &self.devices, index)
+                } else if memory.timing & bit != 0 {
+                    memory.run_triggers(tables, index)
+                } else {
+                    Upkeep::Nothing
+                };
+                match upkeep {
+                    Upkeep::Nothing => {}
+                    Upkeep::Triggers => timing |= bit,
+                    Upkeep::Everything => busy |= bit,
+                }
+                let slot = &mut memory.actions[index];
+                slot.previous = previous;
+                active |= if slot.state == TriggerState::None { 0 } else { bit };
+                announce(tables.actions[index].name, previous, slot.state, slot.value, emit);
             }
         }
+        memory.busy |= busy;
+        (memory.timing, memory.active) = (timing, active);
         self.devices.end_tick();
-        self.awake = memory.busy != 0 || !self.devices.live().is_empty();
+        self.awake = memory.busy | timing | active != 0 || !self.devices.is_at_rest();
     }
 }
 

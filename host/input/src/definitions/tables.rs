@@ -44,8 +44,18 @@ pub(crate) struct Action {
     pub consume: bool,
     /// A combo that no context maps, and so needs no key.
     pub keyless: bool,
+    pub upkeep: Upkeep,
     pub mappings: Range<usize>,
     pub pipeline: Pipeline,
+}
+
+/// What must run on a tick in which none of an action's keys moves.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Upkeep {
+    Nothing,
+    /// The action's own triggers, on the value that it has.
+    Triggers,
+    Everything,
 }
 
 pub(crate) struct Mapping {
@@ -122,6 +132,7 @@ impl Tables {
                 merge: source.merge,
                 consume: source.consume,
                 keyless: source.is_combo() && first == mappings.len(),
+                upkeep: Upkeep::Everything,
                 mappings: first..mappings.len(),
                 pipeline: compiler.pipeline(&source.stages, &[], report),
             });
@@ -149,14 +160,27 @@ impl Tables {
     }
 
     fn fill_masks(&mut self) {
-        for (index, action) in self.actions.iter().enumerate() {
+        for index in 0..self.actions.len() {
             let bit = self.bit(index);
+            let action = &mut self.actions[index];
+            let mut steady = action.pipeline.has_timeless_modifiers() && !action.pipeline.runs_at_rest;
             let mut watches = action.pipeline.has_combo();
             for mapping in &mut self.mappings[action.mappings.clone()] {
                 mapping.yields_to_chords &= !self.contexts[mapping.context].chorded.is_empty();
                 self.by_key[mapping.default_key as usize] |= bit;
+                steady &= mapping.pipeline.has_timeless_modifiers()
+                    && !mapping.pipeline.has_triggers()
+                    && !mapping.yields_to_chords;
                 watches |= mapping.pipeline.has_combo();
             }
+            action.upkeep = match (steady, action.pipeline.has_triggers()) {
+                (true, false) => Upkeep::Nothing,
+                // A button keeps only 0 or 1, and not what its modifiers made of that.
+                (true, true) if action.kind != ValueKind::Button || !action.pipeline.has_modifiers() => {
+                    Upkeep::Triggers
+                }
+                _ => Upkeep::Everything,
+            };
             self.watchers |= if watches { bit } else { 0 };
         }
     }

@@ -3,7 +3,7 @@
 use playset_core::Vec3;
 
 use super::memory::{Memory, Source};
-use crate::definitions::{Action, Mapping, Tables};
+use crate::definitions::{Action, Mapping, Tables, Upkeep};
 use crate::device::Devices;
 use crate::pipeline::Frame;
 use crate::schema::Merge;
@@ -48,22 +48,36 @@ fn conform(kind: ValueKind, [x, y, z]: Vec3) -> Vec3 {
 }
 
 impl Memory {
-    /// Sets the action's state and value, and says whether it must run on the next tick too.
+    /// Sets the action's state and value, and says what the next tick needs if no key moves.
     #[inline]
-    pub(super) fn evaluate(&mut self, tables: &Tables, devices: &Devices, index: usize) -> bool {
+    pub(super) fn evaluate(&mut self, tables: &Tables, devices: &Devices, index: usize) -> Upkeep {
         let action = &tables.actions[index];
         let (state, value, busy) = match self.actions[index].source {
             Source::Driven(state) => (state, conform(action.kind, self.actions[index].given), false),
             _ => self.run(tables, devices, index),
         };
         let slot = &mut self.actions[index];
-        (slot.previous, slot.state, slot.value) = (slot.state, state, value);
+        (slot.state, slot.value) = (state, value);
         let busy = busy || state != TriggerState::None;
         if slot.source == Source::Injected {
             slot.given = ZERO;
             slot.source = if busy { Source::Injected } else { Source::Keys };
         }
-        busy
+        match slot.source {
+            Source::Keys if busy => action.upkeep,
+            Source::Injected => Upkeep::Everything,
+            _ => Upkeep::Nothing,
+        }
+    }
+
+    /// [`Memory::evaluate`] for an action that needs only [`Upkeep::Triggers`].
+    #[inline]
+    pub(super) fn run_triggers(&mut self, tables: &Tables, index: usize) -> Upkeep {
+        let value = self.actions[index].value;
+        let moving = !is_zero(value);
+        let state = tables.actions[index].pipeline.trigger(value, moving, &mut self.frame(tables));
+        self.actions[index].state = state;
+        if moving || state != TriggerState::None { Upkeep::Triggers } else { Upkeep::Nothing }
     }
 
     #[inline]

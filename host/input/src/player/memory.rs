@@ -45,7 +45,7 @@ pub(super) struct MappingSlot {
     pub key: Option<Key>,
     /// Whether it waits for its key to come up.
     pub ignoring: bool,
-    /// Whether it must run on the next tick even if its key is up.
+    /// Whether it has anything under way. If not, its timers are at rest.
     pub busy: bool,
     /// Whether it had a value or a state on the last tick.
     pub engaged: bool,
@@ -56,8 +56,12 @@ pub(super) struct Memory {
     pub actions: Vec<ActionSlot>,
     pub mappings: Vec<MappingSlot>,
     pub store: Store,
-    /// The mask of the actions that must run on the next tick even if their keys are up.
+    /// The mask of the actions that must run on the next tick even if no key moves.
     pub busy: u64,
+    /// The mask of the actions that need only [`Upkeep::Triggers`](crate::definitions::Upkeep::Triggers).
+    pub timing: u64,
+    /// The mask of the actions whose state is not none. Those in no other mask only repeat their event.
+    pub active: u64,
     /// The mask of the actions with a key that is not the default.
     pub rebound: u64,
     /// At least the keys that some mapping is ignoring.

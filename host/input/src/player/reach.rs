@@ -23,10 +23,12 @@ pub(super) fn walk(
     bindings: &Bindings,
     mut visit: impl FnMut(usize, Key, bool),
 ) {
-    let mut contexts: SmallVec<[(usize, bool); 16]> = added
-        .iter()
-        .filter_map(|added| Some((*tables.context_index.get(&added.name)?, added.fresh)))
-        .collect();
+    let mut contexts = SmallVec::<[(usize, bool); 8]>::new();
+    for added in added {
+        if let Some(&index) = tables.context_index.get(&added.name) {
+            contexts.push((index, added.fresh));
+        }
+    }
     contexts.sort_unstable();
     let (mut hidden, mut consumed) = (KeySet::default(), KeySet::default());
     let mut priority = i32::MAX;
@@ -72,17 +74,16 @@ impl PlayerInput {
             if key.is_some_and(|key| key != mapping.default_key) {
                 memory.rebound |= tables.bit(mapping.action);
             }
-            let before = memory.mappings[index].key;
-            if key == before && !fresh {
+            if key == memory.mappings[index].key && !fresh {
                 continue;
             }
-            if before.is_some() {
+            if memory.mappings[index].busy {
                 memory.interrupt(tables, index);
             }
             let slot = &mut memory.mappings[index];
-            slot.key = key;
+            (slot.key, slot.ignoring) = (key, false);
             let Some(key) = key else { continue };
-            if tables.has_custom {
+            if tables.has_custom || self.devices.live().contains(key) {
                 memory.busy |= tables.bit(mapping.action);
             }
             if mapping.ignores_held && mapping.pipeline.is_actuated(self.devices.value(key)) {

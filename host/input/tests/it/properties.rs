@@ -15,6 +15,11 @@ const FILE: &str = "
         { action = 'Use', key = 'B' },
         { action = 'Use', key = 'LeftStick', triggers = [{ type = 'tap', time = 0.05 }] },
         { action = 'Shift', key = 'C' },
+        { action = 'Charge', key = 'A' },
+        { action = 'Charge', key = 'LeftStick' },
+        { action = 'Steer', key = 'LeftStick' },
+        { action = 'Steer', key = 'C' },
+        { action = 'Look', key = 'MouseMotion' },
         { action = 'Throw', key = 'B', triggers = [{ type = 'pressed' }, { type = 'chord', action = 'Shift' }] },
     ]
     [input_contexts.menu]
@@ -25,6 +30,9 @@ const FILE: &str = "
     Use.triggers = [{ type = 'hold_and_release', time = 0.03 }, { type = 'hold', time = 0.08, once = true }]
     Next.triggers = [{ type = 'pulse', interval = 0.03, limit = 3 }, { type = 'blocked_by', action = 'Throw' }]
     Special.triggers = [{ type = 'combo', actions = ['Shift', 'Use'], timeout = 0.2 }]
+    Charge.triggers = [{ type = 'released' }, { type = 'pulse', interval = 0.04, limit = 2 }]
+    Steer = { value = 'axis2', modifiers = [{ type = 'dead_zone' }], triggers = [{ type = 'blocked_by', action = 'Charge' }] }
+    Look.value = 'axis2'
     Shift = {}
     Throw = {}
 ";
@@ -43,6 +51,9 @@ const COMMANDS: &[&str] = &[
     "axis LeftStick 1 0",
     "axis LeftStick 0 0.2",
     "axis LeftStick 0 0",
+    "axis MouseMotion 2 1",
+    "inject Charge",
+    "inject Shift",
     "add menu",
     "remove menu",
     "add main",
@@ -64,14 +75,21 @@ proptest! {
         let padding: String = (0..70).map(|n| format!("Pad{n} = {{}}\n")).collect();
         let sets = [define(FILE), define(&format!("{FILE}{padding}"))];
         let (mut steady, mut churned) = (Rig::new(&sets[0]), Rig::new(&sets[1]));
-        for (command, set) in script.iter().zip(sets.iter().cycle()) {
+        let mut wide = Rig::new(&sets[1]);
+        let mut sets = sets.iter().cycle();
+        for command in script {
             steady.run(command);
-            if command.starts_with("tick") {
-                churned.redefine(set);
+            wide.run(command);
+            if let Some(count) = command.strip_prefix("tick") {
+                for _ in 0..count.trim().parse().unwrap_or(1) {
+                    churned.redefine(sets.next().unwrap()).run("tick");
+                }
+            } else {
+                churned.run(command);
             }
-            churned.run(command);
         }
-        prop_assert_eq!(steady.events, churned.events);
+        prop_assert_eq!(&steady.events, &churned.events);
+        prop_assert_eq!(&wide.events, &churned.events);
     }
 
     #[test]
