@@ -17,7 +17,7 @@ use crate::pack::accepts;
 use crate::{Pack, Requirement};
 
 /// How much work the search may do. Choosing versions is NP-complete, so some input would take for ever.
-const BUDGET: usize = 30_000_000;
+const BUDGET: usize = 10_000_000;
 
 /// How many facts an explanation keeps.
 const FACTS: usize = 12;
@@ -186,7 +186,24 @@ impl<'a> Search<'a> {
                 }
             }
         }
+        search.apply_certain_limits();
         search
+    }
+
+    /// A root with one candidate is in every answer, so what it rules out need not be found by trial.
+    fn apply_certain_limits(&mut self) {
+        for &root in &self.pending {
+            let all = &self.candidates[self.features[root].candidates.clone()];
+            let mut left = all.iter().filter(|candidate| candidate.excluded.is_none());
+            let (Some(&Candidate { pack, .. }), None) = (left.next(), left.next()) else { continue };
+            for limit in limits(pack) {
+                let Some(&target) = self.index.get(&limit.0.name) else { continue };
+                for other in &mut self.candidates[self.features[target].candidates.clone()] {
+                    other.excluded =
+                        other.excluded.or_else(|| Some((None, broken(pack, limit, other.pack)?)));
+                }
+            }
+        }
     }
 
     /// The most preferred candidate that the choices so far allow.
