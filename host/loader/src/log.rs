@@ -33,3 +33,27 @@ impl playset_abi::Log for ToTracing {
         at_level!(level, event!(, pack, world, module, spans, "{message}"));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::{fs, sync::Mutex};
+
+    use playset_abi::Log;
+
+    use super::*;
+
+    #[test]
+    fn an_event_in_a_world_is_tagged_with_it() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let subscriber =
+            tracing_subscriber::fmt().without_time().with_writer(Mutex::new(file.reopen().unwrap()));
+        tracing::subscriber::with_default(subscriber.with_ansi(false).finish(), || {
+            assert_eq!([1, 2, 3, 4, 5].map(ToTracing::enabled), [true, true, true, false, false]);
+            ToTracing::log(2, "dash", Some("lobby"), "dash::trail", "", "too fast");
+        });
+        assert_eq!(
+            fs::read_to_string(file).unwrap().trim(),
+            r#"WARN playset::pack: too fast pack="dash" world="lobby" module="dash::trail""#
+        );
+    }
+}

@@ -5,22 +5,12 @@ use std::fs::{self, Permissions};
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::Path;
 use std::process::{Command, Stdio};
-use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use playset_loader::{Loader, Options};
 
-use crate::fixture::{Game, ask, assert_has, build, constructor, pack};
+use crate::fixture::{Game, ask, assert_has, build, constructor, pack, wait_until};
 use crate::probe::{argument, probing, this_binary};
-
-#[track_caller]
-fn wait_until(mut condition: impl FnMut() -> bool) {
-    let start = Instant::now();
-    while !condition() {
-        assert!(start.elapsed() < Duration::from_secs(60), "it never happened");
-        thread::sleep(Duration::from_millis(10));
-    }
-}
 
 fn mapped_by_any_process(folder: &Path) -> bool {
     let processes = fs::read_dir("/proc").unwrap().flatten();

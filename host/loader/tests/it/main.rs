@@ -4,5 +4,6 @@ mod copies;
 mod files;
 mod fixture;
 mod images;
+mod packs;
 mod probe;
 mod versions;
