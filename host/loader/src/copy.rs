@@ -1,7 +1,7 @@
 //! The private copy that is opened in place of a pack's file.
 //!
 //! Writing to a mapped file crashes the process, and opening a path a second time gives the old code. So
-//! each image gets a new folder. Its owner holds a lock on a file in it, which the system releases however
+//! each image gets a new folder. Its owner holds a lock on it, which the system releases however
 //! the process ends: a folder whose lock is free is a leftover.
 
 use std::fs::{self, File};
@@ -11,7 +11,6 @@ use std::path::{Path, PathBuf};
 use crate::{LoadError, system};
 
 const PREFIX: &str = "playset-library-";
-const LOCK: &str = "lock";
 
 /// Removed when it is dropped.
 pub(crate) struct PrivateCopy {
@@ -73,8 +72,7 @@ impl Folder {
 
     fn claim(&mut self) -> io::Result<()> {
         // Where a file system has no locks, a sweep cannot take one either, and leaves the folder alone.
-        let _ = self.lock.insert(open_lock(&self.path)?).lock();
-        fs::symlink_metadata(self.path.join(LOCK))?;
+        let _ = self.lock.insert(system::open_lock(&self.path)?).lock();
         if system::is_private(&fs::symlink_metadata(&self.path)?) {
             Ok(())
         } else {
@@ -99,14 +97,9 @@ pub(crate) fn sweep(parent: &Path) {
             continue;
         }
         let folder = entry.path();
-        let lock = open_lock(&folder);
+        let lock = system::open_lock(&folder);
         if lock.as_ref().is_ok_and(|lock| lock.try_lock().is_ok()) {
             let _ = fs::remove_dir_all(folder);
         }
     }
-}
-
-/// Creates it if need be: a process may have died before it made its own, or half-way through removing it.
-fn open_lock(folder: &Path) -> io::Result<File> {
-    File::options().write(true).create(true).truncate(false).open(folder.join(LOCK))
 }

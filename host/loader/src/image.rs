@@ -8,10 +8,9 @@ use std::path::Path;
 
 use abi_stable::StableAbi;
 use abi_stable::library::AbiHeader;
-use playset_abi::capability::REQUIREMENTS;
 use playset_abi::{Entry, PackTable, Process};
 
-use crate::error::{REBUILD, UPGRADE};
+use crate::error::REBUILD;
 use crate::log::ToTracing;
 use crate::{LoadError, layout, system};
 
@@ -62,12 +61,7 @@ fn connect(library: &libloading::Library, symbol: &str) -> Result<&'static Entry
     layout::check("PackTable", unsafe { (*address).layout }, PackTable::LAYOUT)?;
     // SAFETY: every field has now been checked, and the library stays mapped.
     let entry: &'static Entry = unsafe { &*address };
-    for wanted in (entry.table.requirements)().as_slice() {
-        let own = REQUIREMENTS.iter().find(|own| own.id == wanted.id).ok_or_else(|| {
-            LoadError::new(format!("needs the capability `{}`, which this Playset lacks", wanted.id), UPGRADE)
-        })?;
-        layout::check(&own.id, wanted.layout, own.layout)?;
-    }
+    layout::check_requirements(&(entry.table.requirements)())?;
     // SAFETY: its requirements fit, and `Image::entry` comes here once for a symbol.
     unsafe { (entry.table.connect)(&PROCESS) }.into_result().map_err(|failure| {
         let fault = failure.fault();

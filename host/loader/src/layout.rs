@@ -1,12 +1,32 @@
 //! Compares a pack's types with the host's, and says in one line where they differ.
 
+mod batch;
+
 use abi_stable::abi_stability::abi_checking::{
     AbiInstability, AbiInstabilityErrors, ExpectedFound, check_layout_compatibility,
 };
 use abi_stable::type_layout::{TLField, TLFieldOrFunction, TypeLayout};
+use playset_abi::Requirement;
+use playset_abi::capability::REQUIREMENTS;
 
 use crate::LoadError;
-use crate::error::REBUILD;
+use crate::error::{REBUILD, UPGRADE};
+
+/// Checks the tables that a pack asks for. The host may have more.
+pub(crate) fn check_requirements(wanted: &[Requirement]) -> Result<(), LoadError> {
+    let pair = |wanted: &Requirement| match REQUIREMENTS.iter().find(|own| own.id == wanted.id) {
+        Some(own) => Ok((wanted.layout, own.layout)),
+        None => Err(LoadError::new(
+            format!("needs the capability `{}`, which this Playset lacks", wanted.id),
+            UPGRADE,
+        )),
+    };
+    let pairs = wanted.iter().map(pair).collect::<Result<Vec<_>, _>>()?;
+    if batch::all_fit(pairs.clone()) {
+        return Ok(());
+    }
+    wanted.iter().zip(pairs).try_for_each(|(table, (pack, host))| check(&table.id, pack, host))
+}
 
 pub(crate) fn check(
     table: &str,

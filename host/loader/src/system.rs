@@ -5,7 +5,9 @@ use std::ffi::c_int;
 
 use object::BinaryFormat;
 
-pub(crate) use os::{UNLINKS_MAPPED_FILES, create_copy, fallback_folders, is_private, open, private_folder};
+pub(crate) use os::{
+    UNLINKS_MAPPED_FILES, create_copy, fallback_folders, is_private, open, open_lock, private_folder,
+};
 
 pub(crate) const FORMAT: BinaryFormat = if cfg!(windows) {
     BinaryFormat::Pe
@@ -64,6 +66,10 @@ mod os {
         Ok(tempfile::Builder::new().prefix(prefix).permissions(mode).tempdir_in(parent)?.keep())
     }
 
+    pub fn open_lock(folder: &Path) -> io::Result<File> {
+        File::open(folder)
+    }
+
     pub fn is_private(folder: &Metadata) -> bool {
         folder.is_dir() && folder.uid() == geteuid() && folder.mode() & 0o077 == 0
     }
@@ -102,6 +108,11 @@ mod os {
     /// It inherits the rights of `parent`, which by default lies in the user's profile.
     pub fn private_folder(parent: &Path, prefix: &str) -> io::Result<PathBuf> {
         Ok(tempfile::Builder::new().prefix(prefix).tempdir_in(parent)?.keep())
+    }
+
+    /// A folder cannot be locked, so a file in it is. A process may have died before it made that.
+    pub fn open_lock(folder: &Path) -> io::Result<File> {
+        File::options().write(true).create(true).truncate(false).open(folder.join("lock"))
     }
 
     pub fn is_private(folder: &Metadata) -> bool {
