@@ -10,7 +10,7 @@ use crate::definition::spell_cycle;
 /// The result of an operation on an [`AbilitySystem`](crate::AbilitySystem).
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// Why an operation did not happen. Apart from [`Error::Refused`], it has changed nothing.
+/// Why an operation did not happen. It has changed nothing, except that a failed commit cancels its ability.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Error {
@@ -49,6 +49,8 @@ pub enum Error {
         /// The name of the number.
         magnitude: Name,
     },
+    /// The actor has 1,024 separate applications of this effect from one owner already.
+    TooManyEffects(Name),
     /// The number given for this name is infinite or not a number.
     NotFinite(Name),
     /// The limits of these attributes would name each other in a ring.
@@ -86,6 +88,10 @@ impl fmt::Display for Error {
             Self::MissingMagnitude { effect, magnitude } => write!(
                 f,
                 "effect `{effect}` needs the magnitude `{magnitude}`: pass it, or give the value a `default`"
+            ),
+            Self::TooManyEffects(name) => write!(
+                f,
+                "effect `{name}` keeps piling up on one actor: give it a `stack_limit` or a shorter `duration`"
             ),
             Self::NotFinite(name) => write!(f, "the number for `{name}` must be finite"),
             Self::LimitCycle(names) => write!(

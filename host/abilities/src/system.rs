@@ -167,7 +167,7 @@ impl AbilitySystem {
     /// Takes the oldest notice.
     ///
     /// What the game does before the next poll counts as a reaction to it. That is how a loop that runs
-    /// through the game's code is found and [cut off](crate::Error::Runaway), so polling always ends.
+    /// through the game's code is found and [cut off](crate::Error::Runaway).
     pub fn poll(&mut self) -> Option<Notice> {
         loop {
             self.out.answered();

@@ -84,9 +84,13 @@ impl AbilitySystem {
     /// commit more than once, and pays each time; the duration runs from the first.
     ///
     /// # Errors
-    /// If the activation is over, or a check fails, which cancels it.
+    /// If the activation is over, or a check fails or this is one reaction too many, which cancel it.
     pub fn commit(&mut self, activation: Activation) -> Result<()> {
-        let result = self.pay(activation);
+        let Instance { actor, name, .. } = *self.instance(activation)?;
+        let result = self.out.guard(actor, name).and_then(|()| self.pay(activation));
+        if result.is_err() {
+            self.finish(activation, AbilityEvent::Canceled);
+        }
         self.settle();
         result
     }

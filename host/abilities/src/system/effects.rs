@@ -14,6 +14,10 @@ use crate::{
     Magnitude, Notice, Op, Owner, Result, Subject,
 };
 
+/// A periodic effect that causes more of itself multiplies from tick to tick, where no count of
+/// reactions sees it.
+const MAX_COPIES: usize = 1024;
+
 /// Who applies an effect, and with what numbers.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Application<'a> {
@@ -111,7 +115,8 @@ impl AbilitySystem {
     /// stack's handle. There is none for an instant effect, or one that the target's tags keep off.
     ///
     /// # Errors
-    /// If the target or the definition is missing, or a magnitude is missing or not finite.
+    /// If the target or the definition is missing, a magnitude is missing or not finite, or the effect
+    /// [runs away](Error::Runaway) or [piles up](Error::TooManyEffects).
     pub fn apply_effect(
         &mut self,
         target: Actor,
@@ -156,6 +161,12 @@ impl AbilitySystem {
     pub(super) fn prepare(&self, actor: Actor, name: Name, by: Application<'_>) -> Result<ActiveEffect> {
         let target = self.actors.get(actor)?;
         let definition = self.definitions.find_effect(name)?;
+        let copies = target.effects.iter().map(|handle| &self.effects[handle.0]);
+        if target.effects.len() >= MAX_COPIES
+            && copies.filter(|other| other.name == name && other.owner == by.owner).count() >= MAX_COPIES
+        {
+            return Err(Error::TooManyEffects(name));
+        }
         let amount = |magnitude| {
             let (value, scale, offset) = match magnitude {
                 Magnitude::Fixed(value) => (value, 1.0, 0.0),

@@ -159,23 +159,24 @@ impl AbilitySystem {
 
         self.actors.living(actor).grant_attributes(&set.attributes, owner, &mut self.out);
         self.give_tags(actor, &set.tags, owner);
-        let mut effects = Vec::new();
+        let attributes = set.attributes.iter().map(|attribute| attribute.name).collect();
+        let (tags, effects, abilities) = (set.tags.clone(), Vec::new(), Vec::new());
+        let mut granted = GrantedSet { actor, owner, attributes, tags, effects, abilities };
         for &effect in &set.effects {
-            effects.extend(self.apply(actor, effect, application)?);
+            match self.apply(actor, effect, application) {
+                Ok(handle) => granted.effects.extend(handle),
+                Err(error) => {
+                    self.revoke_set(granted);
+                    return Err(error);
+                }
+            }
         }
         for &grant in &set.abilities {
             self.give_ability(actor, grant, owner)?;
+            granted.abilities.push(grant);
         }
         self.settle();
-        let attributes = set.attributes.iter().map(|attribute| attribute.name).collect();
-        Ok(GrantedSet {
-            actor,
-            owner,
-            attributes,
-            effects,
-            tags: set.tags.clone(),
-            abilities: set.abilities.clone(),
-        })
+        Ok(granted)
     }
 
     /// Takes back what is left of a set, newest first.

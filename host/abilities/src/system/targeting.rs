@@ -125,6 +125,8 @@ impl AbilitySystem {
         let definition = Arc::clone(&instance.definition);
         let targeting = definition.targeting.as_ref().ok_or(Error::NoTargeting(instance.name))?;
         let targets = instance.aim.latest.as_ref().map(|data| data.actors.clone()).unwrap_or_default();
+        let Instance { actor, name, .. } = *instance;
+        self.out.guard(actor, name)?;
         self.apply_all(activation, &targeting.effects, &targets, magnitudes);
         self.settle();
         Ok(())
