@@ -9,8 +9,9 @@ use serde_json::json;
 const ACTORS: u32 = 10_000;
 const TICKS: usize = 600;
 
-/// Each actor has three periodic effects, and holds the input of an ability with a cost.
-fn busy(period: f64, cooldown: f64) -> AbilitySystem {
+/// Each actor has three periodic effects, and holds the input of an ability with a cost. The actors join
+/// over `spread` ticks.
+fn busy(period: f64, cooldown: f64, spread: u32) -> AbilitySystem {
     let effects =
         [("burn", "Health", -2), ("mend", "Health", 2), ("focus", "Mana", 1)].map(|(name, of, value)| {
             let modifiers = json!([{ "attribute": of, "value": value }]);
@@ -27,6 +28,10 @@ fn busy(period: f64, cooldown: f64) -> AbilitySystem {
     .unwrap();
     let mut system = AbilitySystem::new(&Definitions::new(effects, abilities, TickRate::new(60)));
     for actor in (0..ACTORS).map(|index| Actor::from_parts(index, 0)) {
+        if (actor.index() as u32).is_multiple_of(ACTORS.div_ceil(spread)) {
+            system.tick();
+            system.retry_held();
+        }
         system.add_actor(actor).unwrap();
         let _ = system.grant_set(actor, &set, Owner(0)).unwrap();
         system.input_pressed(actor, Name::new("Cast")).unwrap();
@@ -53,6 +58,7 @@ fn main() {
     let mut idle = AbilitySystem::default();
     (0..ACTORS).for_each(|index| idle.add_actor(Actor::from_parts(index, 0)).unwrap());
     measure("idle", idle);
-    measure("periods and cooldown of 0.5 s, all in step", busy(0.5, 0.5));
-    measure("every effect and ability acts in every tick", busy(1.0 / 60.0, 0.0));
+    measure("periods and cooldown of 0.5 s, spread out", busy(0.5, 0.5, 30));
+    measure("periods and cooldown of 0.5 s, all in step", busy(0.5, 0.5, 1));
+    measure("every effect and ability acts in every tick", busy(1.0 / 60.0, 0.0, 1));
 }

@@ -81,7 +81,8 @@ impl AbilitySystem {
             for granted in &mut state.abilities {
                 let Some(action) = held_input(granted, &state.held) else { continue };
                 state.retrying = true;
-                if granted.running.is_none() && granted.tried.replace(self.now) != Some(self.now) {
+                let ready = granted.running.is_none() && (granted.ready <= self.now || self.ignore_cooldowns);
+                if ready && granted.tried.replace(self.now) != Some(self.now) {
                     let check =
                         Check { actor, ability: granted.name, event: None, cause: Cause::Held(action) };
                     self.out.later(Work::Try(check));
