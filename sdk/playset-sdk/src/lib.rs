@@ -55,7 +55,7 @@ pub use events::{
 pub use feature::{Feature, Kinds, Saved};
 pub use input::{Modifier, Sample, Trigger, TriggerRole, TriggerState};
 pub use pack::Pack;
-pub use playset_core::{Actor, Cadence, Fault, Name, Player, Seconds, TickRate, Value, Vec3};
+pub use playset_core::{Actor, Cadence, Fault, Name, Player, Seconds, TickRate, Value, Vec3, from_value};
 pub use playset_macros::{export, service};
 pub use registrar::Registrar;
 pub use roles::{ActorRole, PlayerKind, Role};

@@ -10,9 +10,11 @@
 
 mod hud;
 mod look;
+mod panel;
 mod scene;
 pub mod vector;
 
 pub use hud::{Content, Hud, HudCalls, Widget, WidgetId};
 pub use look::{Color, Look, Shape};
+pub use panel::Panel;
 pub use scene::{Hit, Ray, Scene, SceneCalls};
