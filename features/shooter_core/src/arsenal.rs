@@ -1,0 +1,278 @@
+//! The weapon state machine of one pawn. It touches no world, so a client can run it ahead of its server.
+
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+
+use playset_sdk::{Cadence, TickRate};
+use serde::Serialize;
+use shooter_api::{State, Status, Weapon};
+
+/// What a pawn wants on one tick.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Intent {
+    /// Fire is wanted and allowed.
+    pub fire: bool,
+    /// The key is down, allowed or not. Fire that resumes while it stays down is no new press.
+    pub held: bool,
+    pub reload: bool,
+    pub next_weapon: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum What {
+    Fired,
+    ReloadStarted,
+    Reloaded,
+    OutOfAmmo,
+    Equipped,
+}
+
+/// Something that the weapon in hand did, with its rounds afterwards.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Happening {
+    pub what: What,
+    pub clip: u32,
+    pub ammo: u32,
+    /// The cone of a shot, in degrees.
+    pub spread: f32,
+}
+
+#[derive(Clone, Debug)]
+struct Slot {
+    weapon: Arc<Weapon>,
+    givers: u32,
+    clip: u32,
+    /// The clip included.
+    ammo: u32,
+    /// The first tick on which a new burst may start.
+    rested: u64,
+}
+
+/// What keeps the weapon from firing, and until which tick.
+#[derive(Clone, Copy, Debug)]
+enum Busy {
+    Equipping(u64),
+    Reloading(u64),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Press {
+    Up,
+    /// Down, and nothing has come of it yet.
+    Fresh,
+    Used,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Burst {
+    cadence: Cadence,
+    shots: u32,
+}
+
+/// A pawn's weapons, and the state of the one in its hands.
+#[derive(Clone, Debug)]
+pub(crate) struct Arsenal {
+    rate: TickRate,
+    slots: Vec<Slot>,
+    current: usize,
+    /// Whether a tick has passed with a weapon in hand. Until then, the lowest `order` takes the hand.
+    settled: bool,
+    busy: Option<Busy>,
+    press: Press,
+    firing: bool,
+    burst: Option<Burst>,
+}
+
+impl Arsenal {
+    pub(crate) fn new(rate: TickRate) -> Self {
+        let (slots, press) = (Vec::new(), Press::Up);
+        Self { rate, slots, current: 0, settled: false, busy: None, press, firing: false, burst: None }
+    }
+
+    pub(crate) fn add(&mut self, weapon: &Weapon) {
+        if let Some(slot) = self.slots.iter_mut().find(|slot| slot.weapon.name == weapon.name) {
+            slot.givers += 1;
+            return;
+        }
+        let at = self.slots.partition_point(|slot| slot.weapon.order <= weapon.order);
+        self.slots
+            .insert_mut(at, Slot { weapon: Arc::new(weapon.clone()), givers: 1, clip: 0, ammo: 0, rested: 0 })
+            .fill();
+        if self.settled && at <= self.current {
+            self.current += 1;
+        }
+    }
+
+    /// Takes back one giver's weapon. Gives the weapon if that was the last.
+    pub(crate) fn remove(&mut self, name: &str, tick: u64) -> Option<Arc<Weapon>> {
+        let at = self.slots.iter().position(|slot| slot.weapon.name == name)?;
+        self.slots[at].givers -= 1;
+        if self.slots[at].givers > 0 {
+            return None;
+        }
+        let gone = self.slots.remove(at).weapon;
+        if self.slots.is_empty() {
+            *self = Self::new(self.rate);
+        } else if at < self.current {
+            self.current -= 1;
+        } else if at == self.current && self.settled {
+            self.draw(0, tick);
+        }
+        Some(gone)
+    }
+
+    /// Drops whatever is under way. A reload moves no rounds.
+    pub(crate) fn interrupt(&mut self) {
+        (self.busy, self.burst) = (None, None);
+    }
+
+    /// Back to full clips, with the first weapon in hand.
+    pub(crate) fn refill(&mut self) {
+        self.interrupt();
+        self.current = 0;
+        self.slots.iter_mut().for_each(Slot::fill);
+    }
+
+    pub(crate) fn weapon(&self, slot: u32) -> Option<&Arc<Weapon>> {
+        self.slots.get(slot as usize).map(|slot| &slot.weapon)
+    }
+
+    /// Whether [`Intent::held`] makes a difference now.
+    pub(crate) fn is_pressed(&self) -> bool {
+        self.press != Press::Up
+    }
+
+    pub(crate) fn status(&self) -> Option<Status> {
+        let Slot { weapon, clip, ammo, .. } = self.slots.get(self.current)?;
+        Some(Status {
+            slot: self.current as u32,
+            slots: self.slots.len() as u32,
+            state: match self.busy {
+                Some(Busy::Equipping(_)) => State::Equipping,
+                Some(Busy::Reloading(_)) => State::Reloading,
+                None if self.firing && *clip > 0 => State::Firing,
+                None => State::Idle,
+            },
+            clip: *clip,
+            clip_size: weapon.clip,
+            reserve: (!is_endless(weapon)).then(|| ammo - clip),
+            range: weapon.range,
+            automatic: weapon.time_between_shots.get() > 0.0,
+        })
+    }
+
+    /// Runs one tick, and appends what the weapon that is then in hand did.
+    pub(crate) fn step(&mut self, tick: u64, intent: Intent, out: &mut Vec<Happening>) {
+        if self.slots.is_empty() {
+            return;
+        }
+        (self.settled, self.firing) = (true, intent.fire);
+        if intent.fire && self.press == Press::Up {
+            self.press = Press::Fresh;
+        } else if !intent.fire {
+            self.burst = None;
+            self.press = if intent.held { self.press } else { Press::Up };
+        }
+        if intent.next_weapon && self.slots.len() > 1 {
+            self.draw((self.current + 1) % self.slots.len(), tick);
+        }
+        let mut wants_reload = intent.reload;
+        while self.finish_waiting(tick, out) {
+            let empty = self.slots[self.current].clip == 0;
+            if (std::mem::take(&mut wants_reload) || empty) && self.start_reload(tick, out) {
+                continue;
+            }
+            if empty && intent.fire && self.press == Press::Fresh {
+                self.press = Press::Used;
+                out.push(self.happening(What::OutOfAmmo));
+            }
+            if empty || !intent.fire || !self.shoot(tick, out) {
+                break;
+            }
+        }
+    }
+
+    fn draw(&mut self, slot: usize, tick: u64) {
+        (self.current, self.burst) = (slot, None);
+        let time = self.rate.ticks(self.slots[slot].weapon.equip_time);
+        self.busy = Some(Busy::Equipping(tick.saturating_add(time)));
+    }
+
+    /// Ends an equip or a reload that is due, and says whether the weapon is free.
+    fn finish_waiting(&mut self, tick: u64, out: &mut Vec<Happening>) -> bool {
+        let what = match self.busy {
+            None => return true,
+            Some(Busy::Equipping(until) | Busy::Reloading(until)) if tick < until => return false,
+            Some(Busy::Equipping(_)) => What::Equipped,
+            Some(Busy::Reloading(_)) => {
+                let slot = &mut self.slots[self.current];
+                slot.clip = slot.full_clip();
+                What::Reloaded
+            }
+        };
+        self.busy = None;
+        out.push(self.happening(what));
+        true
+    }
+
+    fn start_reload(&mut self, tick: u64, out: &mut Vec<Happening>) -> bool {
+        let slot = &self.slots[self.current];
+        if slot.clip >= slot.full_clip() {
+            return false;
+        }
+        let time = self.rate.ticks(slot.weapon.reload_time);
+        self.busy = Some(Busy::Reloading(tick.saturating_add(time)));
+        self.burst = self.burst.filter(|_| time == 0);
+        out.push(self.happening(What::ReloadStarted));
+        true
+    }
+
+    /// Fires one shot if one is due.
+    fn shoot(&mut self, tick: u64, out: &mut Vec<Happening>) -> bool {
+        let slot = &mut self.slots[self.current];
+        let interval = slot.weapon.time_between_shots;
+        let due = match &mut self.burst {
+            _ if interval.get() == 0.0 => self.press == Press::Fresh,
+            Some(burst) => burst.cadence.take(tick),
+            None => tick >= slot.rested,
+        };
+        if !due {
+            return false;
+        }
+        let burst = self
+            .burst
+            .get_or_insert_with(|| Burst { cadence: Cadence::new(tick, interval, self.rate), shots: 0 });
+        let spread = slot.weapon.spread_after(burst.shots);
+        burst.shots = burst.shots.saturating_add(1);
+        slot.rested = tick.saturating_add(self.rate.ticks(interval));
+        slot.clip -= u32::from(!slot.weapon.infinite_clip);
+        slot.ammo -= u32::from(!is_endless(&slot.weapon));
+        self.press = Press::Used;
+        out.push(Happening { spread, ..self.happening(What::Fired) });
+        true
+    }
+
+    fn happening(&self, what: What) -> Happening {
+        let Slot { clip, ammo, .. } = self.slots[self.current];
+        Happening { what, clip, ammo, spread: 0.0 }
+    }
+}
+
+impl Slot {
+    fn fill(&mut self) {
+        self.ammo = self.weapon.ammo;
+        self.clip = self.full_clip();
+    }
+
+    /// What the clip holds after a reload.
+    fn full_clip(&self) -> u32 {
+        if is_endless(&self.weapon) { self.weapon.clip } else { self.weapon.clip.min(self.ammo) }
+    }
+}
+
+fn is_endless(weapon: &Weapon) -> bool {
+    weapon.infinite_ammo || weapon.infinite_clip
+}
