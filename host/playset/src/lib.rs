@@ -1,1 +1,52 @@
-//! A game-feature plugin host: live, all-or-nothing game mode switches from dylib packs.
+//! A game-feature plugin host: ship features as dylibs, switch game modes by experience file, and toggle
+//! features while the game runs.
+//!
+//! A [`Host`] is shared by a process, and holds the catalog and the loaded libraries. A [`World`] is one
+//! match: its mode, players and actors. The game owns the loop.
+//!
+//! ```
+//! use playset::{Change, DeviceEvent, Host, Key, PlayerKind, WorldConfig};
+//!
+//! let mode = r#"
+//!     pawn = "Pawn.Hero"
+//!     input_actions.Jump = {}
+//!     input_contexts.on_foot.mappings = [{ action = "Jump", key = "Space" }]
+//!     actions = [{ type = "add_input_config", target = "Pawn", context = "on_foot" }]
+//! "#;
+//! let host = Host::builder().experience("explore", mode).build()?;
+//! let mut world = host.world(WorldConfig::default());
+//! let player = world.add_player(PlayerKind::Local);
+//! world.apply(Change::switch("explore"))?;
+//!
+//! world.feed(player, [DeviceEvent::Press(Key::Space)]);
+//! world.tick();
+//! assert!(world.drain_events().any(|event| matches!(event.kind, playset::EventKind::Input { .. })));
+//! # Ok::<(), playset::Diagnostics>(())
+//! ```
+#![forbid(unsafe_code)]
+
+mod change;
+mod event;
+mod host;
+mod mode;
+mod prepare;
+mod world;
+
+pub use change::Change;
+pub use event::{Event, EventKind, FeatureState, LoadState};
+pub use host::{Host, HostBuilder};
+pub use playset_abilities as abilities;
+pub use playset_catalog as catalog;
+pub use playset_catalog::{Diagnostic, Diagnostics};
+pub use playset_core::{Actor, Name, Player, TickRate, Value, Vec3, printable};
+pub use playset_input as input;
+pub use playset_input::{DeviceEvent, Key};
+pub use playset_loader as loader;
+pub use playset_sdk as sdk;
+pub use playset_sdk::{Context, PlayerKind, Role, Service};
+pub use playset_services as services;
+pub use prepare::{Preparation, Prepared, Progress};
+pub use world::{
+    ActorSnapshot, FeatureInfo, LedgerEntry, Lent, Loading, MAX_EVENT_DEPTH, MAX_UNREAD_EVENTS, Outgoing,
+    Snapshot, World, WorldConfig,
+};

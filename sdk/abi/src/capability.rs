@@ -23,7 +23,10 @@ macro_rules! capability {
     ) => {
         $(#[$doc])*
         pub trait $api {
-            $( $(#[$method_doc])* fn $method(&mut self, $($arg: $ty),*) -> $crate::Outcome<$result>; )*
+            $( $(#[$method_doc])* fn $method(&mut self, $($arg: $ty),*) -> $crate::Outcome<$result> {
+                $( let _ = $arg; )*
+                Err(super::wrong_phase(stringify!($method)))
+            } )*
         }
 
         #[derive(abi_stable::StableAbi)]
@@ -125,6 +128,12 @@ static HOSTS: OnceLock<Tables> = OnceLock::new();
 #[inline]
 fn tables() -> &'static Tables {
     HOSTS.get().unwrap_or(&OWN)
+}
+
+/// The answer of every function that a host leaves out of a phase.
+#[cold]
+fn wrong_phase(function: &str) -> Failure {
+    Failure::text(failure::OTHER, format!("`{function}` cannot be called in this phase"))
 }
 
 pub(crate) fn is_connected() -> bool {

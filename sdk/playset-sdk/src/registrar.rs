@@ -91,8 +91,8 @@ impl<F: Send + 'static> Registrar<F> {
         self.listen(hook::TIMER, "", period.into().get(), move |state, cx, _| Some(run(state, cx)))
     }
 
-    /// Runs once for each experience, when it has loaded and before players get their pawns. If it has
-    /// loaded already, this runs at once.
+    /// Runs once, when the experience has loaded and before players get their pawns. If it has loaded
+    /// already, this runs at once.
     pub fn on_loaded(
         &mut self,
         priority: Priority,

@@ -1,0 +1,119 @@
+//! What the worlds of a process share.
+
+mod builder;
+mod check;
+
+use std::any::Any;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+pub use builder::HostBuilder;
+use playset_abi::{Entry, Instance, Outcome};
+use playset_catalog::{Catalog, Diagnostics, Overrides, Pack, Provided};
+use playset_core::Name;
+use playset_loader::Loader;
+use playset_sdk::__private::Stager;
+use semver::Version;
+
+use crate::{Progress, World, WorldConfig};
+
+/// The catalog and the loaded libraries. Clones share both, and worlds share nothing else.
+#[derive(Clone)]
+pub struct Host(pub(crate) Arc<Shared>);
+
+pub(crate) type Compiler =
+    Box<dyn Fn(&[Arc<Pack>], &Progress) -> Result<Vec<PathBuf>, Diagnostics> + Send + Sync>;
+pub(crate) type GameFeature = Box<dyn Fn() -> Outcome<Instance> + Send + Sync>;
+type GameState = Box<dyn Fn() -> Box<dyn Any + Send> + Send + Sync>;
+
+pub(crate) struct Shared {
+    root: Option<PathBuf>,
+    files: Mutex<Files>,
+    pub(crate) loader: Loader,
+    pub(crate) compiler: Option<Compiler>,
+    pub(crate) linked: BTreeMap<(Name, Version), &'static Entry>,
+    /// By one of [`playset_abi::code::create`], and name.
+    pub(crate) kinds: BTreeMap<(u32, Name), Stager>,
+    pub(crate) features: Vec<(&'static str, GameFeature)>,
+    pub(crate) states: Vec<GameState>,
+    pub(crate) provided: Provided,
+}
+
+struct Files {
+    catalog: Catalog,
+    overrides: Overrides,
+}
+
+impl Host {
+    /// Starts with the stock actions, and no packs.
+    pub fn builder() -> HostBuilder {
+        HostBuilder::default()
+    }
+
+    /// A world with no mode, players or actors.
+    pub fn world(&self, config: WorldConfig) -> World {
+        World::new(self.clone(), config)
+    }
+
+    /// The game folder.
+    pub fn root(&self) -> Option<&Path> {
+        self.0.root.as_deref()
+    }
+
+    /// The packs and experiences, as last read.
+    pub fn catalog(&self) -> Catalog {
+        self.files().catalog.clone()
+    }
+
+    /// Reads the packs and experiences again. Every change but a disable does this by itself.
+    pub fn rescan(&self) -> Catalog {
+        // Read without the lock, so that a game's thread never waits for the disk.
+        let catalog = self.catalog().rescan();
+        self.files().catalog = catalog.clone();
+        catalog
+    }
+
+    /// The blocks and pins, as last read.
+    pub fn overrides(&self) -> Overrides {
+        self.files().overrides.clone()
+    }
+
+    /// Reads the blocks and pins again. Every change does this by itself.
+    ///
+    /// # Errors
+    /// The file is damaged. The last good overrides stay in force.
+    pub fn reread_overrides(&self) -> Result<Overrides, Diagnostics> {
+        let Some(root) = self.root() else { return Ok(self.overrides()) };
+        let overrides = Overrides::load(root)?;
+        self.files().overrides = overrides.clone();
+        Ok(overrides)
+    }
+
+    /// Saves new blocks and pins. Each world follows with its next change, such as
+    /// [`Change::Refresh`](crate::Change::Refresh). To try them first, see
+    /// [`Preparation::with_overrides`](crate::Preparation::with_overrides).
+    ///
+    /// # Errors
+    /// The file cannot be written, and nothing has changed.
+    pub fn set_overrides(&self, overrides: Overrides) -> Result<(), Diagnostics> {
+        self.root().map_or(Ok(()), |root| overrides.save(root))?;
+        self.files().overrides = overrides;
+        Ok(())
+    }
+
+    /// The services and kinds that the game itself brings.
+    pub fn provided(&self) -> &Provided {
+        &self.0.provided
+    }
+
+    fn files(&self) -> MutexGuard<'_, Files> {
+        self.0.files.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl std::fmt::Debug for Host {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Host").field("root", &self.0.root).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,187 @@
+//! What a game tells its host.
+
+use std::any::Any;
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+
+use playset_abi::code::{create, hook};
+use playset_catalog::{Catalog, Diagnostic, Diagnostics, Overrides, Pack, Provided};
+use playset_core::Name;
+use playset_loader::{Candidate, Loader, Options, Probe};
+use playset_sdk::__private::{stage_feature, stage_service, stagers};
+use playset_sdk::{Feature, GameFeatureAction, Kinds, ServedBy};
+
+use super::{Compiler, Files, GameFeature, GameState, Host, Shared};
+use crate::prepare::stage_game;
+use crate::{Progress, WorldConfig};
+
+/// Sets up a [`Host`].
+#[derive(Default)]
+#[must_use]
+pub struct HostBuilder {
+    root: Option<PathBuf>,
+    linked: Vec<&'static playset_sdk::Pack>,
+    manifests: Vec<String>,
+    experiences: Vec<(String, String)>,
+    kinds: Kinds,
+    features: Vec<(&'static str, GameFeature)>,
+    states: Vec<GameState>,
+    loader: Options,
+    compiler: Option<Compiler>,
+}
+
+impl HostBuilder {
+    /// The game folder, which holds `features/` and `experiences/`.
+    pub fn root(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.root = Some(folder.into());
+        self
+    }
+
+    /// Adds a pack that is compiled into the game. It replaces one of that name and version in the folder.
+    pub fn link(mut self, pack: &'static playset_sdk::Pack) -> Self {
+        self.linked.push(pack);
+        self
+    }
+
+    /// Adds a data pack from the text of its manifest.
+    pub fn manifest(mut self, text: impl Into<String>) -> Self {
+        self.manifests.push(text.into());
+        self
+    }
+
+    /// Adds an experience from its text.
+    pub fn experience(mut self, name: &str, text: impl Into<String>) -> Self {
+        self.experiences.push((name.to_owned(), text.into()));
+        self
+    }
+
+    /// Provides a service, as in `.service::<dyn Scene, _>(MyScene)`. Each world gets its own clone.
+    pub fn service<S: ServedBy<T> + ?Sized, T: Clone + Send + Sync + 'static>(mut self, provider: T) -> Self {
+        self.features.push((S::NAME, Box::new(move || stage_service::<S, T>(provider.clone()))));
+        self
+    }
+
+    /// Adds a feature of the game's own. It runs in every world from its start, through every mode, and
+    /// its settings are an empty table.
+    pub fn feature<F: Feature>(mut self, name: &'static str) -> Self {
+        F::kinds(&mut self.kinds);
+        self.features.push((name, Box::new(|| stage_feature::<F>("{}"))));
+        self
+    }
+
+    /// Adds a kind of action. It replaces a stock kind of that name.
+    pub fn action<A: GameFeatureAction>(self, name: &'static str) -> Self {
+        self.kinds(|kinds| _ = kinds.action::<A>(name))
+    }
+
+    /// Adds kinds of action, trigger and modifier.
+    pub fn kinds(mut self, add: impl FnOnce(&mut Kinds)) -> Self {
+        add(&mut self.kinds);
+        self
+    }
+
+    /// Gives each world a state of this type, for [`Context::with_game`](crate::Context::with_game) to
+    /// find when the game lends none. That lets the command line run a game's services.
+    pub fn state<G: Any + Send>(mut self, make: impl Fn() -> G + Send + Sync + 'static) -> Self {
+        self.states.push(Box::new(move || Box::new(make())));
+        self
+    }
+
+    /// Asks the game about each library before it is opened. An error refuses it, with that reason.
+    pub fn approve(
+        mut self,
+        approve: impl Fn(&Candidate<'_>) -> Result<(), String> + Send + Sync + 'static,
+    ) -> Self {
+        self.loader.approve = Some(Arc::new(approve));
+        self
+    }
+
+    /// Tries each new library in a child process first, so that one which crashes on opening is refused.
+    pub fn probe(mut self, probe: Probe) -> Self {
+        self.loader.probe = Some(probe);
+        self
+    }
+
+    /// Builds source packs as they are needed. It gives the path of each one's library, in their order.
+    pub fn compiler(
+        mut self,
+        compile: impl Fn(&[Arc<Pack>], &Progress) -> Result<Vec<PathBuf>, Diagnostics> + Send + Sync + 'static,
+    ) -> Self {
+        self.compiler = Some(Box::new(compile));
+        self
+    }
+
+    /// Reads the game folder. A pack in it that cannot be read is only a warning of the catalog.
+    ///
+    /// # Errors
+    /// The folder is missing, its overrides are damaged, or something that the game added is at fault.
+    pub fn build(self) -> Result<Host, Diagnostics> {
+        let (mut catalog, overrides) = match &self.root {
+            Some(root) if root.is_dir() => (Catalog::scan(root), Overrides::load(root)?),
+            Some(root) => {
+                let error = Diagnostic::error(format!("the game folder `{}` does not exist", root.display()));
+                return Err(error.help("give the folder that holds features/ and experiences/").into());
+            }
+            None => (Catalog::empty(), Overrides::default()),
+        };
+        let mut linked = BTreeMap::new();
+        let manifests = self.manifests.iter().map(|text| (text.as_str(), None));
+        for (text, entry) in
+            self.linked.iter().map(|pack| (pack.manifest(), Some(pack.entry()))).chain(manifests)
+        {
+            // Parsed twice, since the label that its messages will show holds its name.
+            let name = Pack::parse("linked/feature.toml", text)?.name;
+            let pack = Pack::parse(&format!("linked/{name}/feature.toml"), text)?;
+            linked.extend(entry.map(|entry| ((name, pack.version.clone()), entry)));
+            catalog = catalog.with_pack(pack);
+        }
+        for (name, text) in &self.experiences {
+            catalog = catalog.with_experience(name, text);
+        }
+
+        let mut stock = Kinds::default();
+        playset_stock::kinds(&mut stock);
+        let kinds = stagers(stock).into_iter().chain(stagers(self.kinds));
+        let kinds: BTreeMap<_, _> =
+            kinds.map(|(what, name, stage)| ((what, Name::new(name)), stage)).collect();
+        let mut provided = provided_by(&self.features)?;
+        let names =
+            |wanted: u32| kinds.keys().filter(|(what, _)| *what == wanted).map(|&(_, name)| name).collect();
+        (provided.actions, provided.triggers, provided.modifiers) =
+            (names(create::ACTION), names(create::TRIGGER), names(create::MODIFIER));
+
+        Ok(Host(Arc::new(Shared {
+            root: self.root,
+            files: Mutex::new(Files { catalog, overrides }),
+            loader: Loader::new(self.loader),
+            compiler: self.compiler,
+            linked,
+            kinds,
+            features: self.features,
+            states: self.states,
+            provided,
+        })))
+    }
+}
+
+/// Stages the game's features once, to learn their services and targeters.
+fn provided_by(features: &[(&'static str, GameFeature)]) -> Result<Provided, Diagnostics> {
+    let mut provided = Provided::default();
+    for (name, feature) in features {
+        let declared = stage_game(name, feature, &WorldConfig::default(), None)?.declared;
+        provided.targeters.extend(declared.hooks(hook::TARGETER).map(|targeter| targeter.name));
+        for service in declared.hooks(hook::SERVICE) {
+            let version = service
+                .text
+                .parse()
+                .map_err(|error| Diagnostic::error(format!("service `{}`: {error}", service.name)))?;
+            if provided.services.insert(service.name, version).is_some() {
+                let error =
+                    Diagnostic::error(format!("the game provides the service `{}` twice", service.name));
+                return Err(error.help("keep one provider").into());
+            }
+        }
+    }
+    Ok(provided)
+}

@@ -1,0 +1,163 @@
+//! What a world runs, as an immutable description that a preparation on another thread can build on.
+
+use std::collections::BTreeSet;
+use std::fmt;
+use std::sync::Arc;
+
+use playset_abi::Entry;
+use playset_abilities::AbilitySetDefinition;
+use playset_catalog::{Catalog, Experience, Linked, Origin, Overrides, Planned, SourceId};
+use playset_core::{DefinitionKind, Name};
+
+pub(crate) struct Mode {
+    pub(crate) wants: Wants,
+    pub(crate) catalog: Catalog,
+    pub(crate) overrides: Overrides,
+    /// In the order in which they became active.
+    pub(crate) features: Vec<Active>,
+    /// In the order in which they started, the game's own first.
+    pub(crate) units: Vec<Arc<Declared>>,
+    /// Where the experience's and its sets' parts stand that wait for a feature which is off.
+    pub(crate) dormant: BTreeSet<String>,
+    pub(crate) linked: Option<Linked>,
+    pub(crate) input: playset_input::Definitions,
+    pub(crate) abilities: playset_abilities::Definitions,
+}
+
+impl Mode {
+    /// The features that run on this side of the network.
+    pub(crate) fn running(&self) -> impl Iterator<Item = &Active> {
+        self.features.iter().filter(|feature| !feature.inert)
+    }
+
+    pub(crate) fn feature(&self, name: Name) -> Option<&Active> {
+        self.features.iter().find(|feature| feature.name() == name)
+    }
+}
+
+/// What has been asked for.
+#[derive(Clone, Default)]
+pub(crate) struct Wants {
+    pub(crate) experience: Option<Arc<Experience>>,
+    /// The name or path that the experience was asked for by.
+    pub(crate) asked_as: String,
+    pub(crate) enabled: BTreeSet<Name>,
+    pub(crate) disabled: BTreeSet<Name>,
+    /// Actions of the experience and its sets whose code, the game's own, has panicked.
+    pub(crate) broken: Vec<(SourceId, usize)>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Active {
+    pub(crate) planned: Planned,
+    pub(crate) entry: Option<&'static Entry>,
+    /// It is for the other side of the network, so it gives its definitions and runs nothing.
+    pub(crate) inert: bool,
+}
+
+impl Active {
+    pub(crate) fn name(&self) -> Name {
+        self.planned.pack.name
+    }
+}
+
+/// What a unit is. A unit is what the ledger knows as an owner.
+#[derive(Clone)]
+pub(crate) enum Identity {
+    /// The game itself, or one of its own features or services.
+    Game(&'static str),
+    /// A pack, with or without code.
+    Feature(Name),
+    /// One `[[actions]]` table.
+    Action { source: SourceId, index: usize, kind: Name, provider: Option<Name> },
+}
+
+impl Identity {
+    pub(crate) fn source(&self) -> Option<SourceId> {
+        match *self {
+            Self::Game(_) => None,
+            Self::Feature(name) => Some(SourceId::Feature(name)),
+            Self::Action { source, .. } => Some(source),
+        }
+    }
+
+    /// The feature that it belongs to.
+    pub(crate) fn feature(&self) -> Option<Name> {
+        if let SourceId::Feature(name) = self.source()? { Some(name) } else { None }
+    }
+
+    /// The pack whose code it runs.
+    pub(crate) fn code(&self) -> Option<Name> {
+        match *self {
+            Self::Game(_) => None,
+            Self::Feature(name) => Some(name),
+            Self::Action { provider, .. } => provider,
+        }
+    }
+}
+
+impl fmt::Display for Identity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Game("") => f.write_str("the game"),
+            Self::Game(name) => write!(f, "the game's `{name}`"),
+            Self::Feature(name) => write!(f, "feature `{name}`"),
+            Self::Action { source, kind, .. } => write!(f, "action `{kind}` of {source}"),
+        }
+    }
+}
+
+/// All that a unit said while it was staged.
+pub(crate) struct Declared {
+    pub(crate) identity: Identity,
+    pub(crate) origin: Option<Origin>,
+    pub(crate) hooks: Vec<Hook>,
+    pub(crate) definitions: Vec<(DefinitionKind, Name)>,
+    /// The keys of the service methods that it may call.
+    pub(crate) methods: Vec<Name>,
+    pub(crate) sets: Vec<Arc<AbilitySetDefinition>>,
+}
+
+impl Declared {
+    pub(crate) fn new(identity: Identity, origin: Option<Origin>) -> Self {
+        Self {
+            identity,
+            origin,
+            hooks: Vec::new(),
+            definitions: Vec::new(),
+            methods: Vec::new(),
+            sets: Vec::new(),
+        }
+    }
+
+    pub(crate) fn hooks(&self, kind: u32) -> impl Iterator<Item = &Hook> {
+        self.hooks.iter().filter(move |hook| hook.kind == kind)
+    }
+}
+
+/// One of [`playset_abi::code::hook`].
+pub(crate) struct Hook {
+    pub(crate) kind: u32,
+    pub(crate) name: Name,
+    pub(crate) number: f64,
+    pub(crate) text: String,
+    pub(crate) callback: u32,
+}
+
+/// The parts of a service method's key, `service/major/method:signature`.
+#[derive(Clone, Copy)]
+pub(crate) struct MethodKey {
+    pub(crate) service: &'static str,
+    pub(crate) major: &'static str,
+    pub(crate) method: &'static str,
+    pub(crate) signature: &'static str,
+}
+
+impl MethodKey {
+    pub(crate) fn new(key: Name) -> Self {
+        let (path, signature) = key.as_str().split_once(':').unwrap_or_default();
+        let mut parts = path.split('/');
+        let mut next = || parts.next().unwrap_or_default();
+        Self { service: next(), major: next(), method: next(), signature }
+    }
+}

@@ -1,0 +1,209 @@
+//! Stages the features and actions that a change brings in.
+
+use std::sync::Arc;
+
+use playset_abi::code::create;
+use playset_catalog::{ActionEntry, Diagnostic, Diagnostics, Linked, Source, SourceId};
+use playset_core::{Fault, Name};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Depth;
+use super::difference::runs_on;
+use super::stage::{Staged, Stager, blame};
+use crate::mode::{Active, Declared, Identity};
+use crate::{Host, Progress, WorldConfig};
+
+pub(super) struct Staging<'a> {
+    host: &'a Host,
+    config: &'a WorldConfig,
+    linked: &'a Linked,
+    features: &'a [Active],
+    by_name: FxHashMap<Name, &'a Active>,
+    progress: &'a Progress,
+    /// In activation order.
+    pub(super) staged: Vec<Staged>,
+    /// The parts of the experience and its sets that use what is not there: where each is, and why.
+    pub(super) dangling: Vec<(String, Diagnostic)>,
+}
+
+/// A unit that could not be staged.
+struct Refusal {
+    faults: Vec<Diagnostic>,
+    lacks_definition: bool,
+}
+
+impl<'a> Staging<'a> {
+    pub(super) fn new(
+        host: &'a Host,
+        config: &'a WorldConfig,
+        linked: &'a Linked,
+        features: &'a [Active],
+        progress: &'a Progress,
+    ) -> Self {
+        let by_name = features.iter().map(|feature| (feature.name(), feature)).collect();
+        Self { host, config, linked, features, by_name, progress, staged: Vec::new(), dangling: Vec::new() }
+    }
+
+    /// Counts what linking has left out as dangling.
+    pub(super) fn prune(&mut self, linked: &Linked) {
+        self.dangling
+            .extend(linked.pruned.iter().map(|pruned| (pruned.origin.to_string(), pruned.warning.clone())));
+    }
+
+    /// Counts every action of the mode that is not kept as dangling, without running any code.
+    pub(super) fn set_aside(&mut self, kept: &[Arc<Declared>], broken: &[(SourceId, usize)]) {
+        for (source, action) in self.mode_actions(kept, broken) {
+            let warning = Diagnostic::warning(format!(
+                "action `{}` of {} is off, since it uses a feature that is",
+                action.kind, source.id
+            ));
+            self.dangling.push((action.origin.to_string(), warning.at(&action.origin, "")));
+        }
+    }
+
+    /// Stages the features from `first_new` on, then the mode's actions that are not kept. The game's own
+    /// kinds go first, so that a fault in the files is found before any pack code runs.
+    pub(super) fn stage(
+        &mut self,
+        kept: &[Arc<Declared>],
+        first_new: usize,
+        broken: &[(SourceId, usize)],
+        depth: Depth,
+    ) -> Result<(), Diagnostics> {
+        enum Step<'a> {
+            Feature(&'a Active),
+            Action(&'a Source, &'a ActionEntry),
+        }
+        let mut steps = Vec::new();
+        for feature in self.features[first_new..].iter().filter(|feature| !feature.inert) {
+            steps.push(Step::Feature(feature));
+            if let Some(source) = self.linked.source(SourceId::Feature(feature.name())) {
+                steps.extend(
+                    source
+                        .actions
+                        .iter()
+                        .filter(|action| self.runs(action))
+                        .map(|action| Step::Action(source, action)),
+                );
+            }
+        }
+        steps.extend(
+            self.mode_actions(kept, broken).into_iter().map(|(source, action)| Step::Action(source, action)),
+        );
+
+        let mut staged: Vec<Option<Staged>> = steps.iter().map(|_| None).collect();
+        for pack_code in [false, true].into_iter().take(if depth == Depth::Code { 2 } else { 1 }) {
+            let mut faults = Diagnostics::new();
+            for (step, slot) in steps.iter().zip(&mut staged) {
+                let result = match *step {
+                    Step::Feature(feature) if pack_code => {
+                        self.progress.step(format!("staging {}", feature.name()))?;
+                        self.feature(feature)
+                    }
+                    Step::Action(source, action) if action.provider.is_some() == pack_code => {
+                        self.action(source, action)
+                    }
+                    _ => continue,
+                };
+                match (result, step) {
+                    (Ok(unit), _) => *slot = Some(unit),
+                    (Err(refusal), Step::Action(source, action))
+                        if refusal.lacks_definition && !matches!(source.id, SourceId::Feature(_)) =>
+                    {
+                        self.dangling.extend(
+                            refusal.faults.into_iter().map(|fault| (action.origin.to_string(), fault)),
+                        );
+                    }
+                    (Err(refusal), _) => faults.extend(refusal.faults),
+                }
+            }
+            faults.or(())?;
+        }
+        self.staged = staged.into_iter().flatten().collect();
+        Ok(())
+    }
+
+    fn runs(&self, action: &ActionEntry) -> bool {
+        runs_on(action.side, self.config.role)
+            && action.provider.is_none_or(|name| !self.by_name[&name].inert)
+    }
+
+    fn mode_actions(
+        &self,
+        kept: &[Arc<Declared>],
+        broken: &[(SourceId, usize)],
+    ) -> Vec<(&'a Source, &'a ActionEntry)> {
+        let kept = kept.iter().filter_map(|unit| match unit.identity {
+            Identity::Action { source, index, .. } => Some((source, index)),
+            _ => None,
+        });
+        let skipped: FxHashSet<_> = kept.chain(broken.iter().copied()).collect();
+        let sources = self.linked.sources.iter().filter(|source| !matches!(source.id, SourceId::Feature(_)));
+        let actions = sources.flat_map(|source| source.actions.iter().map(move |action| (source, action)));
+        actions
+            .filter(|(source, action)| self.runs(action) && !skipped.contains(&(source.id, action.index)))
+            .collect()
+    }
+
+    fn stager(&self, declared: Declared) -> Stager<'a> {
+        let pack = |name: Name| &*self.by_name[&name].planned.pack;
+        let folder =
+            declared.identity.feature().map_or(self.host.root(), |name| pack(name).folder.as_deref());
+        let code = declared.identity.code().map(pack);
+        Stager { linked: Some(self.linked), code, ..Stager::new(declared, self.config, folder) }
+    }
+
+    fn feature(&self, feature: &Active) -> Result<Staged, Refusal> {
+        let pack = &feature.planned.pack;
+        let mut stager =
+            self.stager(Declared::new(Identity::Feature(pack.name), Some(pack.origin.child("name"))));
+        let settings = feature.planned.settings.to_string();
+        match feature
+            .entry
+            .map(|entry| entry.create(Some(&mut stager), create::FEATURE, "", &settings))
+            .transpose()
+        {
+            Ok(instance) => Ok(Staged { declared: stager.declared, instance }),
+            Err(failure) => {
+                let fault = blame(&stager.declared.identity, &failure);
+                let fault = if fault.path.is_empty() {
+                    pack.origin.child("name").diagnose(&fault)
+                } else {
+                    feature.planned.diagnose_settings(&fault)
+                };
+                Err(Refusal { faults: vec![fault], lacks_definition: false })
+            }
+        }
+    }
+
+    fn action(&self, source: &Source, action: &ActionEntry) -> Result<Staged, Refusal> {
+        let ActionEntry { index, kind, provider, .. } = *action;
+        let identity = Identity::Action { source: source.id, index, kind, provider };
+        let mut stager = self.stager(Declared::new(identity, Some(action.origin.clone())));
+        let config = action.config.to_string();
+        let made = match (
+            provider.and_then(|name| self.by_name[&name].entry),
+            self.host.0.kinds.get(&(create::ACTION, kind)),
+        ) {
+            (Some(entry), _) => entry.create(Some(&mut stager), create::ACTION, kind.as_str(), &config),
+            (None, Some(stage)) => playset_abi::enter(&mut stager, || playset_abi::guard(|| stage(&config))),
+            (None, None) => Err(Fault::new("the pack that provides this kind has no code")
+                .help("give it a `library`")
+                .into()),
+        };
+        let failure = match made {
+            Ok(instance) => return Ok(Staged { declared: stager.declared, instance: Some(instance) }),
+            Err(failure) => failure,
+        };
+        let fault = blame(&stager.declared.identity, &failure);
+        let origin = stager
+            .missing
+            .filter(|_| fault.path.is_empty())
+            .map_or_else(|| action.origin.clone(), |name| action.origin.find_text(name.as_str()));
+        let more = stager.more_faults.iter().map(|fault| action.origin.diagnose(fault));
+        Err(Refusal {
+            faults: [origin.diagnose(&fault)].into_iter().chain(more).collect(),
+            lacks_definition: stager.missing.is_some(),
+        })
+    }
+}

@@ -1,0 +1,331 @@
+//! One match, lobby or preview, as the game drives it.
+
+mod actors;
+mod call;
+mod commit;
+mod containment;
+mod grants;
+mod inspect;
+mod ledger;
+mod lifecycle;
+mod loading;
+mod notices;
+mod players;
+mod queue;
+mod state;
+mod targeting;
+mod tick;
+mod timers;
+mod units;
+mod why;
+
+use std::any::Any;
+
+pub use call::Outgoing;
+pub use inspect::{ActorSnapshot, FeatureInfo, LedgerEntry, Snapshot};
+pub use loading::Loading;
+use playset_catalog::{Diagnostic, Diagnostics};
+use playset_core::{Player, TickRate};
+use playset_input::{Bindings, DeviceEvent};
+use playset_sdk::{Context, PlayerKind, Role};
+use queue::Job;
+pub use queue::MAX_EVENT_DEPTH;
+pub use state::MAX_UNREAD_EVENTS;
+use state::{Engine, State};
+
+use crate::{Change, Event, Host, Preparation, Prepared};
+
+/// How to make a [`World`]. Start from the default and set what you need.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct WorldConfig {
+    /// What events and logs call it. The default is `main`.
+    pub name: String,
+    /// Ticks a second. The default is 60.
+    pub tick_rate: TickRate,
+    /// Seeds the random numbers of its packs.
+    pub seed: u64,
+    /// What it is to the network.
+    pub role: Role,
+    /// How requested changes get prepared.
+    pub loading: Loading,
+}
+
+impl Default for WorldConfig {
+    fn default() -> Self {
+        Self {
+            name: "main".to_owned(),
+            tick_rate: TickRate::default(),
+            seed: 0,
+            role: Role::default(),
+            loading: Loading::default(),
+        }
+    }
+}
+
+impl WorldConfig {
+    /// Sets the name.
+    #[must_use]
+    pub fn name(self, name: impl Into<String>) -> Self {
+        Self { name: name.into(), ..self }
+    }
+
+    /// Sets the ticks a second.
+    #[must_use]
+    pub fn tick_rate(self, hertz: u32) -> Self {
+        Self { tick_rate: TickRate::new(hertz), ..self }
+    }
+
+    /// Sets the seed.
+    #[must_use]
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
+
+    /// Sets the network role.
+    #[must_use]
+    pub fn role(self, role: Role) -> Self {
+        Self { role, ..self }
+    }
+
+    /// Sets how requested changes get prepared.
+    #[must_use]
+    pub fn loading(self, loading: Loading) -> Self {
+        Self { loading, ..self }
+    }
+}
+
+/// One match, lobby or preview: a mode, its players and actors, and the ledger of who added what.
+///
+/// It is `Send`, and ticking it reads no file or clock. The methods that run pack code also exist on
+/// [`Lent`], for a game whose services need its own state.
+pub struct World(Box<State>);
+
+/// A world with the game's state lent to it, for [`Context::with_game`] to find.
+pub struct Lent<'a>(Engine<'a>);
+
+impl World {
+    pub(crate) fn new(host: Host, config: WorldConfig) -> Self {
+        Self(Box::new(State::new(host, config)))
+    }
+
+    /// Lends the game's state for one call, as in `world.with(&mut game).tick()`.
+    pub fn with<'a>(&'a mut self, game: &'a mut dyn Any) -> Lent<'a> {
+        Lent(Engine { state: &mut self.0, game: Some(game) })
+    }
+
+    fn alone(&mut self) -> Lent<'_> {
+        Lent(Engine { state: &mut self.0, game: None })
+    }
+
+    /// See [`Lent::tick`].
+    pub fn tick(&mut self) {
+        self.alone().tick();
+    }
+
+    /// See [`Lent::edit`].
+    pub fn edit<T>(&mut self, body: impl FnOnce(&mut Context) -> T) -> T {
+        self.alone().edit(body)
+    }
+
+    /// See [`Lent::apply`].
+    pub fn apply(&mut self, change: Change) -> Result<(), Diagnostics> {
+        self.alone().apply(change)
+    }
+
+    /// See [`Lent::commit`].
+    pub fn commit(&mut self, prepared: Prepared) -> Result<(), Diagnostics> {
+        self.alone().commit(prepared)
+    }
+
+    /// See [`Lent::finish_loading`].
+    pub fn finish_loading(&mut self) {
+        self.alone().finish_loading();
+    }
+
+    /// See [`Lent::run_command`].
+    pub fn run_command(&mut self, name: &str, words: &[String]) -> Result<String, Diagnostic> {
+        self.alone().run_command(name, words)
+    }
+
+    /// See [`Lent::snapshot`].
+    pub fn snapshot(&mut self) -> Snapshot {
+        self.alone().snapshot()
+    }
+
+    /// Asks for a change, and returns at once. It is prepared as [`WorldConfig::loading`] says, after those
+    /// asked for earlier, and committed at the start of a tick. A refusal comes as an event.
+    pub fn request(&mut self, change: Change) {
+        self.0.loads.push(change);
+        self.0.start_loading();
+    }
+
+    /// Requests another experience.
+    pub fn switch(&mut self, experience: &str) {
+        self.request(Change::switch(experience));
+    }
+
+    /// Requests a feature.
+    pub fn enable(&mut self, feature: &str) {
+        self.request(Change::enable(feature));
+    }
+
+    /// Requests that a feature go.
+    pub fn disable(&mut self, feature: &str) {
+        self.request(Change::disable(feature));
+    }
+
+    /// Begins a change that the game will run and commit itself.
+    pub fn prepare(&self, change: Change) -> Preparation {
+        self.0.preparation(change)
+    }
+
+    /// Adds a player named `player`, or `player2` and so on. Packs hear of it, and it gets its pawn, in the
+    /// next call that runs their code.
+    pub fn add_player(&mut self, kind: PlayerKind) -> Player {
+        let mut names = (self.0.players.len() + 1..)
+            .map(|n| if n == 1 { "player".to_owned() } else { format!("player{n}") });
+        loop {
+            if let Some(Ok(player)) = names.next().map(|name| self.0.add_player(&name, kind)) {
+                return player;
+            }
+        }
+    }
+
+    /// Adds a player whose pawn will have this name.
+    ///
+    /// # Errors
+    /// A player or an actor has that name.
+    pub fn add_named_player(&mut self, name: &str, kind: PlayerKind) -> Result<Player, Diagnostic> {
+        Ok(self.0.add_player(name, kind)?)
+    }
+
+    /// Removes a player and its own pawn, in the next call that runs pack code.
+    pub fn remove_player(&mut self, player: Player) {
+        self.0.queue.push(Job::Despawn(player.controller()));
+    }
+
+    /// Takes in what a player's devices did. The next tick acts on it.
+    pub fn feed(&mut self, player: Player, events: impl IntoIterator<Item = DeviceEvent>) {
+        if let Some(player) = self.0.player_mut(player) {
+            events.into_iter().for_each(|event| player.input.feed(event));
+        }
+    }
+
+    /// Lets go of all of a player's keys, as when the window loses focus.
+    pub fn release_keys(&mut self, player: Player) {
+        self.0.player_mut(player).into_iter().for_each(|player| player.input.release_all());
+    }
+
+    /// Replaces the keys that a player has chosen.
+    pub fn set_bindings(&mut self, player: Player, bindings: Bindings) {
+        if let Some(player) = self.0.player_mut(player) {
+            player.input.set_bindings(bindings);
+        }
+    }
+
+    /// Makes abilities neither check nor start cooldowns, for testing.
+    pub fn set_ignore_cooldowns(&mut self, ignore: bool) {
+        self.0.abilities.set_ignore_cooldowns(ignore);
+    }
+
+    /// Makes abilities neither check nor pay costs, for testing.
+    pub fn set_ignore_costs(&mut self, ignore: bool) {
+        self.0.abilities.set_ignore_costs(ignore);
+    }
+
+    /// Sets the tag that is reported when an ability fails for this reason.
+    pub fn set_failure_tag(&mut self, reason: playset_abilities::Failure, tag: Option<playset_core::Name>) {
+        self.0.abilities.set_failure_tag(reason, tag);
+    }
+
+    /// Takes the events so far, oldest first.
+    pub fn drain_events(&mut self) -> std::vec::Drain<'_, Event> {
+        self.0.actors.forget_old_names();
+        self.0.events.drain(..)
+    }
+
+    /// Takes the events so far, as [`Event::to_json`] gives them.
+    pub fn drain_json(&mut self) -> Vec<playset_core::Value> {
+        let events: Vec<Event> = self.drain_events().collect();
+        events.iter().map(|event| event.to_json(self)).collect()
+    }
+
+    /// Takes the messages that packs have sent to other machines.
+    pub fn drain_messages(&mut self) -> std::vec::Drain<'_, Outgoing> {
+        self.0.outbox.drain(..)
+    }
+
+    /// The state of this type that [`HostBuilder::state`](crate::HostBuilder::state) gave this world.
+    pub fn state<G: Any>(&self) -> Option<&G> {
+        self.0.own_states.iter().find_map(|state| state.downcast_ref())
+    }
+
+    /// The same, to change.
+    pub fn state_mut<G: Any>(&mut self) -> Option<&mut G> {
+        self.0.own_states.iter_mut().find_map(|state| state.downcast_mut())
+    }
+}
+
+impl Lent<'_> {
+    /// Advances one tick: commits what is ready, runs timers, evaluates input, lets abilities react, and
+    /// ticks the features in activation order.
+    pub fn tick(&mut self) {
+        self.0.tick();
+    }
+
+    /// Gives the game the context that packs have, to spawn actors, apply effects or call services. What
+    /// it adds is the game's, and outlasts every mode. What it queues has happened when this returns.
+    pub fn edit<T>(&mut self, body: impl FnOnce(&mut Context) -> T) -> T {
+        self.0.settle();
+        let result = self.0.as_game(body);
+        self.0.settle();
+        self.0.start_loading();
+        result
+    }
+
+    /// Makes a change now, after any that were requested, and waits for all that it takes.
+    ///
+    /// # Errors
+    /// Why it was refused. The world is as it was, and these are not among its events.
+    pub fn apply(&mut self, change: Change) -> Result<(), Diagnostics> {
+        self.0.finish_loading();
+        self.0.apply(change)
+    }
+
+    /// Undoes what goes, and installs what comes.
+    ///
+    /// # Errors
+    /// The world has changed since [`World::prepare`], or a reloaded feature cannot take over its state.
+    /// Both are found before anything is touched.
+    pub fn commit(&mut self, prepared: Prepared) -> Result<(), Diagnostics> {
+        self.0.commit(prepared, false)
+    }
+
+    /// Waits for the requested changes, and commits them.
+    pub fn finish_loading(&mut self) {
+        self.0.finish_loading();
+    }
+
+    /// Runs a console command that a pack has added, and gives its answer.
+    ///
+    /// # Errors
+    /// There is no such command, or it failed.
+    pub fn run_command(&mut self, name: &str, words: &[String]) -> Result<String, Diagnostic> {
+        self.0.run_command(name, words)
+    }
+
+    /// The mode and every actor, by name.
+    pub fn snapshot(&mut self) -> Snapshot {
+        self.0.snapshot()
+    }
+}
+
+impl std::fmt::Debug for World {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("World")
+            .field("name", &self.name())
+            .field("tick", &self.ticks())
+            .finish_non_exhaustive()
+    }
+}

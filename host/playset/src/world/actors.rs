@@ -1,0 +1,145 @@
+//! The table of actors.
+
+use std::sync::Arc;
+
+use playset_core::{Actor, Fault, Name};
+use playset_sdk::InitState;
+use rustc_hash::FxHashMap;
+
+const LONGEST_NAME: usize = 255;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Presence {
+    /// Its `receiver_added` is still queued.
+    New,
+    Announced,
+    /// It is being despawned, and can get nothing more.
+    Leaving,
+}
+
+pub(super) struct Record {
+    pub(super) class: Name,
+    pub(super) name: Arc<str>,
+    pub(super) presence: Presence,
+    pub(super) init: InitState,
+    /// The place in the world's players of the one whose controller or pawn this is.
+    pub(super) player: Option<u32>,
+    pub(super) bound: bool,
+    /// Whether it has ever been given an ability set.
+    pub(super) equipped: bool,
+    /// Each with its value as JSON.
+    pub(super) components: Vec<(Name, String)>,
+}
+
+#[derive(Default)]
+pub(super) struct Actors {
+    slots: Vec<(u32, Option<Record>)>,
+    free: Vec<u32>,
+    by_name: FxHashMap<Arc<str>, Actor>,
+    made_up: u64,
+    /// The names of despawned actors, for the events that mention them: since the last drain, and before.
+    departed: [FxHashMap<Actor, Arc<str>>; 2],
+}
+
+impl Actors {
+    /// An empty name is made up from the class.
+    pub(super) fn insert(&mut self, class: Name, name: &str) -> Result<Actor, Fault> {
+        let name: Arc<str> =
+            if name.is_empty() { self.make_up(class).into() } else { self.check_name(name)?.into() };
+        let index = self.free.pop().unwrap_or_else(|| {
+            self.slots.push((0, None));
+            self.slots.len() as u32 - 1
+        });
+        let (generation, slot) = &mut self.slots[index as usize];
+        let actor = Actor::from_parts(index, *generation);
+        self.by_name.insert(Arc::clone(&name), actor);
+        let (presence, init) = (Presence::New, InitState::Spawned);
+        *slot = Some(Record {
+            class,
+            name,
+            presence,
+            init,
+            player: None,
+            bound: false,
+            equipped: false,
+            components: Vec::new(),
+        });
+        Ok(actor)
+    }
+
+    pub(super) fn check_name<'n>(&self, name: &'n str) -> Result<&'n str, Fault> {
+        if name.is_empty() || name.len() > LONGEST_NAME || name.contains(char::is_control) {
+            Err(Fault::new("that cannot be a name")
+                .help(format!("use 1 to {LONGEST_NAME} bytes of text with no control characters")))
+        } else if self.by_name.contains_key(name) {
+            Err(Fault::new(format!("there is an actor named `{name}` already"))
+                .help("choose another name, or despawn that one"))
+        } else {
+            Ok(name)
+        }
+    }
+
+    fn make_up(&mut self, class: Name) -> String {
+        let stem = class.as_str().rsplit('.').next().unwrap_or_default().to_lowercase();
+        loop {
+            self.made_up += 1;
+            let name = format!("{stem}_{}", self.made_up);
+            if self.find(&name).is_none() {
+                return name;
+            }
+        }
+    }
+
+    pub(super) fn remove(&mut self, actor: Actor) {
+        let Some((generation, slot)) =
+            self.slots.get_mut(actor.index()).filter(|slot| slot.0 == actor.generation())
+        else {
+            return;
+        };
+        let Some(record) = slot.take() else { return };
+        *generation = generation.wrapping_add(1);
+        self.free.push(actor.index() as u32);
+        self.by_name.remove(&record.name);
+        self.departed[0].insert(actor, record.name);
+    }
+
+    #[inline]
+    pub(super) fn get(&self, actor: Actor) -> Option<&Record> {
+        self.slots.get(actor.index()).filter(|slot| slot.0 == actor.generation())?.1.as_ref()
+    }
+
+    #[inline]
+    pub(super) fn get_mut(&mut self, actor: Actor) -> Option<&mut Record> {
+        self.slots.get_mut(actor.index()).filter(|slot| slot.0 == actor.generation())?.1.as_mut()
+    }
+
+    pub(super) fn find(&self, name: &str) -> Option<Actor> {
+        self.by_name.get(name).copied()
+    }
+
+    pub(super) fn name(&self, actor: Actor) -> Option<&str> {
+        let departed = || self.departed.iter().find_map(|names| names.get(&actor));
+        self.get(actor).map(|record| &record.name).or_else(departed).map(|name| &**name)
+    }
+
+    pub(super) fn iter(&self) -> impl Iterator<Item = (Actor, &Record)> {
+        (0..self.slots.len()).filter_map(|index| self.at(index))
+    }
+
+    /// With [`at`](Self::at), for a walk that calls packs on the way.
+    pub(super) fn end(&self) -> usize {
+        self.slots.len()
+    }
+
+    #[inline]
+    pub(super) fn at(&self, index: usize) -> Option<(Actor, &Record)> {
+        let (generation, record) = self.slots.get(index)?;
+        Some((Actor::from_parts(index as u32, *generation), record.as_ref()?))
+    }
+
+    #[inline]
+    pub(super) fn forget_old_names(&mut self) {
+        self.departed.swap(0, 1);
+        self.departed[0].clear();
+    }
+}

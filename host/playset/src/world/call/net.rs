@@ -1,0 +1,94 @@
+use playset_abi::capability::Net;
+use playset_abi::{Outcome, ROption, RSlice, RVec};
+use playset_core::{Actor, Fault, Name, Player};
+use playset_sdk::{ActorRole, PlayerKind, Role};
+
+use super::Call;
+use crate::world::ledger::Grant;
+use crate::world::queue::Job;
+
+/// A message that a pack has sent to another machine.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Outgoing {
+    /// What the pack calls it.
+    pub name: Name,
+    /// On a client, who sends it. On a server, whom it is for, or `None` for everybody.
+    pub player: Option<Player>,
+    /// Its content.
+    pub payload: Vec<u8>,
+}
+
+impl Net for Call<'_> {
+    fn role(&mut self) -> Outcome<u32> {
+        Ok(self.world.config.role as u32)
+    }
+
+    fn actor_role(&mut self, actor: Actor) -> Outcome<u32> {
+        let kind = self
+            .world
+            .player_of(actor)
+            .and_then(|player| self.world.player(player))
+            .map(|player| player.kind);
+        Ok(match (self.world.config.role.has_authority(), kind) {
+            (true, _) => ActorRole::Authority,
+            (false, Some(PlayerKind::Local)) => ActorRole::Autonomous,
+            (false, _) => ActorRole::Simulated,
+        } as u32)
+    }
+
+    fn replicate(&mut self, key: Name, actor: ROption<Actor>, value: RSlice<'_, u8>) -> Outcome<()> {
+        if !self.world.config.role.has_authority() {
+            return Ok(());
+        }
+        let actor = actor.into_option();
+        match self.world.replicated.get_mut(&(key, actor)) {
+            Some(stored) => value.as_slice().clone_into(stored),
+            None => {
+                self.may_add(self.owner(), actor)?;
+                self.world.replicated.insert((key, actor), value.to_vec());
+                self.write(Grant::Replicated(key), actor);
+            }
+        }
+        Ok(())
+    }
+
+    fn replicated(&mut self, key: Name, actor: ROption<Actor>, out: &mut RVec<u8>) -> Outcome<bool> {
+        Ok(self
+            .world
+            .replicated
+            .get(&(key, actor.into()))
+            .map(|value| out.extend_from_copy_slice(value))
+            .is_some())
+    }
+
+    fn send(
+        &mut self,
+        name: Name,
+        to_server: bool,
+        player: ROption<Player>,
+        payload: RSlice<'_, u8>,
+    ) -> Outcome<()> {
+        let (role, player) = (self.world.config.role, player.into_option());
+        let kind = player.and_then(|player| self.world.player(player)).map(|player| player.kind);
+        let (here, away) = match (to_server, role.has_authority()) {
+            (true, authority) => (authority, !authority),
+            (false, true) => (
+                role.has_display() && (player.is_none() || kind == Some(PlayerKind::Local)),
+                role != Role::Standalone && (player.is_none() || kind == Some(PlayerKind::Remote)),
+            ),
+            (false, false) => {
+                return Err(Fault::new("only a server can send to clients")
+                    .help("ask `role().has_authority()` first")
+                    .into());
+            }
+        };
+        if here {
+            self.world.queue.push(Job::Message(name, player.filter(|_| to_server), payload.to_vec()));
+        }
+        if away {
+            self.world.outbox.push(Outgoing { name, player, payload: payload.to_vec() });
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,92 @@
+use playset_abi::capability::Players;
+use playset_abi::{Answer, Outcome, ROption, RStr, RString, RVec};
+use playset_core::{Actor, Fault, Name, Player};
+use playset_sdk::PlayerKind;
+
+use super::{Call, no_such_actor};
+use crate::world::ledger::Grant;
+use crate::world::players::PlayerState;
+use crate::world::queue::Job;
+
+impl Call<'_> {
+    fn player(&self, player: Player) -> Outcome<&PlayerState> {
+        self.world.player(player).ok_or_else(no_such_actor)
+    }
+}
+
+impl Players for Call<'_> {
+    fn add_bot(&mut self, name: RStr<'_>) -> Outcome<Player> {
+        self.may_add(self.owner(), None)?;
+        let bot = self.world.add_player(&name, PlayerKind::Bot)?;
+        self.write(Grant::Spawned, Some(bot.controller()));
+        Ok(bot)
+    }
+
+    fn list_players(&mut self, out: &mut RVec<Player>) -> Outcome<()> {
+        out.extend(self.world.players.iter().map(|player| player.id));
+        Ok(())
+    }
+
+    fn player_kind(&mut self, player: Player) -> Outcome<u32> {
+        Ok(self.player(player)?.kind as u32)
+    }
+
+    fn player_name(&mut self, player: Player) -> Outcome<RString> {
+        Ok((*self.player(player)?.name).into())
+    }
+
+    fn pawn(&mut self, player: Player) -> Outcome<ROption<Actor>> {
+        Ok(self.world.player(player).and_then(|player| player.pawn).into())
+    }
+
+    fn player_of(&mut self, actor: Actor) -> Outcome<ROption<Player>> {
+        Ok(self.world.player_of(actor).into())
+    }
+
+    fn possess(&mut self, player: Player, pawn: ROption<Actor>) -> Outcome<()> {
+        self.player(player)?;
+        if let Some(pawn) = pawn.into_option() {
+            let name = &self.record(pawn)?.name;
+            if self.world.player(Player::from_controller(pawn)).is_some() {
+                return Err(Fault::new(format!("`{name}` is a controller, and cannot be possessed"))
+                    .help("name a pawn")
+                    .into());
+            }
+        }
+        self.world.queue.push(Job::Possess(player, pawn.into()));
+        Ok(())
+    }
+
+    fn respawn(&mut self, player: Player) -> Outcome<()> {
+        self.player(player)?;
+        self.world.queue.push(Job::Pawn(player, true));
+        Ok(())
+    }
+
+    fn is_bound(&mut self, actor: Actor) -> Outcome<bool> {
+        Ok(self.world.actors.get(actor).is_some_and(|record| record.bound))
+    }
+
+    /// An action that is not defined is passed over, so that a bot can outlive the feature that had it.
+    fn inject(&mut self, player: Player, action: Name, value: &[f32; 3]) -> Outcome<()> {
+        self.world.player_mut(player).ok_or_else(no_such_actor)?.input.inject(action, *value);
+        Ok(())
+    }
+
+    fn action(&mut self, player: Player, action: Name) -> Outcome<Answer> {
+        let input = &self.player(player)?.input;
+        Ok(Answer { code: input.state(action) as u32, value: input.value(action) })
+    }
+
+    fn keys(&mut self, player: Player, action: Name) -> Outcome<RString> {
+        Ok(self
+            .player(player)?
+            .input
+            .keys(action)
+            .iter()
+            .map(|key| key.name())
+            .collect::<Vec<_>>()
+            .join(" ")
+            .into())
+    }
+}

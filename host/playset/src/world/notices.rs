@@ -1,0 +1,207 @@
+//! Carries what the ability system says to the game and to packs, and their answers back.
+
+use std::sync::Arc;
+
+use playset_abi::code::{hook, message};
+use playset_abi::{Message, RSome};
+use playset_abilities::{
+    AbilityEvent, Activation, AttributeChange, EffectEvent, Error, GameplayEvent, Notice, Outcome,
+};
+use playset_catalog::Diagnostic;
+use playset_core::{Actor, Name};
+use playset_sdk::{AbilityStep, Cue};
+
+use super::ledger::Grant;
+use super::state::{Engine, State};
+use crate::EventKind;
+
+fn about_event(event: &GameplayEvent, message: Message<'static>) -> Message<'static> {
+    Message {
+        name: RSome(event.tag),
+        other: event.instigator.into(),
+        numbers: [event.magnitude, 0.0, 0.0, 0.0, 0.0, 0.0],
+        ..message
+    }
+}
+
+fn about_change(change: &AttributeChange, message: Message<'static>) -> Message<'static> {
+    Message {
+        other: change.instigator.into(),
+        numbers: [change.old, change.new, 0.0, 0.0, 0.0, 0.0],
+        ..message
+    }
+}
+
+fn to(actor: Actor, kind: u32) -> Message<'static> {
+    Message { actor: RSome(actor), ..Message::new(kind) }
+}
+
+fn step(what: AbilityEvent) -> Option<AbilityStep> {
+    match what {
+        AbilityEvent::Activated => Some(AbilityStep::Activated),
+        AbilityEvent::Committed => Some(AbilityStep::Committed),
+        AbilityEvent::Ended => Some(AbilityStep::Ended),
+        AbilityEvent::Canceled => Some(AbilityStep::Canceled),
+        AbilityEvent::Failed { .. } => Some(AbilityStep::Failed),
+        AbilityEvent::InputPressed => Some(AbilityStep::InputPressed),
+        AbilityEvent::InputReleased => Some(AbilityStep::InputReleased),
+        _ => None,
+    }
+}
+
+impl State {
+    /// Reports what the ability system refused the host itself. That an actor or an ability has ended in
+    /// the meantime is no fault.
+    #[inline]
+    pub(super) fn check<T>(&mut self, result: playset_abilities::Result<T>) {
+        match result {
+            Ok(_) | Err(Error::NoSuchActor(_) | Error::NotRunning | Error::NotTargeting(_)) => {}
+            Err(error) => self.report_ability_error(None, &error),
+        }
+    }
+
+    #[cold]
+    fn report_ability_error(&mut self, actor: Option<Actor>, error: &Error) {
+        let on = actor
+            .and_then(|actor| self.actors.name(actor))
+            .map(|name| format!("on `{name}`: "))
+            .unwrap_or_default();
+        let mut diagnostic = Diagnostic::error(format!("{on}{error}"));
+        if let (Error::Runaway { name, .. } | Error::MissingMagnitude { effect: name, .. }, Some(linked)) =
+            (error, &self.mode.linked)
+        {
+            let definers =
+                playset_core::DefinitionKind::ALL.iter().flat_map(|&kind| linked.definers(kind, *name));
+            diagnostic =
+                definers.take(1).fold(diagnostic, |diagnostic, (_, origin)| diagnostic.at(origin, ""));
+        }
+        self.report(diagnostic);
+    }
+}
+
+impl Engine<'_> {
+    /// No callback may be in progress.
+    #[inline]
+    pub(super) fn hear_abilities(&mut self) {
+        while let Some(notice) = self.abilities.poll() {
+            self.hear(notice);
+        }
+    }
+
+    fn hear(&mut self, notice: Notice) {
+        match notice {
+            Notice::Check(check) => {
+                let allowed =
+                    self.ask_ability(check.ability, to(check.actor, message::ABILITY_CHECK)) == Some(true);
+                let attempt = self.abilities.answer_check(check, allowed);
+                self.check(attempt);
+            }
+            Notice::Started { actor, ability, activation } => {
+                let message = to(actor, message::ABILITY_START);
+                let event = self.abilities.running(activation).and_then(|running| running.event);
+                self.run_code(
+                    ability,
+                    activation,
+                    event.map_or(message, |event| about_event(&event, message)),
+                );
+            }
+            Notice::Task { actor, activation, task, outcome } => self.resume(
+                activation,
+                Message { task: task.0, ..to(actor, message::ABILITY_RESUME) },
+                &outcome,
+            ),
+            Notice::FindTargets { actor, activation, targeter, .. } => {
+                let found = self.find_targets(actor, &targeter);
+                let answered = self.abilities.answer_targets(activation, found);
+                self.check(answered);
+            }
+            Notice::Ability { actor, ability, activation, what } => {
+                self.emit(EventKind::Ability { actor, ability, what });
+                if let (Some(activation), AbilityEvent::Ended | AbilityEvent::Canceled) = (activation, what) {
+                    let detail = u32::from(what == AbilityEvent::Canceled);
+                    self.ask_ability(
+                        ability,
+                        Message { token: activation.to_bits(), detail, ..to(actor, message::ABILITY_FINISH) },
+                    );
+                }
+                if let Some(step) = step(what) {
+                    self.broadcast(
+                        hook::ABILITY_EVENT,
+                        ability,
+                        Message { name: RSome(ability), detail: step as u32, ..to(actor, message::HOOK) },
+                    );
+                }
+            }
+            Notice::Target { actor, ability, what, .. } => {
+                self.emit(EventKind::Target { actor, ability, what: Box::new(what) })
+            }
+            Notice::Effect {
+                actor,
+                handle: Some(handle),
+                owner: Some(_),
+                what: EffectEvent::Removed,
+                ..
+            } => {
+                let entry = self
+                    .ledger
+                    .of_actor(actor)
+                    .find(|(_, entry)| matches!(entry.grant, Grant::Effect(_, own) if own == handle));
+                entry.map(|(token, _)| token).map(|token| self.ledger.remove(token));
+            }
+            Notice::Attribute(change) => self.broadcast(
+                hook::ATTRIBUTE,
+                change.attribute,
+                about_change(&change, to(change.actor, message::HOOK)),
+            ),
+            Notice::Event { actor, event } => {
+                for &(_, target) in
+                    Arc::clone(&self.hooks).events.iter().filter(|(tag, _)| event.tag.is_a(*tag))
+                {
+                    self.notify(target, about_event(&event, to(actor, message::HOOK)));
+                }
+            }
+            Notice::Cue { actor, cue, what, magnitude, .. } if self.config.role.has_display() => {
+                self.emit(EventKind::Cue {
+                    cue: Box::new(Cue::new(cue).on(actor).magnitude(magnitude)),
+                    what,
+                });
+            }
+            Notice::Error { actor, error } => self.report_ability_error(Some(actor), &error),
+            _ => {}
+        }
+    }
+
+    fn resume(&mut self, activation: Activation, message: Message<'static>, outcome: &Outcome) {
+        let Some(running) = self.abilities.running(activation) else { return };
+        let targets;
+        let message = match outcome {
+            Outcome::Event(event) => about_event(event, message),
+            Outcome::Attribute(change) => about_change(change, message),
+            Outcome::TargetingCanceled => Message { detail: 1, ..message },
+            Outcome::Targets(data) => {
+                targets = serde_json::to_vec(data).unwrap_or_default();
+                Message { bytes: targets[..].into(), ..message }
+            }
+            _ => message,
+        };
+        self.run_code(running.name, activation, message);
+    }
+
+    /// Runs an ability's code up to its next wait.
+    fn run_code(&mut self, ability: Name, activation: Activation, message: Message<'_>) {
+        match self.ask_ability(ability, Message { token: activation.to_bits(), ..message }) {
+            Some(true) => self.abilities.finish_code(activation),
+            Some(false) => {}
+            None => {
+                let canceled = self.abilities.cancel(activation);
+                self.check(canceled);
+            }
+        }
+    }
+
+    /// `None` if the ability has no code, or that failed.
+    fn ask_ability(&mut self, ability: Name, message: Message<'_>) -> Option<bool> {
+        let target = self.hooks.one(hook::ABILITY, ability)?;
+        Some(self.send(target.unit, &Message { callback: target.callback, ..message })?.code == 1)
+    }
+}

@@ -1,0 +1,133 @@
+//! One tick, in its order.
+
+use playset_abi::code::{hook, message};
+use playset_abi::{Message, RSome};
+use playset_core::{Actor, Player};
+use playset_input::InputEvent;
+use playset_sdk::Phase;
+
+use super::state::{Engine, State};
+use super::timers::Timer;
+use super::units::Life;
+use crate::{Event, EventKind};
+
+#[inline]
+fn phase(phase: playset_input::Phase) -> Phase {
+    match phase {
+        playset_input::Phase::Started => Phase::Started,
+        playset_input::Phase::Ongoing => Phase::Ongoing,
+        playset_input::Phase::Triggered => Phase::Triggered,
+        playset_input::Phase::Completed => Phase::Completed,
+        playset_input::Phase::Canceled => Phase::Canceled,
+    }
+}
+
+impl State {
+    /// Evaluates every player's input before anything reacts to it.
+    fn evaluate_input(&mut self) {
+        let (tick, hears_input) = (self.tick, self.hooks.hears_input);
+        for player in &mut self.players {
+            let (id, actor) = (player.id, player.pawn.unwrap_or(player.id.controller()));
+            player.input.tick(|input| {
+                let kind = EventKind::Input {
+                    actor,
+                    action: input.action,
+                    phase: phase(input.phase),
+                    value: input.value,
+                };
+                self.events.push(Event { tick, kind });
+                if hears_input || input.is_press() || input.is_release() {
+                    self.inputs.push((id, actor, input));
+                }
+            });
+        }
+    }
+
+    /// Drops the timers that were stopped, or whose unit has gone.
+    pub(super) fn sweep_timers(&mut self) {
+        self.timers.retain(|timer| match *timer {
+            Timer::Once(token) => self.ledger.get(token).is_some(),
+            Timer::Repeating(target, _) => self.units.life(target.unit) < Life::Leaving,
+        });
+    }
+}
+
+impl Engine<'_> {
+    pub(super) fn tick(&mut self) {
+        self.limit_unread();
+        self.settle();
+        self.commit_what_is_ready();
+
+        self.tick += 1;
+        self.abilities.tick();
+        self.settle();
+        self.run_timers();
+
+        self.evaluate_input();
+        for (pack, message) in self.input_panics.take() {
+            self.fail_input_code(pack, &message);
+        }
+        let mut inputs = std::mem::take(&mut self.inputs);
+        for (player, actor, input) in inputs.drain(..) {
+            self.react(player, actor, &input);
+        }
+        self.inputs = inputs;
+        self.abilities.retry_held();
+        self.settle();
+
+        // A failure replaces the hooks in mid-loop. The old list then skips the units that have gone.
+        if !self.hooks.ticks.is_empty() {
+            for &target in &std::sync::Arc::clone(&self.hooks).ticks {
+                self.notify(target, Message::new(message::HOOK));
+                self.settle();
+            }
+        }
+        self.start_loading();
+    }
+
+    fn run_timers(&mut self) {
+        while let Some(timer) = self.state.timers.pop(self.state.tick) {
+            match timer {
+                Timer::Repeating(target, _) => self.notify(target, Message::new(message::HOOK)),
+                Timer::Once(token) => {
+                    if let Some(entry) = self.ledger.remove(token) {
+                        self.send(
+                            entry.maker,
+                            &Message { token: token.0, ..Message::new(message::RUN_DEFERRED) },
+                        );
+                    }
+                }
+            }
+            self.settle();
+        }
+    }
+
+    fn react(&mut self, player: Player, actor: Actor, input: &InputEvent) {
+        let controller = player.controller();
+        if input.is_press() || input.is_release() {
+            let equipped =
+                actor != controller && self.actors.get(controller).is_some_and(|record| record.equipped);
+            for actor in [actor].into_iter().chain(equipped.then_some(controller)) {
+                let told = if input.is_press() {
+                    self.abilities.input_pressed(actor, input.action)
+                } else {
+                    self.abilities.input_released(actor, input.action)
+                };
+                self.check(told);
+            }
+            self.settle();
+        }
+        if self.hooks.hears_input && self.actors.get(actor).is_some() {
+            let [x, y, z] = input.value.map(f64::from);
+            let message = Message {
+                actor: RSome(actor),
+                other: RSome(controller),
+                detail: phase(input.phase) as u32,
+                numbers: [x, y, z, 0.0, 0.0, 0.0],
+                ..Message::new(message::HOOK)
+            };
+            self.broadcast(hook::INPUT, input.action, message);
+            self.settle();
+        }
+    }
+}
