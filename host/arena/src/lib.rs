@@ -1,1 +1,36 @@
-//! The Playset reference game: a top-down arena.
+//! The Playset reference game: a top-down arena that provides the standard services.
+//!
+//! It knows about space and about slots on a screen, and nothing about weapons, teams or scores: those
+//! are packs.
+//!
+//! ```
+//! use playset::services::Scene;
+//! use playset::{Host, Service, WorldConfig};
+//!
+//! let host = playset_arena::install(Host::builder()).build()?;
+//! let mut world = host.world(WorldConfig::default());
+//! let scene = Service::<dyn Scene>::new();
+//! let [x, _, _] = world.edit(|cx| {
+//!     let pawn = cx.spawn("Pawn")?;
+//!     scene.move_by(cx, pawn, [100.0, 0.0, 0.0])
+//! })?;
+//! assert!(x < 20.0, "a wall stopped it");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+#![forbid(unsafe_code)]
+
+mod arena;
+mod hud;
+mod level;
+mod scene;
+
+pub use arena::Arena;
+use playset::HostBuilder;
+use playset::services::{Hud, Scene};
+
+/// Gives every world of a host an [`Arena`], and the `scene` and `hud` services that work on it.
+pub fn install(host: HostBuilder) -> HostBuilder {
+    host.state(Arena::default)
+        .service::<dyn Scene, _>(scene::ArenaScene::default())
+        .service::<dyn Hud, _>(hud::ArenaHud)
+}

@@ -1,0 +1,61 @@
+//! What the arena keeps for one world.
+
+use playset::services::Widget;
+use playset::{Actor, Player, Vec3};
+
+use crate::hud::Board;
+
+/// Where one world's actors stand and what its HUD shows. Get it with `world.state::<Arena>()`.
+#[derive(Debug, Default)]
+pub struct Arena {
+    /// By the actor's index.
+    poses: Vec<Option<(Actor, Pose)>>,
+    pub(crate) board: Board,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Pose {
+    pub(crate) position: Vec3,
+    /// Of length one.
+    pub(crate) aim: Vec3,
+    /// How far away the point is that it aims at.
+    pub(crate) reach: f32,
+}
+
+impl Pose {
+    const UNPLACED: Self = Self { position: [0.0; 3], aim: [1.0, 0.0, 0.0], reach: f32::INFINITY };
+}
+
+impl Arena {
+    /// Where an actor is. One that was never placed is at the origin.
+    pub fn position(&self, actor: Actor) -> Vec3 {
+        self.pose(actor).position
+    }
+
+    /// The direction in which an actor aims, of length one.
+    pub fn aim(&self, actor: Actor) -> Vec3 {
+        self.pose(actor).aim
+    }
+
+    /// The widgets that a player sees, oldest first.
+    pub fn widgets(&self, player: Player) -> impl Iterator<Item = &Widget> {
+        self.board.widgets().filter(move |widget| widget.player.is_none_or(|only| only == player))
+    }
+
+    pub(crate) fn pose(&self, actor: Actor) -> Pose {
+        match self.poses.get(actor.index()) {
+            Some(&Some((owner, pose))) if owner == actor => pose,
+            _ => Pose::UNPLACED,
+        }
+    }
+
+    /// The actor must be alive: this drops the pose of any other with its index.
+    pub(crate) fn pose_mut(&mut self, actor: Actor) -> &mut Pose {
+        if self.poses.len() <= actor.index() {
+            self.poses.resize(actor.index() + 1, None);
+        }
+        let slot = &mut self.poses[actor.index()];
+        slot.take_if(|(owner, _)| *owner != actor);
+        &mut slot.get_or_insert((actor, Pose::UNPLACED)).1
+    }
+}
