@@ -1,0 +1,13 @@
+//! The world's behaviour, with packs linked in. They cross the same boundary as dylibs do.
+
+#[macro_use]
+mod rig;
+
+mod abilities_in_code;
+mod containment;
+mod experiences;
+mod extensions;
+mod properties;
+mod services;
+mod time;
+mod undo;
