@@ -18,6 +18,7 @@ mod plan;
 mod reader;
 mod resolve;
 mod settings;
+mod source_digest;
 
 pub use catalog::{Catalog, MAX_PACKS};
 pub use check::{check, link_alone};
@@ -33,3 +34,4 @@ pub use plan::{Plan, Planned, Reason, Request};
 pub use reader::FORMAT;
 pub use resolve::resolve;
 pub use semver::{Version, VersionReq};
+pub use source_digest::SourceDigest;
