@@ -44,6 +44,7 @@ pub struct PlayerInput {
     awake: bool,
     /// Whether `memory` lags behind the contexts, bindings or definitions.
     unsettled: bool,
+    revision: u32,
     /// Whether an action was ever driven, which `memory` must remember even at rest.
     drives: bool,
     definitions: Definitions,
@@ -60,6 +61,7 @@ impl PlayerInput {
         Self {
             awake: false,
             unsettled: true,
+            revision: 0,
             drives: false,
             definitions: definitions.clone(),
             devices: Devices::default(),
@@ -239,6 +241,11 @@ impl PlayerInput {
         keys
     }
 
+    /// A number that changes whenever [`keys`](Self::keys) may give another answer.
+    pub fn keys_revision(&self) -> u32 {
+        self.revision
+    }
+
     #[inline]
     fn slot(&self, action: Name) -> Option<&ActionSlot> {
         self.memory.actions.get(*self.definitions.0.action_index.get(&action)?)
@@ -255,6 +262,7 @@ impl PlayerInput {
     /// With built-in triggers alone, a change cannot move a player at rest, so the work can wait for input.
     #[inline]
     fn unsettle(&mut self) {
+        self.revision = self.revision.wrapping_add(1);
         self.unsettled = true;
         self.awake |= self.definitions.0.has_custom;
     }

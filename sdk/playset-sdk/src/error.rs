@@ -63,6 +63,12 @@ impl Error {
         Self(Failure::new(self.0.code(), &self.0.fault().within(key)))
     }
 
+    /// The same for an item of a list, counted from 0: `error.at_item(2).at("widgets")`.
+    #[must_use]
+    pub fn at_item(self, index: usize) -> Self {
+        Self(Failure::new(self.0.code(), &self.0.fault().within(index)))
+    }
+
     /// Which error this is.
     pub fn kind(&self) -> ErrorKind {
         match self.0.code() {

@@ -237,6 +237,11 @@ impl<F: Send + 'static> Registrar<F> {
         Ok(Service::new())
     }
 
+    /// The name of an ability, checked to be visible from here.
+    pub fn ability_name(&mut self, name: impl Into<Name>) -> Result<Name> {
+        require(DefinitionKind::Ability, name.into())
+    }
+
     /// The name of an effect, checked to be visible from here.
     pub fn effect(&mut self, name: impl Into<Name>) -> Result<Name> {
         require(DefinitionKind::Effect, name.into())

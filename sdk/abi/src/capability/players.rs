@@ -30,5 +30,7 @@ capability! {
         fn action(player: Player, action: Name) -> Answer;
         /// The keys that reach an input action now, with a space between them.
         fn keys(player: Player, action: Name) -> RString;
+        /// A number that changes whenever `keys` may give another answer.
+        fn keys_revision(player: Player) -> u32;
     }
 }

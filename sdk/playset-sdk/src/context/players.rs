@@ -83,6 +83,12 @@ impl Context {
         (TriggerState::from_code(answer.code).unwrap_or(TriggerState::None), answer.value)
     }
 
+    /// A number that changes whenever [`keys`](Self::keys) may give another answer. It is cheap to ask
+    /// on every tick.
+    pub fn keys_revision(&self, player: Player) -> u32 {
+        Guest.keys_revision(player).unwrap_or(0)
+    }
+
     /// The keys that reach an input action now, after rebinding, for a prompt.
     pub fn keys(&self, player: Player, action: impl Into<Name>) -> Vec<String> {
         Guest.keys(player, action.into()).unwrap_or_default().split_whitespace().map(str::to_owned).collect()

@@ -78,6 +78,10 @@ impl Players for Call<'_> {
         Ok(Answer { code: input.state(action) as u32, value: input.value(action) })
     }
 
+    fn keys_revision(&mut self, player: Player) -> Outcome<u32> {
+        Ok(self.player(player)?.input.keys_revision())
+    }
+
     fn keys(&mut self, player: Player, action: Name) -> Outcome<RString> {
         Ok(self
             .player(player)?

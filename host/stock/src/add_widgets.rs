@@ -1,0 +1,195 @@
+//! `add_widgets`: HUD widgets for each local player whose pawn or controller is of a class.
+
+use playset_sdk::prelude::*;
+use playset_sdk::{PlayerKind, Value};
+use playset_services::{Color, Content, Hud, Panel, Widget};
+use serde::Deserialize;
+
+#[derive(Deserialize)]
+pub(crate) struct AddWidgets {
+    target: Name,
+    widgets: Vec<Table>,
+    #[serde(skip)]
+    gauges: Vec<Gauge>,
+    /// Each with a panel for each gauge.
+    #[serde(skip)]
+    viewers: Vec<(Player, Vec<Panel<Reading>>)>,
+    /// Kept only for its memory.
+    #[serde(skip)]
+    players: Vec<Player>,
+}
+
+/// A widget as files have it.
+#[derive(Deserialize)]
+struct Table {
+    slot: String,
+    attribute: Option<Name>,
+    max: Option<Value>,
+    ability: Option<Name>,
+    input: Option<Name>,
+    text: Option<String>,
+    label: Option<String>,
+    color: Option<Color>,
+    icon: Option<String>,
+}
+
+/// A widget that has been checked.
+struct Gauge {
+    frame: Widget,
+    label: String,
+    source: Source,
+}
+
+#[derive(Clone, Copy)]
+enum Source {
+    Attribute(Name, Limit),
+    Ability(Name, Option<Name>),
+    Input(Name),
+    Text,
+}
+
+#[derive(Clone, Copy)]
+enum Limit {
+    Attribute(Name),
+    Number(f64),
+}
+
+/// All that a widget's content depends on, in a form that is cheap to take on every tick.
+#[derive(Clone, Copy, PartialEq)]
+enum Reading {
+    Absent,
+    Present { part: f32, whole: f32, keys_revision: u32 },
+}
+
+impl GameFeatureAction for AddWidgets {
+    fn loading(&mut self, registrar: &mut Registrar<Self>) -> Result<()> {
+        for (index, table) in std::mem::take(&mut self.widgets).into_iter().enumerate() {
+            let gauge = table.check(registrar).map_err(|error| error.at_item(index).at("widgets"))?;
+            self.gauges.push(gauge);
+        }
+        Ok(())
+    }
+
+    fn activating(&mut self, registrar: &mut Registrar<Self>) -> Result<()> {
+        if !registrar.role().has_display() {
+            return Ok(());
+        }
+        let hud = registrar.service::<dyn Hud>()?;
+        registrar.on_tick(move |action, cx| action.refresh(cx, hud))
+    }
+}
+
+impl AddWidgets {
+    fn refresh(&mut self, cx: &mut Context, hud: Service<dyn Hud>) -> Result<()> {
+        if !hud.is_provided(cx) {
+            self.viewers.clear();
+            return Ok(());
+        }
+        cx.players(&mut self.players);
+        self.players.retain(|&player| cx.player_kind(player) == Some(PlayerKind::Local));
+        // The HUD takes a player's widgets away with the player.
+        self.viewers.retain(|(viewer, _)| self.players.contains(viewer));
+        for &player in &self.players {
+            if self.viewers.iter().all(|&(viewer, _)| viewer != player) {
+                self.viewers.push((player, self.gauges.iter().map(|_| Panel::new(hud)).collect()));
+            }
+        }
+        for &mut (player, ref mut panels) in &mut self.viewers {
+            let is_target = |&actor: &Actor| cx.class(actor).is_some_and(|class| class.is_a(self.target));
+            let actor = cx.pawn(player).into_iter().chain([player.controller()]).find(is_target);
+            for (gauge, panel) in self.gauges.iter().zip(panels) {
+                // A hidden widget keeps its place in the slot.
+                let reading =
+                    actor.and_then(|actor| gauge.read(cx, player, actor)).unwrap_or(Reading::Absent);
+                panel.show(cx, reading, |cx| {
+                    let content = gauge.content(cx, player, reading);
+                    Ok(Widget { player: Some(player), content, ..gauge.frame.clone() })
+                })?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Table {
+    fn check(self, registrar: &mut Registrar<AddWidgets>) -> Result<Gauge> {
+        let input = self.input.map(|input| registrar.input_action(input).map_err(|error| error.at("input")));
+        let (source, name) = match (self.attribute, self.ability, input.transpose()?, self.text) {
+            (Some(attribute), None, None, None) => {
+                (Source::Attribute(attribute, Limit::read(self.max.as_ref())?), attribute.to_string())
+            }
+            _ if self.max.is_some() && self.attribute.is_none() => {
+                return Err(Error::new("`max` is only for an attribute").help("remove it").at("max"));
+            }
+            (None, Some(ability), input, None) => {
+                registrar.ability_name(ability).map_err(|error| error.at("ability"))?;
+                (Source::Ability(ability, input), ability.to_string())
+            }
+            (None, None, Some(input), None) => (Source::Input(input), input.to_string()),
+            (None, None, None, Some(text)) if self.label.is_none() => (Source::Text, text),
+            _ => {
+                return Err(Error::new("a widget shows exactly one thing").help(
+                    "give it `attribute` and `max`, `ability` and perhaps `input`, `input` alone, or `text` \
+                     with no `label`",
+                ));
+            }
+        };
+        let icon = self.icon.map(|icon| registrar.asset(&icon).map_err(|error| error.at("icon")));
+        let icon = icon.transpose()?.map(|path| path.to_string_lossy().into_owned());
+        let frame = Widget { icon, color: self.color, ..Widget::new(&self.slot, Content::Hidden) };
+        Ok(Gauge { frame, label: self.label.unwrap_or(name), source })
+    }
+}
+
+impl Limit {
+    fn read(max: Option<&Value>) -> Result<Self> {
+        let help = "write `max = 100`, or the name of an attribute, as in `max = \"MaxHealth\"`";
+        let max = max.ok_or_else(|| Error::new("a bar needs a `max`").help(help))?;
+        let attribute = max.as_str().and_then(|name| Name::parse(name).ok()).map(Self::Attribute);
+        attribute
+            .or(max.as_f64().filter(|&max| max > 0.0).map(Self::Number))
+            .ok_or_else(|| Error::new("`max` must be an attribute or above zero").help(help).at("max"))
+    }
+}
+
+impl Gauge {
+    fn read(&self, cx: &Context, player: Player, actor: Actor) -> Option<Reading> {
+        let (part, whole) = match self.source {
+            Source::Attribute(name, Limit::Number(max)) => (cx.attribute(actor, name)?, max),
+            Source::Attribute(name, Limit::Attribute(max)) => {
+                (cx.attribute(actor, name)?, cx.attribute(actor, max)?)
+            }
+            Source::Ability(ability, _) => {
+                let cooldown = cx.has_ability(actor, ability).then(|| cx.cooldown(actor, ability))?;
+                (cooldown.left, cooldown.total)
+            }
+            Source::Input(_) | Source::Text => (0.0, 0.0),
+        };
+        let shows_keys = matches!(self.source, Source::Ability(_, Some(_)) | Source::Input(_));
+        let keys_revision = if shows_keys { cx.keys_revision(player) } else { 0 };
+        Some(Reading::Present { part: part as f32, whole: whole as f32, keys_revision })
+    }
+
+    fn content(&self, cx: &Context, player: Player, reading: Reading) -> Content {
+        let Reading::Present { part, whole, .. } = reading else { return Content::Hidden };
+        let (label, keys) = (self.label.clone(), |input: Name| cx.keys(player, input).join(" "));
+        match self.source {
+            Source::Attribute(..) => Content::Bar { label, value: part, max: whole },
+            Source::Ability(_, input) => Content::Cooldown {
+                label,
+                key: input.map(keys).unwrap_or_default(),
+                left: part,
+                total: whole,
+            },
+            Source::Input(input) => match keys(input) {
+                keys if keys.is_empty() => Content::Hidden,
+                keys => Content::List {
+                    title: String::new(),
+                    rows: vec![format!("{keys}\t{label}")],
+                    selected: None,
+                },
+            },
+            Source::Text => Content::Text(label),
+        }
+    }
+}
