@@ -81,6 +81,14 @@ impl Diagnostic {
         self
     }
 
+    /// Adds a whole line of a file that is not TOML, such as a script. Lines count from 1.
+    #[must_use]
+    pub fn at_line(mut self, file: &str, line: usize, text: &str) -> Self {
+        let excerpt = text[..text.floor_char_boundary(200)].to_owned();
+        self.places.push(Place { file: file.to_owned(), line, column: 1, excerpt, label: String::new() });
+        self
+    }
+
     /// The same, as an error or as a warning.
     #[must_use]
     pub fn with_severity(mut self, severity: Severity) -> Self {

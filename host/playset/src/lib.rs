@@ -26,6 +26,7 @@
 #![forbid(unsafe_code)]
 
 mod change;
+mod console;
 mod event;
 mod host;
 mod mode;
@@ -33,6 +34,7 @@ mod prepare;
 mod world;
 
 pub use change::Change;
+pub use console::{Completions, Console, Line, Override, Prominence, Report, Step};
 pub use event::{Event, EventKind, FeatureState, LoadState};
 pub use host::{Host, HostBuilder};
 pub use playset_abilities as abilities;

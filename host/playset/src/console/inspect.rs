@@ -1,0 +1,133 @@
+//! Commands that only answer, and those that packs add.
+
+use std::any::Any;
+use std::collections::{BTreeMap, BTreeSet};
+
+use playset_core::{Actor, Name, nearest};
+use serde_json::json;
+
+use super::grammar::{Call, Outcome, error};
+use super::words::Word;
+use super::{Console, Report, Step, commands};
+use crate::{ActorSnapshot, LedgerEntry, World};
+
+pub(super) fn state(call: &mut Call<'_>) -> Outcome {
+    let (snapshot, world) = (call.lent().snapshot(), call.world());
+    let features = snapshot.features.iter().map(|feature| format!("{} {}", feature.name, feature.version));
+    let experience = snapshot.experience.map_or("no experience", Name::as_str);
+    let mut lines = vec![format!("world {} runs {experience}, at tick {}", world.name(), world.ticks())];
+    lines.extend(list("features", features));
+    lines.extend(snapshot.actors.iter().flat_map(|(name, actor)| describe(name, actor)));
+    let report = Report::answer("state", json!(snapshot), lines.join("\n"), world);
+    call.console.say(report);
+    Ok(Step::Done)
+}
+
+fn describe(name: &str, actor: &ActorSnapshot) -> Vec<String> {
+    let short = |number: f64| (number * 100.0).round() / 100.0 + 0.0;
+    let at = actor.position.map(|[x, y, _]| format!(" at ({}, {})", short(x), short(y))).unwrap_or_default();
+    let names = |title, names: &BTreeSet<Name>| list(title, names.iter().map(Name::to_string));
+    let parts = [
+        list("attributes", actor.attributes.iter().map(|(name, value)| format!("{name} {}", short(*value)))),
+        names("contexts", &actor.contexts),
+        names("abilities", &actor.abilities),
+        names("running", &actor.active_abilities),
+        names("effects", &actor.effects),
+        names("tags", &actor.tags),
+        list("components", actor.components.keys().map(Name::to_string)),
+    ];
+    [format!("{name}: {}{at}", actor.class)].into_iter().chain(parts.into_iter().flatten()).collect()
+}
+
+fn list(title: &str, items: impl Iterator<Item = String>) -> Option<String> {
+    let items = Vec::from_iter(items);
+    (!items.is_empty()).then(|| format!("  {title:<10}  {}", items.join(", ")))
+}
+
+fn only_actor(call: &Call<'_>) -> Outcome<Option<Actor>> {
+    call.flag("--actor").map(|name| call.actor(name)).transpose()
+}
+
+pub(super) fn why(call: &mut Call<'_>) -> Outcome {
+    let message = call.world().why(call.word(0), only_actor(call)?)?;
+    call.console.answer("why", message);
+    Ok(Step::Done)
+}
+
+pub(super) fn ledger(call: &mut Call<'_>) -> Outcome {
+    let world = call.world();
+    let mut entries = only_actor(call)?.map_or_else(|| world.ledger(), |actor| world.ledger_of(actor));
+    if let Some(source) = call.optional(0) {
+        if !sources(world).any(|known| known == source) {
+            let help = nearest(source, sources(world)).map(|near| format!("did you mean `{near}`?"));
+            let help =
+                help.unwrap_or_else(|| "to see what is on an actor, write `ledger --actor NAME`".to_owned());
+            return Err(error(format!("there is no feature, experience or action set `{source}`"), help));
+        }
+        entries.retain(|entry| entry.source.is_some_and(|own| own == source));
+    }
+    let text = if entries.is_empty() { "nothing has been added".to_owned() } else { by_owner(&entries) };
+    let report = Report::answer("ledger", json!({ "entries": entries }), text, world);
+    call.console.say(report);
+    Ok(Step::Done)
+}
+
+/// The names that an owner may belong to.
+pub(super) fn sources(world: &World) -> std::vec::IntoIter<Name> {
+    let catalog = world.host().catalog();
+    let installed = catalog.feature_names().chain(catalog.experience_names());
+    let active =
+        world.features().map(|feature| feature.pack.name).chain(world.experience().map(|mode| mode.name));
+    Vec::from_iter(installed.chain(catalog.action_sets().map(|set| set.name)).chain(active)).into_iter()
+}
+
+fn by_owner(entries: &[LedgerEntry]) -> String {
+    let mut owners = BTreeMap::<_, BTreeMap<_, Vec<&str>>>::new();
+    for LedgerEntry { owner, place, actor, kind, name, .. } in entries {
+        owners.entry((owner, place)).or_default().entry((kind, name)).or_default().extend(actor.as_deref());
+    }
+    let mut lines = Vec::new();
+    for ((owner, place), things) in owners {
+        lines.push(place.as_ref().map_or_else(|| owner.clone(), |place| format!("{owner} ({place})")));
+        lines.extend(things.into_iter().map(|((kind, name), actors)| {
+            let name = name.map(|name| format!(" {name}")).unwrap_or_default();
+            let on = if actors.is_empty() { String::new() } else { format!(" on {}", actors.join(", ")) };
+            format!("  {kind}{name}{on}")
+        }));
+    }
+    lines.join("\n")
+}
+
+pub(super) fn help(call: &mut Call<'_>) -> Outcome {
+    let own = commands::ALL.iter().map(|command| (command.name(), command.usage, command.about));
+    let packs = call.world().commands().map(|(name, about)| (name.as_str(), name.as_str(), about));
+    let wanted = own.chain(packs).filter(|(name, ..)| call.optional(0).is_none_or(|wanted| wanted == *name));
+    let lines = Vec::from_iter(wanted.map(|(_, usage, about)| format!("{usage:<34}  {about}")));
+    if lines.is_empty() {
+        return Err(unknown(call.world(), call.word(0)));
+    }
+    call.console.answer("help", lines.join("\n"));
+    Ok(Step::Done)
+}
+
+pub(super) fn pack_command(console: &mut Console, game: &mut dyn Any, name: &str, words: &[Word]) -> Outcome {
+    if !console.world().commands().any(|(known, _)| known == name) {
+        return Err(unknown(console.world(), name));
+    }
+    let words = Vec::from_iter(words.iter().map(|word| word.text.clone()));
+    let message = console.world_mut().with(game).run_command(name, &words)?;
+    if !message.is_empty() {
+        let fields = json!({ "command": name, "message": message });
+        console.say(Report::answer("answer", fields, message, console.world()));
+    }
+    Ok(Step::Done)
+}
+
+pub(super) fn command_names(world: &World) -> impl Iterator<Item = &'static str> {
+    commands::ALL.iter().map(|command| command.name()).chain(world.commands().map(|(name, _)| name.as_str()))
+}
+
+fn unknown(world: &World, name: &str) -> playset_catalog::Diagnostics {
+    let near = nearest(name, command_names(world)).map(|near| format!("did you mean `{near}`?"));
+    error(format!("there is no command `{name}`"), near.unwrap_or_else(|| "`help` lists them".to_owned()))
+}
