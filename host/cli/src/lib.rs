@@ -1,1 +1,104 @@
-//! The playset command line, as a program and as a library.
+//! The `playset` command line, for a game to have with its own services.
+//!
+//! ```no_run
+//! fn main() -> std::process::ExitCode {
+//!     playset_cli::main(playset::Host::builder())
+//! }
+//! ```
+//!
+//! With `default-features = false`, neither the reference game nor its window is built.
+#![forbid(unsafe_code)]
+
+mod app;
+mod cargo;
+mod command;
+mod interrupt;
+mod log;
+mod output;
+mod session;
+mod terminal;
+mod watch;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Parser;
+use playset::{Diagnostics, HostBuilder};
+use tracing::level_filters::LevelFilter;
+
+use crate::app::{App, Window};
+use crate::cargo::Profile;
+use crate::command::Command;
+use crate::output::Output;
+pub use crate::session::Session;
+
+/// Runs game modes that are made of feature packs, and switches them live.
+#[derive(Parser)]
+#[command(name = "playset", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    options: Options,
+}
+
+/// What every command takes.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Options of every command", about = None, long_about = None)]
+struct Options {
+    /// The game folder [default: the nearest one upwards with experiences/, else this program's own]
+    #[arg(long, global = true, value_name = "DIR")]
+    root: Option<PathBuf>,
+    /// Print one JSON object a line, and nothing else, on standard output
+    #[arg(long, global = true)]
+    json: bool,
+    /// How source packs are built [default: dev, but release for shipping]
+    #[arg(long, global = true, value_enum)]
+    profile: Option<Profile>,
+    /// The least important log messages to show: off, error, warn, info, debug or trace
+    #[arg(long, global = true, value_name = "LEVEL", default_value = "info")]
+    log: LevelFilter,
+}
+
+/// Runs the command that this process was started with. Return the result from `main`.
+///
+/// The command line sets the builder's game folder, compiler and probe. The status is 0, or 1 if anything
+/// failed, or 2 for a wrong call.
+pub fn main(builder: HostBuilder) -> ExitCode {
+    start(builder, None)
+}
+
+/// The same, with a front end that `run` hands its [`Session`] to where there is a display.
+pub fn main_with_window(
+    builder: HostBuilder,
+    window: impl FnOnce(&mut Session) -> Result<(), Diagnostics> + 'static,
+) -> ExitCode {
+    start(builder, Some(Box::new(window)))
+}
+
+fn start(builder: HostBuilder, window: Option<Window>) -> ExitCode {
+    let Cli { command, options } = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) => {
+            // Nobody is left to tell if the pipe is closed.
+            let _ = error.print();
+            return ExitCode::from(if error.use_stderr() { 2 } else { 0 });
+        }
+    };
+    if let Command::Probe(probe) = &command {
+        return probe.run();
+    }
+    interrupt::listen();
+    let output = Output::new(options.json);
+    log::install(output.clone(), options.log);
+    let mut app = App::new(builder, options, output.clone());
+    app.window = window;
+    let outcome = command.run(&mut app);
+    interrupt::request();
+    cargo::await_canceled();
+    if let Err(faults) = outcome {
+        output.diagnostics(&faults);
+        return ExitCode::FAILURE;
+    }
+    ExitCode::from(u8::from(output.has_failed()))
+}

@@ -1,3 +1,7 @@
-//! The `playset` program.
+//! The `playset` program: the command line, with the reference game's services.
 
-fn main() {}
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    playset_cli::main(playset_arena::install(playset::Host::builder()))
+}

@@ -1,0 +1,86 @@
+//! What every command starts from: the game folder, the host and the output.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use playset::Diagnostic;
+use playset::loader::Probe;
+use playset::{Host, HostBuilder};
+
+use crate::cargo::{Cargo, Profile};
+use crate::command::{Outcome, probe};
+use crate::output::Output;
+use crate::{Options, Session};
+
+pub(crate) type Window = Box<dyn FnOnce(&mut Session) -> Outcome>;
+
+pub(crate) struct App {
+    pub output: Output,
+    options: Options,
+    builder: Option<HostBuilder>,
+    host: Option<Host>,
+    cargo: Option<Cargo>,
+    /// The game's front end, if it has one.
+    pub window: Option<Window>,
+}
+
+impl App {
+    pub fn new(builder: HostBuilder, options: Options, output: Output) -> Self {
+        Self { output, options, builder: Some(builder), host: None, cargo: None, window: None }
+    }
+
+    /// Builds for release unless `--profile` says otherwise. Call it before [`App::host`].
+    pub fn prefer_release(&mut self) {
+        self.options.profile.get_or_insert(Profile::Release);
+    }
+
+    /// The game folder, as an absolute path.
+    pub fn root(&self) -> Outcome<PathBuf> {
+        if let Some(given) = &self.options.root {
+            let root = given.canonicalize().ok().filter(|root| root.is_dir());
+            return root.ok_or_else(|| {
+                Diagnostic::error(format!("there is no folder {}", given.display()))
+                    .help("give --root the folder that holds experiences/ and features/")
+                    .into()
+            });
+        }
+        let is_game = |folder: &&Path| folder.join("experiences").is_dir();
+        let (here, program) = (env::current_dir().ok(), env::current_exe().ok());
+        let above = here.as_deref().and_then(|here| here.ancestors().find(is_game));
+        let root = above.or_else(|| program.as_deref()?.parent().filter(is_game));
+        root.map(Path::to_owned).ok_or_else(|| {
+            Diagnostic::error("this is not a game folder: neither it nor one above it has experiences/")
+                .help("give one with --root, or make one with `playset new game DIR`")
+                .into()
+        })
+    }
+
+    /// The builder of source packs.
+    pub fn cargo(&mut self) -> Outcome<Cargo> {
+        let root = self.root()?;
+        Ok(self
+            .cargo
+            .get_or_insert_with(|| Cargo::new(root, self.options.profile, self.output.clone()))
+            .clone())
+    }
+
+    /// The game's host. It builds source packs on demand, and tries each new library in a child process.
+    pub fn host(&mut self) -> Outcome<Host> {
+        let (root, cargo) = (self.root()?, self.cargo()?);
+        if let Some(builder) = self.builder.take() {
+            let mut builder =
+                builder.root(root).compiler(move |packs, progress| cargo.build(packs, Some(progress)));
+            if let Some(program) = own_program() {
+                builder = builder.probe(Probe { program, args: vec![probe::NAME.into()] });
+            }
+            self.host = Some(builder.build()?);
+        }
+        self.host.clone().ok_or_else(|| Diagnostic::error("the host could not be started").into())
+    }
+}
+
+/// This executable, by a path that still leads to it after a rebuild or an upgrade, where there is one.
+fn own_program() -> Option<PathBuf> {
+    let running = Path::new("/proc/self/exe");
+    if running.exists() { Some(running.to_owned()) } else { env::current_exe().ok() }
+}

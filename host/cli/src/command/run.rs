@@ -1,0 +1,152 @@
+//! `playset run`
+
+mod demonstration;
+
+use std::env;
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+
+use playset::{Change, Console, Diagnostic, Host, Loading, PlayerKind, Prominence, WorldConfig};
+
+use super::Outcome;
+use crate::Session;
+use crate::app::{App, Window};
+use crate::watch::Watch;
+
+/// Play an experience: in a window, at a prompt, or from a script
+#[derive(clap::Args)]
+pub(crate) struct Run {
+    /// A name, or the path of a file [default: front_end, main, or the only one]
+    experience: Option<String>,
+    /// Run the console commands in this file, or with - those on standard input
+    #[arg(long, value_name = "FILE")]
+    script: Option<PathBuf>,
+    /// Open no window
+    #[arg(long)]
+    headless: bool,
+    /// Ticks a second
+    #[arg(long, value_name = "HZ", default_value_t = 60, value_parser = clap::value_parser!(u32).range(1..=10_000))]
+    tick_rate: u32,
+    /// Seeds the packs' random numbers
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// End after this many ticks; with no window and no --watch they run as fast as they can
+    #[arg(long, value_name = "N")]
+    ticks: Option<u64>,
+    /// Apply saved manifests, experiences and assets, and rebuild saved source, while the game goes on
+    #[arg(long)]
+    watch: bool,
+    /// Print every event, and not only the telling ones
+    #[arg(long, short)]
+    verbose: bool,
+}
+
+/// What drives a run.
+enum Driver {
+    Script(PathBuf),
+    Window(Window),
+    Prompt,
+    /// Real time, with nobody at the controls.
+    Clock,
+    /// `--ticks`, as fast as they run.
+    Ticks,
+    Demonstration,
+}
+
+impl Run {
+    pub fn run(self, app: &mut App) -> Outcome {
+        let host = app.host()?;
+        let experience = self.experience.clone().map_or_else(|| default_experience(&host), Ok)?;
+        let driver = self.driver(app);
+        let mut session = self.session(app, &experience, &driver)?;
+        if let Driver::Script(path) = &driver {
+            session.read_script(path)?;
+        }
+
+        let world = session.console_mut().world_mut();
+        let loaded = if let Driver::Window(_) = driver {
+            // The window opens at once and shows the load. What the files alone refuse is refused first.
+            world.set_loading(Loading::Background);
+            host.plan(&experience).map(|_| world.switch(&experience))
+        } else {
+            world.apply(Change::switch(&experience))
+        };
+        session.flush();
+        match loaded {
+            Err(faults)
+                if self.watch
+                    && host.catalog().experience_names().any(|name| name == experience.as_str()) =>
+            {
+                app.output.diagnostics(&faults);
+                app.output.note("Waiting for a save that mends this.");
+            }
+            loaded => loaded?,
+        }
+
+        if matches!(driver, Driver::Window(_) | Driver::Prompt | Driver::Clock) {
+            session.console_mut().world_mut().set_loading(Loading::Background);
+            session.start_clock();
+        }
+        match driver {
+            Driver::Window(window) => window(&mut session)?,
+            Driver::Demonstration => demonstration::play(&mut session, &app.output)?,
+            Driver::Prompt => session.open_prompt().map(|()| session.run())?,
+            Driver::Script(_) | Driver::Clock | Driver::Ticks => session.run(),
+        }
+        Ok(())
+    }
+
+    fn driver(&self, app: &mut App) -> Driver {
+        if let Some(script) = &self.script {
+            Driver::Script(script.clone())
+        } else if let Some(window) = app.window.take().filter(|_| !self.headless && has_display()) {
+            Driver::Window(window)
+        } else if self.ticks.is_some() && !self.watch {
+            Driver::Ticks
+        } else if io::stdin().is_terminal() && io::stdout().is_terminal() {
+            Driver::Prompt
+        } else if self.watch {
+            Driver::Clock
+        } else {
+            Driver::Demonstration
+        }
+    }
+
+    fn session(&self, app: &mut App, experience: &str, driver: &Driver) -> Outcome<Session> {
+        let config =
+            WorldConfig::default().tick_rate(self.tick_rate).seed(self.seed).loading(Loading::Blocking);
+        let mut world = app.host()?.world(config);
+        world.add_player(PlayerKind::Local);
+        let shown = match driver {
+            _ if self.verbose => Prominence::Detail,
+            Driver::Window(_) => Prominence::Mode,
+            _ => Prominence::Play,
+        };
+        let mut session = Session::new(Console::new(world), app.output.clone(), shown);
+        session.end_after(self.ticks);
+        if self.watch {
+            // Started before the first load, so that a save during that build is not missed.
+            session.watch(Watch::start(app.root()?, experience, app.cargo()?, app.output.clone())?);
+        }
+        Ok(session)
+    }
+}
+
+fn has_display() -> bool {
+    let is_set = |name| env::var_os(name).is_some_and(|value| !value.is_empty());
+    cfg!(any(windows, target_os = "macos")) || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")
+}
+
+pub(super) fn default_experience(host: &Host) -> Outcome<String> {
+    let names = Vec::from_iter(host.catalog().experience_names().map(|name| name.as_str()));
+    let usual = ["front_end", "main"].into_iter().find(|usual| names.contains(usual));
+    match (usual, &names[..]) {
+        (Some(name), _) | (None, &[name]) => Ok(name.to_owned()),
+        (None, []) => {
+            Err(Diagnostic::error("this game has no experience").help("add one to experiences/").into())
+        }
+        _ => Err(Diagnostic::error("say which experience")
+            .help(format!("choose from {}", names.join(", ")))
+            .into()),
+    }
+}

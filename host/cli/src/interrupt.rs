@@ -1,0 +1,39 @@
+//! The request to stop: Ctrl-C, a termination signal, or an output pipe that nobody reads any more.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+use std::{process, thread};
+
+use playset::Diagnostic;
+
+use crate::command::Outcome;
+use crate::terminal;
+
+/// How long a command gets to wind down. Only one that is stuck, as in a pack's endless loop, needs it all.
+const GRACE: Duration = Duration::from_secs(3);
+
+static REQUESTED: AtomicBool = AtomicBool::new(false);
+
+/// Turns signals into a request. A game that has set a handler of its own keeps it.
+pub(crate) fn listen() {
+    let _ = ctrlc::set_handler(|| {
+        request();
+        thread::sleep(GRACE);
+        terminal::restore();
+        process::exit(1);
+    });
+}
+
+pub(crate) fn request() {
+    REQUESTED.store(true, Ordering::Relaxed);
+}
+
+/// Whether the command should wind down. Whatever loops or waits asks this.
+pub(crate) fn requested() -> bool {
+    REQUESTED.load(Ordering::Relaxed)
+}
+
+/// An error, if the command should wind down.
+pub(crate) fn check() -> Outcome {
+    if requested() { Err(Diagnostic::error("interrupted").into()) } else { Ok(()) }
+}

@@ -1,0 +1,285 @@
+//! A console at work: where its lines come from, how time passes, and what gets printed.
+
+mod clock;
+mod feed;
+mod prompt;
+mod script;
+
+use std::path::Path;
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
+use std::time::{Duration, Instant};
+
+use playset::{Completions, Console, Diagnostic, Line, Prominence, Report, Step, World};
+
+use self::clock::Clock;
+use self::feed::Feed;
+use self::prompt::Prompt;
+use crate::command::Outcome;
+use crate::interrupt;
+use crate::output::Output;
+use crate::watch::Watch;
+
+/// The longest that a session sleeps before it looks at saved files and at Ctrl-C.
+const NAP: Duration = Duration::from_millis(10);
+const POLL_INTERVAL: Duration = Duration::from_millis(100);
+/// A frame stops ticking after this long, so that a world which cannot keep up still draws and listens.
+const LONGEST_FRAME: Duration = Duration::from_millis(50);
+
+/// A running game, for a front end that owns the frame loop.
+///
+/// ```no_run
+/// fn play(session: &mut playset_cli::Session) -> Result<(), playset::Diagnostics> {
+///     while !session.is_over() {
+///         for report in session.advance() {
+///             // Play cues, and show errors.
+///         }
+///         // Draw `session.console().world()`, and feed it device events.
+///         session.wait();
+///     }
+///     Ok(())
+/// }
+///
+/// fn main() -> std::process::ExitCode {
+///     playset_cli::main_with_window(playset::Host::builder(), play)
+/// }
+/// ```
+pub struct Session {
+    console: Console,
+    output: Output,
+    feed: Feed,
+    input: Option<Input>,
+    watch: Option<Watch>,
+    /// `None` while only `tick` moves time.
+    clock: Option<Clock>,
+    polled: Instant,
+    /// The ticks that must pass before the next line.
+    owed: u64,
+    /// The ticks until the run ends by itself.
+    left: Option<u64>,
+    quit: bool,
+}
+
+enum Incoming {
+    Line(String),
+    Complete(String, Sender<Completions>),
+    /// No more can be read.
+    Broken(Diagnostic),
+}
+
+struct Input {
+    source: Source,
+    lines: Receiver<Incoming>,
+    /// What came while the session waited.
+    next: Option<Incoming>,
+}
+
+enum Source {
+    Script { label: String, read: usize },
+    Prompt { prompt: Prompt, shown: bool },
+}
+
+impl Session {
+    /// One in which only `tick` moves time, and which prints reports from this prominence up.
+    pub(crate) fn new(console: Console, output: Output, shown: Prominence) -> Self {
+        Self {
+            console,
+            feed: Feed::new(output.clone(), shown),
+            output,
+            input: None,
+            watch: None,
+            clock: None,
+            polled: Instant::now(),
+            owed: 0,
+            left: None,
+            quit: false,
+        }
+    }
+
+    /// Takes lines from a file, or from standard input for `-`. The run ends with them.
+    pub(crate) fn read_script(&mut self, path: &Path) -> Outcome {
+        let (label, lines) = script::open(path)?;
+        self.input = Some(Input { source: Source::Script { label, read: 0 }, lines, next: None });
+        Ok(())
+    }
+
+    /// Takes lines from the terminal.
+    pub(crate) fn open_prompt(&mut self) -> Outcome {
+        self.output.note("`help` lists the commands, Tab completes, and Ctrl-D quits.");
+        let (prompt, lines) = Prompt::open(&self.output)?;
+        self.input = Some(Input { source: Source::Prompt { prompt, shown: false }, lines, next: None });
+        Ok(())
+    }
+
+    /// From now on every world ticks by the clock, and `tick N` waits.
+    pub(crate) fn start_clock(&mut self) {
+        self.clock = Some(Clock::new(self.console.world().config().tick_rate, Instant::now()));
+    }
+
+    /// Ends the run after this many ticks, and not before, unless it is told to quit.
+    pub(crate) fn end_after(&mut self, ticks: Option<u64>) {
+        self.left = ticks;
+    }
+
+    pub(crate) fn watch(&mut self, watch: Watch) {
+        self.watch = Some(watch);
+    }
+
+    /// Runs to the end with no front end.
+    pub(crate) fn run(&mut self) {
+        loop {
+            self.advance();
+            if self.is_over() {
+                return;
+            }
+            self.wait();
+        }
+    }
+
+    /// Prints what has happened, and lets no time pass.
+    pub(crate) fn flush(&mut self) -> Vec<Report> {
+        let reports = self.console.drain_reports();
+        self.feed.print(&reports, &self.console, self.clock.is_some());
+        if let Some(watch) = &mut self.watch {
+            watch.observe(&reports);
+        }
+        reports
+    }
+
+    /// Runs a line and the ticks that it asks for, in a session with no clock.
+    pub(crate) fn perform(&mut self, line: &str) -> Vec<Report> {
+        self.execute(line);
+        let mut reports = self.flush();
+        while self.owed > 0 && !self.is_over() {
+            reports.extend(self.advance());
+        }
+        reports
+    }
+
+    /// The console, which holds the worlds.
+    pub fn console(&self) -> &Console {
+        &self.console
+    }
+
+    /// The console, to feed its worlds.
+    pub fn console_mut(&mut self) -> &mut Console {
+        &mut self.console
+    }
+
+    /// Runs a console line. Its answer comes with the next [`advance`](Self::advance).
+    pub fn execute<'a>(&mut self, line: impl Into<Line<'a>>) -> Step {
+        let step = self.console.execute(line);
+        match step {
+            Step::Tick(ticks) => self.owed = ticks,
+            Step::Quit => self.quit = true,
+            _ => {}
+        }
+        step
+    }
+
+    /// Does a frame's work: applies saved files, and runs the lines and the ticks that are due. It prints
+    /// what happened, and gives that too.
+    pub fn advance(&mut self) -> Vec<Report> {
+        self.advance_with(World::tick)
+    }
+
+    /// The same, with the caller's way to tick a world, which may record it or exchange packets.
+    pub fn advance_with(&mut self, mut tick: impl FnMut(&mut World)) -> Vec<Report> {
+        let start = Instant::now();
+        if let Some(watch) = &mut self.watch {
+            watch.poll(&mut self.console);
+        }
+        if start >= self.polled + POLL_INTERVAL {
+            self.polled = start;
+            self.console.poll();
+        }
+        let mut reports = self.flush();
+        while !self.is_over()
+            && start.elapsed() < LONGEST_FRAME
+            && (self.take_line() || self.take_tick(&mut tick))
+        {
+            reports.extend(self.flush());
+        }
+        reports
+    }
+
+    /// Sleeps until there may be more to do. A window that waits for its display has no need of it.
+    pub fn wait(&mut self) {
+        let nap = match &self.clock {
+            Some(clock) => clock.until_next(Instant::now()).min(NAP),
+            None if self.owes_ticks() => return,
+            None => NAP,
+        };
+        let listens = self.listens();
+        match self.input.as_mut().filter(|input| listens && input.next.is_none()) {
+            Some(input) => input.next = input.lines.recv_timeout(nap).ok(),
+            None => std::thread::sleep(nap),
+        }
+    }
+
+    /// Whether the run should end: on `quit`, Ctrl-C, the end of the script, or the last tick.
+    pub fn is_over(&self) -> bool {
+        let script_goes_on = self.clock.is_none() && self.input.is_some() && self.owed == 0;
+        self.quit || interrupt::requested() || (self.left == Some(0) && !script_goes_on)
+    }
+
+    fn owes_ticks(&self) -> bool {
+        self.owed > 0 || (self.input.is_none() && self.left.is_some())
+    }
+
+    fn take_tick(&mut self, tick: &mut impl FnMut(&mut World)) -> bool {
+        let owes = self.owes_ticks();
+        match self.clock.as_mut().map(|clock| clock.take(Instant::now())) {
+            Some(true) => self.console.worlds_mut().for_each(tick),
+            None if owes => tick(self.console.world_mut()),
+            _ => return false,
+        }
+        self.owed = self.owed.saturating_sub(1);
+        self.left = self.left.map(|left| left.saturating_sub(1));
+        true
+    }
+
+    /// In a script, each command finishes before the next begins. A person need not wait for a load.
+    fn listens(&self) -> bool {
+        let is_script = matches!(self.input, Some(Input { source: Source::Script { .. }, .. }));
+        self.owed == 0 && !(is_script && self.clock.is_some() && self.console.is_loading())
+    }
+
+    fn take_line(&mut self) -> bool {
+        let listens = self.listens();
+        let Some(Input { source, lines, next }) = self.input.as_mut().filter(|_| listens) else {
+            return false;
+        };
+        if let Source::Prompt { prompt, shown: shown @ false } = source {
+            prompt.show(format!("{}> ", self.console.world().name()));
+            *shown = true;
+        }
+        match next.take().map_or_else(|| lines.recv_timeout(Duration::ZERO), Ok) {
+            Ok(Incoming::Line(text)) => {
+                let place = match source {
+                    Source::Script { label, read } => {
+                        *read += 1;
+                        Some((label.clone(), *read))
+                    }
+                    Source::Prompt { shown, .. } => {
+                        *shown = false;
+                        None
+                    }
+                };
+                self.console.poll();
+                self.execute(
+                    place
+                        .as_ref()
+                        .map_or(Line::from(&*text), |(file, number)| Line::at(file, *number, &text)),
+                );
+            }
+            Ok(Incoming::Complete(line, reply)) => _ = reply.send(self.console.complete(&line)),
+            Ok(Incoming::Broken(error)) => {
+                self.output.diagnostics(&[error]);
+                self.quit = true;
+            }
+            Err(RecvTimeoutError::Timeout) => return false,
+            Err(RecvTimeoutError::Disconnected) => (self.input, self.quit) = (None, self.left.is_none()),
+        }
+        true
+    }
+}
