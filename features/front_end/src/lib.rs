@@ -1,7 +1,7 @@
 //! The menu of game modes. It needs no pawn: its contexts go on the controller.
 
 use playset_sdk::prelude::*;
-use playset_sdk::{ExperienceInfo, PlayerKind, Priority};
+use playset_sdk::{ExperienceInfo, PlayerKind};
 use playset_services::{Content, Hud, Panel, Widget};
 
 playset_sdk::export!(FrontEnd);
@@ -58,13 +58,6 @@ impl Feature for FrontEnd {
                 this.menus.retain(|menu| menu.player != player);
             }
             if event.is_arrival() && this.settings.always_open { this.open(cx, player) } else { Ok(()) }
-        })?;
-        // A mode that starts some other way, such as from the console, should not start behind a menu.
-        registrar.on_loaded(Priority::Low, |this, cx| {
-            while let Some(menu) = this.menus.last().filter(|_| !this.settings.always_open) {
-                this.close(cx, menu.player)?;
-            }
-            Ok(())
         })?;
         let context = registrar.input_context("front_end_open")?;
         Ok(Self { settings, hud: registrar.service()?, context, menus: Vec::new() })

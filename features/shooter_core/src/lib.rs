@@ -12,7 +12,7 @@ mod projectile;
 mod shot;
 
 use playset_sdk::prelude::*;
-use playset_sdk::{AbilityStep, TriggerState};
+use playset_sdk::{AbilityStep, ErrorKind, TriggerState};
 use playset_services::Scene;
 use shooter_api::{Status, Weapon, Weapons};
 
@@ -153,13 +153,15 @@ impl Shooter {
         let Some(at) = self.armed.iter().position(|armed| armed.pawn == pawn) else { return Ok(()) };
         let Some(weapon) = self.armed[at].arsenal.remove(name, cx.tick()) else { return Ok(()) };
         self.recall_projectiles(cx, &weapon)?;
-        if cx.role().has_authority() && cx.class(pawn).is_some() {
-            self.publish(cx, at)?;
-        }
+        let published = if cx.role().has_authority() { self.publish(cx, at) } else { Ok(()) };
         if self.armed[at].arsenal.status().is_none() {
             self.armed.remove(at);
         }
-        self.draw_hud(cx)
+        match published {
+            // The weapon goes because its pawn does.
+            Err(error) if error.kind() == ErrorKind::NoSuchActor => Ok(()),
+            other => other.and_then(|()| self.draw_hud(cx)),
+        }
     }
 
     fn simulate(&mut self, cx: &mut Context) -> Result<()> {

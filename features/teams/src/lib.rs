@@ -92,7 +92,10 @@ impl TeamsFeature {
         let member = self.member(player);
         let (team, is_new) = (member.team, member.placed.replace(pawn) != Some(pawn));
         cx.add_tag(pawn, self.teams.tag(team))?;
-        cx.add_component(pawn, Look::COMPONENT, &Look { color: team.color(), ..Look::default() })?;
+        let look = Look { color: team.color(), ..Look::default() };
+        cx.add_component(pawn, Look::COMPONENT, &look)?;
+        // A pawn that had a look already has kept it so far.
+        cx.set_component(pawn, Look::COMPONENT, &look)?;
         if is_new { self.teams.place(cx, self.scene, pawn) } else { Ok(()) }
     }
 }

@@ -1,0 +1,10 @@
+//! The sample game's packs, as real libraries.
+
+mod abilities;
+mod bots;
+mod game;
+mod menus;
+mod removal;
+mod rounds;
+mod weapons;
+mod yard;
