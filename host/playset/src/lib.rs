@@ -31,6 +31,7 @@ mod event;
 mod host;
 mod mode;
 mod prepare;
+pub mod testing;
 mod world;
 
 pub use change::Change;
