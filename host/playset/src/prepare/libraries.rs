@@ -1,13 +1,19 @@
 //! Gets the code of packs: linked in, built already, or built now.
 
-use std::path::PathBuf;
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
+use std::thread::{self, available_parallelism};
 
+use playset_abi::Entry;
 use playset_catalog::{Diagnostic, Diagnostics, Pack, PackKind};
 use playset_loader::Expected;
 
 use crate::mode::Active;
 use crate::{Host, Progress};
+
+const LIBRARIES_A_THREAD: usize = 4;
+const MOST_THREADS: usize = 4;
 
 /// Builds the source packs among these, and gives their libraries in order.
 pub(crate) fn compile(
@@ -40,38 +46,67 @@ pub(super) fn load(host: &Host, features: &mut [Active], progress: &Progress) ->
     let packs: Vec<_> = wanted.iter().map(|feature| Arc::clone(&feature.planned.pack)).collect();
     let mut built = compile(host, &packs, progress)?.into_iter();
 
-    let mut faults = Diagnostics::new();
-    for (feature, pack) in wanted.iter_mut().zip(&packs) {
-        progress.step(format!("loading {}", pack.name))?;
-        let path = match &pack.kind {
-            PackKind::Built { library } => library.clone(),
-            PackKind::Source { .. } => built.next().ok_or_else(|| unbuilt(pack))?,
-            _ => {
-                feature.entry = host.0.linked.get(&(pack.name, pack.version.clone())).copied();
-                if feature.entry.is_none() && pack.library.is_some() {
-                    let error =
-                        Diagnostic::error(format!("`{}` names a library, but has no folder", pack.name));
-                    faults.push(
-                        error
-                            .at(&pack.origin.child("library"), "")
-                            .help("link its code in with `HostBuilder::link`"),
-                    );
-                }
-                continue;
-            }
-        };
-        match host
-            .0
-            .loader
-            .load(&path, Expected { name: pack.name.as_str(), version: &pack.version.to_string() })
-        {
-            Ok(library) => feature.entry = Some(library.entry()),
-            Err(error) => faults.push(
-                Diagnostic::error(format!("feature `{}` cannot be loaded: {error}", pack.name))
-                    .at(&pack.origin.child("library"), "")
-                    .help(error.help()),
-            ),
+    let mut files = Vec::new();
+    for pack in &packs {
+        files.push(match &pack.kind {
+            PackKind::Built { library } => Some(library.clone()),
+            PackKind::Source { .. } => Some(built.next().ok_or_else(|| unbuilt(pack))?),
+            _ => None,
+        });
+    }
+
+    // Reading, hashing and copying a library is most of a load, and one library does not wait for another.
+    let (next, entries) = (AtomicUsize::new(0), vec![OnceLock::new(); packs.len()]);
+    let work = || {
+        let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+        for index in indices.take_while(|&index| index < packs.len()) {
+            entries[index].get_or_init(|| entry(host, &packs[index], files[index].as_deref(), progress));
         }
+    };
+    let helpers = (files.iter().flatten().count() / LIBRARIES_A_THREAD).min(MOST_THREADS - 1);
+    let helpers = if helpers == 0 {
+        0
+    } else {
+        helpers.min(available_parallelism().map_or(0, |cores| cores.get() - 1))
+    };
+    thread::scope(|scope| {
+        // Where no thread can be had, this one does it all.
+        (0..helpers).for_each(|_| drop(thread::Builder::new().spawn_scoped(scope, work)));
+        work();
+    });
+    progress.check()?;
+
+    let mut faults = Diagnostics::new();
+    for (feature, entry) in wanted.iter_mut().zip(entries.into_iter().filter_map(OnceLock::into_inner)) {
+        feature.entry = entry.map_err(|fault| faults.push(fault)).unwrap_or(None);
     }
     faults.or(())
+}
+
+/// The code of one pack: from its file, or else from among those that are linked in.
+fn entry(
+    host: &Host,
+    pack: &Pack,
+    file: Option<&Path>,
+    progress: &Progress,
+) -> Result<Option<&'static Entry>, Diagnostic> {
+    progress.step(format!("loading {}", pack.name))?;
+    let refusal = |message: String, help: &str| {
+        Diagnostic::error(message).at(&pack.origin.child("library"), "").help(help)
+    };
+    let Some(file) = file else {
+        let entry = host.0.linked.get(&(pack.name, pack.version.clone())).copied();
+        if entry.is_none() && pack.library.is_some() {
+            let message = format!("`{}` names a library, but has no folder", pack.name);
+            return Err(refusal(message, "link its code in with `HostBuilder::link`"));
+        }
+        return Ok(entry);
+    };
+    match host.0.loader.load(file, Expected { name: pack.name.as_str(), version: &pack.version.to_string() })
+    {
+        Ok(library) => Ok(Some(library.entry())),
+        Err(error) => {
+            Err(refusal(format!("feature `{}` cannot be loaded: {error}", pack.name), error.help()))
+        }
+    }
 }
