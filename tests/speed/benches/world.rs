@@ -1,0 +1,173 @@
+//! What a world costs: `cargo bench -p playset-speed`.
+
+use std::hint::black_box;
+use std::time::{Duration, Instant};
+
+use playset::{Change, Host, HostBuilder, Loading, PlayerKind, World, WorldConfig};
+
+fn time(work: impl FnOnce()) -> Duration {
+    let start = Instant::now();
+    work();
+    start.elapsed()
+}
+
+/// The median and the 99th percentile.
+fn spread(samples: impl Iterator<Item = Duration>) -> String {
+    let mut samples: Vec<Duration> = samples.collect();
+    samples.sort();
+    format!(
+        "median {:.2?}, 99th percentile {:.2?}",
+        samples[samples.len() / 2],
+        samples[samples.len() * 99 / 100]
+    )
+}
+
+fn tick(world: &mut World) {
+    world.tick();
+    world.drain_events().for_each(|event| _ = black_box(&event));
+}
+
+fn start(builder: HostBuilder, main: &str) -> World {
+    let host = builder.experience("main", main).build().expect("the files are valid");
+    load(&host, "main")
+}
+
+fn load(host: &Host, experience: &str) -> World {
+    let mut world = host.world(WorldConfig::default().loading(Loading::Manual));
+    world.apply(Change::switch(experience)).unwrap_or_else(|faults| panic!("{faults}"));
+    world
+}
+
+/// The time of `work`, and the heap that its result holds.
+fn cost<T>(work: impl Fn() -> T) -> (Duration, i64) {
+    let mut kept = None;
+    let bytes = allocation_counter::measure(|| kept = Some(work())).bytes_current;
+    let mut times = [(); 5].map(|()| {
+        kept = None;
+        time(|| kept = Some(work()))
+    });
+    times.sort();
+    (times[2], bytes)
+}
+
+fn switch_with_64_players() {
+    let host = playset_speed::linked_sample_game().build().expect("the sample game loads");
+    let mut world = load(&host, "elimination");
+    while world.players().count() < 64 {
+        world.add_player(PlayerKind::Local);
+    }
+    let commits = ["control", "elimination"].into_iter().cycle().take(200).map(|mode| {
+        (0..30).for_each(|_| tick(&mut world));
+        let prepared = world.prepare(Change::switch(mode)).run().expect("both modes load");
+        time(|| world.commit(prepared).expect("nothing has changed since"))
+    });
+    println!("commit of a switch, 64 players: {}", spread(commits));
+}
+
+const BUSY: &str = r#"
+[effects]
+burn = { duration = "infinite", period = 1.0, modifiers = [{ attribute = "Health", op = "add", value = -1 }] }
+regain = { duration = "infinite", period = 0.5, modifiers = [{ attribute = "Health", op = "add", value = 0.5 }] }
+focus = { duration = "infinite", period = 0.25, modifiers = [{ attribute = "Mana", op = "add", value = 1 }] }
+
+[abilities.stance]
+start = "grant"
+duration = "infinite"
+grants_tags = ["State.Ready"]
+
+[[actions]]
+type = "add_abilities"
+target = "Pawn"
+attributes = { Health = { value = 100, min = 0, max = 200 }, Mana = { value = 0, max = 1e6 } }
+effects = ["burn", "regain", "focus"]
+abilities = [{ ability = "stance" }]
+"#;
+
+/// Spawns the actors evenly over this many ticks.
+fn crowd(class: &str, actors: usize, ticks: usize) -> World {
+    let mut world = start(Host::builder(), BUSY);
+    for step in 0..ticks {
+        world
+            .edit(|cx| (step..actors).step_by(ticks).try_for_each(|_| cx.spawn(class).map(drop)))
+            .expect("spawning works");
+        tick(&mut world);
+    }
+    world
+}
+
+fn ten_thousand_actors() {
+    for (label, class, ticks) in
+        [("busy, spawned over a second", "Pawn", 60), ("busy, all in step", "Pawn", 1), ("idle", "Prop", 60)]
+    {
+        let mut world = crowd(class, 10_000, ticks);
+        println!("tick of 10,000 actors, {label}: {}", spread((0..1200).map(|_| time(|| tick(&mut world)))));
+    }
+    println!("heap of an idle actor: {} bytes", cost(|| crowd("Prop", 10_000, 60)).1 / 10_000);
+}
+
+fn packs(count: usize, chained: bool) -> tempfile::TempDir {
+    let root = tempfile::tempdir().expect("there is a temporary folder");
+    let write = |path: String, text: String| {
+        let path = root.path().join(path);
+        path.parent()
+            .map_or(Ok(()), std::fs::create_dir_all)
+            .and_then(|()| std::fs::write(path, text))
+            .expect("it can be written");
+    };
+    for index in 0..count {
+        let needs = if chained && index > 0 {
+            format!("dependencies.pack{} = '1'", index - 1)
+        } else {
+            String::new()
+        };
+        let body = format!(
+            "[abilities.skill{index}]\n[[actions]]\ntype = 'add_abilities'\ntarget = 'Pawn'\nabilities = [{{ ability = 'skill{index}' }}]"
+        );
+        write(
+            format!("features/pack{index}/feature.toml"),
+            format!("name = 'pack{index}'\nversion = '1.0.0'\n{needs}\n{body}"),
+        );
+    }
+    let wanted: Vec<String> =
+        (if chained { count - 1 } else { 0 }..count).map(|index| format!("pack{index}")).collect();
+    write("experiences/main.toml".to_owned(), format!("features = {wanted:?}"));
+    root
+}
+
+fn tenfold(label: &str, small: usize, cost_of: impl Fn(usize) -> (Duration, i64)) {
+    let [(time, bytes), (more_time, more_bytes)] = [small, 10 * small].map(cost_of);
+    let factors = (more_time.as_secs_f64() / time.as_secs_f64(), more_bytes as f64 / bytes as f64);
+    println!(
+        "{small} to {} {label}: {time:.1?} to {more_time:.1?}, {:.1} times the time and {:.1} times the heap",
+        10 * small,
+        factors.0,
+        factors.1
+    );
+}
+
+fn scaling() {
+    for (label, chained) in [("packs", false), ("packs in one chain", true)] {
+        tenfold(label, 500, |count| {
+            let root = packs(count, chained);
+            cost(|| load(&Host::builder().root(root.path()).build().expect("the folder exists"), "main"))
+        });
+    }
+    let play = |mut world: World| {
+        (0..60).for_each(|_| tick(&mut world));
+        world
+    };
+    tenfold("actors", 2000, |count| cost(|| play(crowd("Pawn", count, 60))));
+    let host = playset_speed::linked_sample_game().build().expect("the sample game loads");
+    tenfold("worlds", 20, |count| {
+        cost(|| (0..count).map(|_| play(load(&host, "elimination"))).collect::<Vec<_>>())
+    });
+}
+
+fn main() {
+    // `cargo test --all-targets` runs this too, without the flag.
+    if std::env::args().any(|argument| argument == "--bench") {
+        switch_with_64_players();
+        ten_thousand_actors();
+        scaling();
+    }
+}
