@@ -165,6 +165,11 @@ pub(crate) const RESERVED: &[&str] = &[
 ];
 
 impl Event {
+    /// The error or warning, if it is one. A game should show or log these.
+    pub fn into_diagnostic(self) -> Option<Diagnostic> {
+        if let EventKind::Diagnostic(diagnostic) = self.kind { Some(*diagnostic) } else { None }
+    }
+
     /// The event as `--json` prints it, with actors by name. Those that have been despawned keep their
     /// names until the drain after the one that gave this event.
     pub fn to_json(&self, world: &World) -> Value {

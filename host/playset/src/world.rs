@@ -138,6 +138,11 @@ impl World {
         self.alone().commit(prepared)
     }
 
+    /// See [`Lent::commit_ready`].
+    pub fn commit_ready(&mut self) {
+        self.alone().commit_ready();
+    }
+
     /// See [`Lent::finish_loading`].
     pub fn finish_loading(&mut self) {
         self.alone().finish_loading();
@@ -300,6 +305,13 @@ impl Lent<'_> {
     /// Both are found before anything is touched.
     pub fn commit(&mut self, prepared: Prepared) -> Result<(), Diagnostics> {
         self.0.commit(prepared, false)
+    }
+
+    /// Commits the requested change that is ready, as the start of a tick does, for a game that is paused.
+    pub fn commit_ready(&mut self) {
+        self.0.settle();
+        self.0.commit_what_is_ready();
+        self.0.start_loading();
     }
 
     /// Waits for the requested changes, and commits them.

@@ -39,7 +39,10 @@ pub trait GameFeatureAction: DeserializeOwned + Send + 'static {
     }
 
     /// Last step of staging: declare the handlers that do the action's work.
-    fn activating(&mut self, registrar: &mut Registrar<Self>) -> Result<()>;
+    fn activating(&mut self, registrar: &mut Registrar<Self>) -> Result<()> {
+        let _ = registrar;
+        Ok(())
+    }
 
     /// Called once the action is installed, before its extension handlers hear of any actor.
     fn start(&mut self, cx: &mut Context) -> Result<()> {

@@ -1,0 +1,157 @@
+//! Keeps a game's own entities in step with the actors.
+
+use std::any::{Any, type_name};
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use playset_core::{Actor, Name};
+use playset_sdk::{Context, Error, Extension, Feature, Registrar, Result};
+use rustc_hash::FxHashMap;
+
+use crate::{HostBuilder, World};
+
+type InGame<A, R> = Arc<dyn Fn(&mut Context, A) -> Result<R> + Send + Sync>;
+
+/// One world's entities, and the game's way to make and remove one.
+struct Table<E> {
+    spawn: InGame<Name, E>,
+    despawn: InGame<E, ()>,
+    entities: FxHashMap<Actor, E>,
+    /// The actors that got an entity since the last tick. One that is undone before it was announced
+    /// leaves without an event.
+    new: Vec<Actor>,
+}
+
+impl HostBuilder {
+    /// Gives every actor but the controllers an entity in the game's own store `G`, for as long as the
+    /// actor lives. `spawn` gets its class. Services find the entity with [`Entities::entity`].
+    ///
+    /// ```
+    /// # use playset::{Host, WorldConfig};
+    /// type Store = Vec<Option<String>>;
+    /// let spawn = |store: &mut Store, class: &str| {
+    ///     store.push(Some(class.to_owned()));
+    ///     store.len() - 1
+    /// };
+    /// let host = Host::builder().mirror(spawn, |store, entity| store[entity] = None).build()?;
+    /// let (mut world, mut store) = (host.world(WorldConfig::default()), Store::new());
+    ///
+    /// let barrel = world.with(&mut store).edit(|cx| cx.spawn("Prop.Barrel"))?;
+    /// assert_eq!(world.entity(barrel), Some(0_usize));
+    /// world.with(&mut store).edit(|cx| cx.despawn(barrel))?;
+    /// assert_eq!(store, [None]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn mirror<G: Any + Send, E: Copy + Send + 'static>(
+        self,
+        spawn: impl Fn(&mut G, &str) -> E + Send + Sync + 'static,
+        despawn: impl Fn(&mut G, E) + Send + Sync + 'static,
+    ) -> Self {
+        let spawn: InGame<Name, E> =
+            Arc::new(move |cx, class| cx.with_game(|game| spawn(game, class.as_str())));
+        let despawn: InGame<E, ()> = Arc::new(move |cx, entity| cx.with_game(|game| despawn(game, entity)));
+        self.feature::<Mirror<E>>("mirror").state(move || Table {
+            spawn: Arc::clone(&spawn),
+            despawn: Arc::clone(&despawn),
+            entities: FxHashMap::default(),
+            new: Vec::new(),
+        })
+    }
+}
+
+impl World {
+    /// The entity that [`HostBuilder::mirror`] keeps for an actor.
+    pub fn entity<E: Copy + 'static>(&self, actor: Actor) -> Option<E> {
+        self.state::<Table<E>>()?.entities.get(&actor).copied()
+    }
+}
+
+/// What [`HostBuilder::mirror`] adds to the [`Context`] of the game's own code.
+pub trait Entities: sealed::Sealed {
+    /// The entity of an actor. One that was spawned in this very callback gets its entity now.
+    ///
+    /// # Errors
+    /// The actor is gone, or the game mirrors no entities of this type.
+    fn entity<E: Copy + Send + 'static>(&mut self, actor: Actor) -> Result<E>;
+
+    /// Makes an actor for an entity that the game has made. The entity is despawned with the actor.
+    ///
+    /// # Errors
+    /// As for [`Context::spawn`], and then the entity is despawned at once.
+    fn spawn_for<E: Copy + Send + 'static>(&mut self, class: impl Into<Name>, entity: E) -> Result<Actor>;
+}
+
+impl Entities for Context {
+    fn entity<E: Copy + Send + 'static>(&mut self, actor: Actor) -> Result<E> {
+        if let Some(entity) = with_table(self, |table| table.entities.get(&actor).copied())? {
+            return Ok(entity);
+        }
+        // Fails with the kind of error that callers test for.
+        self.init_state(actor)?;
+        let class = self.class(actor).unwrap_or_else(|| Name::new(""));
+        let entity = with_table(self, |table| Arc::clone(&table.spawn))?(self, class)?;
+        link(self, actor, entity).map(|()| entity)
+    }
+
+    fn spawn_for<E: Copy + Send + 'static>(&mut self, class: impl Into<Name>, entity: E) -> Result<Actor> {
+        let despawn = with_table(self, |table| Arc::clone(&table.despawn))?;
+        match self.spawn(class) {
+            Ok(actor) => link(self, actor, entity).map(|()| actor),
+            Err(error) => despawn(self, entity).and(Err(error)),
+        }
+    }
+}
+
+mod sealed {
+    pub trait Sealed {}
+    impl Sealed for playset_sdk::Context {}
+}
+
+struct Mirror<E>(PhantomData<E>);
+
+impl<E: Copy + Send + 'static> Feature for Mirror<E> {
+    type Settings = ();
+
+    fn stage(_: (), registrar: &mut Registrar<Self>) -> Result<Self> {
+        let controller = Name::new("Controller");
+        registrar.on_extension("", move |_, cx, actor, event| match event {
+            Extension::ReceiverAdded if !cx.class(actor).is_some_and(|class| class.is_a(controller)) => {
+                cx.entity::<E>(actor).map(drop)
+            }
+            // Packs hear of it after the game, and may still ask about the entity. An undo comes later.
+            Extension::ReceiverRemoved => {
+                cx.on_undo(Some(actor), move |_: &mut Self, cx| unlink::<E>(cx, actor)).map(drop)
+            }
+            _ => Ok(()),
+        })?;
+        registrar.on_tick(|_, cx| {
+            while let Some(actor) = with_table(cx, |table: &mut Table<E>| table.new.pop())? {
+                if cx.class(actor).is_none() {
+                    unlink::<E>(cx, actor)?;
+                }
+            }
+            Ok(())
+        })?;
+        Ok(Self(PhantomData))
+    }
+}
+
+fn with_table<E: Send + 'static, T>(cx: &mut Context, body: impl FnOnce(&mut Table<E>) -> T) -> Result<T> {
+    cx.with_game(body).map_err(|_| {
+        Error::new(format!("the game mirrors no entities of the type `{}`", type_name::<E>()))
+            .help("give the host a `HostBuilder::mirror` that makes them")
+    })
+}
+
+fn link<E: Send + 'static>(cx: &mut Context, actor: Actor, entity: E) -> Result<()> {
+    with_table(cx, |table| {
+        table.entities.insert(actor, entity);
+        table.new.push(actor);
+    })
+}
+
+fn unlink<E: Send + 'static>(cx: &mut Context, actor: Actor) -> Result<()> {
+    let (entity, despawn) =
+        with_table(cx, |table: &mut Table<E>| (table.entities.remove(&actor), Arc::clone(&table.despawn)))?;
+    entity.map_or(Ok(()), |entity| despawn(cx, entity))
+}
