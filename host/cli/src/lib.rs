@@ -12,6 +12,7 @@
 mod app;
 mod cargo;
 mod command;
+mod compiler;
 mod interrupt;
 mod log;
 mod output;
@@ -29,6 +30,7 @@ use tracing::level_filters::LevelFilter;
 use crate::app::{App, Window};
 use crate::cargo::Profile;
 use crate::command::Command;
+pub use crate::compiler::compiler;
 use crate::output::Output;
 pub use crate::session::Session;
 
