@@ -1,3 +1,4 @@
 //! End-to-end tests, in one binary.
 
+mod embedding;
 mod packs;

@@ -1,0 +1,41 @@
+//! The game. Each line that it reads is a second of play, and names the keys to tap first.
+
+use std::error::Error;
+use std::io::{BufRead, Write, stdin, stdout};
+use std::process::ExitCode;
+
+use playset::{Change, DeviceEvent, Event, Key, PlayerKind, WorldConfig};
+use ropeworks::engine::Engine;
+
+const GAME: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/game");
+
+fn main() -> ExitCode {
+    play().map_or_else(
+        |error| {
+            eprintln!("{error}");
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}
+
+fn play() -> Result<(), Box<dyn Error>> {
+    let mut engine = Engine::default();
+    let host = ropeworks::builder().root(GAME).compiler(playset_cli::compiler(GAME)).build()?;
+    let mut world = host.world(WorldConfig::default());
+    let player = world.add_player(PlayerKind::Local);
+    world.with(&mut engine).apply(Change::switch("yard"))?;
+    for line in stdin().lock().lines() {
+        for key in line?.split_whitespace().map(str::parse::<Key>) {
+            let key = key?;
+            world.feed(player, [DeviceEvent::Press(key), DeviceEvent::Release(key)]);
+        }
+        for _ in 0..60 {
+            world.with(&mut engine).tick();
+            engine.step();
+        }
+        world.drain_events().filter_map(Event::into_diagnostic).for_each(|fault| eprintln!("{fault}"));
+        writeln!(stdout(), "{engine}")?;
+    }
+    Ok(())
+}

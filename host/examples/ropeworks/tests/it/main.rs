@@ -1,0 +1,6 @@
+//! Ropeworks with its real dylib pack: in this process, as the game, and as the command line.
+
+mod engine;
+mod programs;
+
+const GAME: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/game");
