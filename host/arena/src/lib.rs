@@ -23,10 +23,14 @@ mod arena;
 mod hud;
 mod level;
 mod scene;
+#[cfg(feature = "window")]
+mod window;
 
 pub use arena::Arena;
 use playset::HostBuilder;
 use playset::services::{Hud, Scene};
+#[cfg(feature = "window")]
+pub use window::{Game, open_window};
 
 /// Gives every world of a host an [`Arena`], and the `scene` and `hud` services that work on it.
 pub fn install(host: HostBuilder) -> HostBuilder {

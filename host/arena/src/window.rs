@@ -1,0 +1,96 @@
+//! The window: the arena from above, the HUD, and the inspector.
+
+mod app;
+mod devices;
+mod effects;
+mod field;
+mod figures;
+#[cfg(feature = "gamepad")]
+mod gamepad;
+mod hud;
+mod inspector;
+mod paint;
+mod theme;
+
+use std::cell::Cell;
+use std::panic::{self, AssertUnwindSafe};
+
+use eframe::egui::ViewportBuilder;
+use playset::{Console, DeviceEvent, Diagnostic, Report, World};
+
+use self::app::App;
+
+/// What the window shows and controls: a local world, a replay, or one side of a network game.
+pub trait Game {
+    /// The window draws this console's selected world, as its selected player sees it.
+    fn console(&self) -> &Console;
+
+    /// Runs the ticks that are due, and gives what happened. `before_tick` gets each world just before it
+    /// moves on.
+    fn advance(&mut self, before_tick: &mut dyn FnMut(&World)) -> Vec<Report>;
+
+    /// How much of the time until the next tick has passed, from 0 to 1.
+    fn tick_fraction(&self) -> f32;
+
+    /// Takes in what the player's devices did.
+    fn feed(&mut self, event: DeviceEvent);
+
+    /// Lets go of all of the player's keys.
+    fn release_keys(&mut self);
+
+    /// Runs a console line. Everything that the inspector changes comes through here.
+    fn execute(&mut self, line: &str);
+
+    /// Whether the window should close.
+    fn is_over(&self) -> bool;
+}
+
+thread_local! {
+    /// Set while this thread opens the window. The window libraries panic if one that they need is missing.
+    static OPENING: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Plays a game in a window, until that is closed or the game is over. Call it on the main thread.
+///
+/// # Errors
+/// There is no display, or a graphics library is missing. The message is one line.
+pub fn open_window(game: &mut dyn Game) -> Result<(), Diagnostic> {
+    let viewport = ViewportBuilder::default()
+        .with_title("Playset")
+        .with_inner_size([1360.0, 800.0])
+        .with_min_inner_size([1040.0, 600.0]);
+    // With the shortcuts on, a game would never see C, V or X while Ctrl is down.
+    let options = eframe::NativeOptions { viewport, clipboard_shortcuts: false, ..Default::default() };
+    let usual = panic::take_hook();
+    panic::set_hook(Box::new(move |panic| {
+        if !OPENING.get() {
+            usual(panic);
+        }
+    }));
+    OPENING.set(true);
+    let outcome = panic::catch_unwind(AssertUnwindSafe(move || {
+        let create: eframe::AppCreator<'_> = Box::new(move |creation| {
+            OPENING.set(false);
+            theme::install(&creation.egui_ctx);
+            Ok(Box::new(App::new(game)))
+        });
+        eframe::run_native("playset", options, create)
+    }));
+    let reason = match (OPENING.replace(false), outcome) {
+        (_, Ok(Ok(()))) => return Ok(()),
+        (_, Ok(Err(error))) => error.to_string(),
+        (false, Err(panic)) => panic::resume_unwind(panic),
+        (true, Err(panic)) => {
+            let text = panic.downcast_ref::<String>().map(String::as_str);
+            text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("a library failed").to_owned()
+        }
+    };
+    Err(Diagnostic::error(format!("no window can be opened ({})", essence(&reason))))
+}
+
+/// The first line of a library's error, without the place in that library's source.
+fn essence(reason: &str) -> &str {
+    let line = reason.lines().next().unwrap_or_default();
+    let after_place = line.rsplit_once(".rs:").and_then(|(_, rest)| rest.split_once(": "));
+    after_place.map_or(line, |(_, message)| message).trim_end_matches('.')
+}
