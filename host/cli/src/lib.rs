@@ -71,6 +71,8 @@ pub fn main(builder: HostBuilder) -> ExitCode {
 }
 
 /// The same, with a front end that `run` hands its [`Session`] to where there is a display.
+///
+/// If the front end fails before the first tick, `run` gives its reason in a line and plays in the terminal.
 pub fn main_with_window(
     builder: HostBuilder,
     window: impl FnOnce(&mut Session) -> Result<(), Diagnostics> + 'static,

@@ -3,5 +3,54 @@
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    playset_cli::main(playset_arena::install(playset::Host::builder()))
+    let builder = playset_arena::install(playset::Host::builder());
+    #[cfg(feature = "window")]
+    return playset_cli::main_with_window(builder, window::play);
+    #[cfg(not(feature = "window"))]
+    playset_cli::main(builder)
+}
+
+#[cfg(feature = "window")]
+mod window {
+    use playset::{Console, DeviceEvent, Diagnostics, Report, World};
+    use playset_cli::Session;
+
+    pub fn play(session: &mut Session) -> Result<(), Diagnostics> {
+        Ok(playset_arena::open_window(&mut Shown(session))?)
+    }
+
+    struct Shown<'a>(&'a mut Session);
+
+    impl playset_arena::Game for Shown<'_> {
+        fn console(&self) -> &Console {
+            self.0.console()
+        }
+
+        fn advance(&mut self, before_tick: &mut dyn FnMut(&World)) -> Vec<Report> {
+            self.0.advance_with(|world| {
+                before_tick(world);
+                world.tick();
+            })
+        }
+
+        fn tick_fraction(&self) -> f32 {
+            self.0.tick_fraction()
+        }
+
+        fn feed(&mut self, event: DeviceEvent) {
+            self.0.feed(event);
+        }
+
+        fn release_keys(&mut self) {
+            self.0.release_keys();
+        }
+
+        fn execute(&mut self, line: &str) {
+            self.0.execute(line);
+        }
+
+        fn is_over(&self) -> bool {
+            self.0.is_over()
+        }
+    }
 }

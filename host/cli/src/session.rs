@@ -9,7 +9,7 @@ use std::path::Path;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
-use playset::{Completions, Console, Diagnostic, Line, Prominence, Report, Step, World};
+use playset::{Completions, Console, DeviceEvent, Diagnostic, Line, Prominence, Report, Step, World};
 
 use self::clock::Clock;
 use self::feed::Feed;
@@ -33,7 +33,7 @@ const LONGEST_FRAME: Duration = Duration::from_millis(50);
 ///         for report in session.advance() {
 ///             // Play cues, and show errors.
 ///         }
-///         // Draw `session.console().world()`, and feed it device events.
+///         // Draw `session.console().world()`, and give device events to `session.feed`.
 ///         session.wait();
 ///     }
 ///     Ok(())
@@ -115,6 +115,16 @@ impl Session {
         self.clock = Some(Clock::new(self.console.world().config().tick_rate, Instant::now()));
     }
 
+    /// From now on it prints reports from this prominence up.
+    pub(crate) fn show_from(&mut self, shown: Prominence) {
+        self.feed = Feed::new(self.output.clone(), shown);
+    }
+
+    /// From now on only `tick` moves time.
+    pub(crate) fn stop_clock(&mut self) {
+        self.clock = None;
+    }
+
     /// Ends the run after this many ticks, and not before, unless it is told to quit.
     pub(crate) fn end_after(&mut self, ticks: Option<u64>) {
         self.left = ticks;
@@ -163,6 +173,25 @@ impl Session {
     /// The console, to feed its worlds.
     pub fn console_mut(&mut self) -> &mut Console {
         &mut self.console
+    }
+
+    /// Takes in what the devices of the console's player did.
+    pub fn feed(&mut self, event: DeviceEvent) {
+        if let Some(player) = self.console.player() {
+            self.console.world_mut().feed(player, [event]);
+        }
+    }
+
+    /// Lets go of all of that player's keys, as when the window loses focus.
+    pub fn release_keys(&mut self) {
+        if let Some(player) = self.console.player() {
+            self.console.world_mut().release_keys(player);
+        }
+    }
+
+    /// How much of the time until the next tick has passed, from 0 to 1, to draw between two ticks.
+    pub fn tick_fraction(&self) -> f32 {
+        self.clock.as_ref().map_or(1.0, |clock| clock.fraction(Instant::now()))
     }
 
     /// Runs a console line. Its answer comes with the next [`advance`](Self::advance).

@@ -2,7 +2,9 @@
 
 use std::time::Instant;
 
-use eframe::egui::{self, CentralPanel, Context, CursorIcon, Event, RawInput, Rect, Ui, ViewportCommand, Visuals};
+use eframe::egui::{
+    self, CentralPanel, Context, CursorIcon, Event, RawInput, Rect, Ui, ViewportCommand, Visuals,
+};
 use playset::abilities::CueEvent;
 use playset::{Actor, EventKind, Report};
 

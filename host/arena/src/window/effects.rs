@@ -104,10 +104,12 @@ impl Effect {
         let done = self.age / self.length;
         let (left, spread) = (1.0 - done, 1.0 - (1.0 - done).powi(3));
         let figure = self.actor.and_then(|actor| figures.get(actor));
-        let (now, aim, size) = figure.map_or((at, Vec2::ZERO, 0.5), |figure| (figure.at, figure.aim, figure.radius));
+        let (now, aim, size) =
+            figure.map_or((at, Vec2::ZERO, 0.5), |figure| (figure.at, figure.aim, figure.radius));
         let sparks = |count: u8, reach: f32, color: Color32| {
             for spark in (0..count).map(f32::from) {
-                let way = Vec2::angled(self.twist + spark * 2.4) * reach * (0.6 + 0.4 * (spark * 0.62).fract());
+                let way =
+                    Vec2::angled(self.twist + spark * 2.4) * reach * (0.6 + 0.4 * (spark * 0.62).fract());
                 canvas.line(at + way * spread * 0.7, at + way * spread, 0.07, color.gamma_multiply(left));
             }
         };
@@ -130,13 +132,19 @@ impl Effect {
                 let radius = self.magnitude.clamp(0.5, 50.0);
                 canvas.glow(at, radius * 1.4, FIRE.gamma_multiply(0.85 * left));
                 canvas.glow(at, radius * 0.7, SPARK.gamma_multiply(left * left));
-                canvas.ring(at, radius * spread, 0.04 + 0.2 * left, SPARK.lerp_to_gamma(FIRE, done).gamma_multiply(left));
+                canvas.ring(
+                    at,
+                    radius * spread,
+                    0.04 + 0.2 * left,
+                    SPARK.lerp_to_gamma(FIRE, done).gamma_multiply(left),
+                );
                 sparks(14, radius * 1.15, SPARK);
             }
             Kind::Hit => {
                 canvas.disc(now, size, Color32::WHITE.gamma_multiply((0.7 - done * 4.0).max(0.0)));
                 let place = canvas.camera.screen(now + vec2(size + 0.35, 0.5 * spread - 0.5));
-                let (text, color) = (format!("{:.0}", self.magnitude), SPARK.gamma_multiply((2.0 * left).min(1.0)));
+                let (text, color) =
+                    (format!("{:.0}", self.magnitude), SPARK.gamma_multiply((2.0 * left).min(1.0)));
                 canvas.painter.text(place, Align2::LEFT_CENTER, text, FontId::monospace(12.0), color);
             }
             Kind::Death => {

@@ -31,7 +31,8 @@ pub(super) fn draw_floor(canvas: &Canvas) {
 
 /// Each layer is drawn for all walls before the next, so that walls which touch look like one.
 pub(super) fn draw_walls(canvas: &Canvas) {
-    let layers = [(SHADOW, 0.0, Color32::from_black_alpha(90)), (Vec2::ZERO, 0.0, WALL_RIM), (Vec2::ZERO, 0.07, WALL)];
+    let layers =
+        [(SHADOW, 0.0, Color32::from_black_alpha(90)), (Vec2::ZERO, 0.0, WALL_RIM), (Vec2::ZERO, 0.07, WALL)];
     for (offset, inset, color) in layers {
         for wall in &LEVEL.walls {
             let [low, high] = [wall.bounds.mins, wall.bounds.maxs].map(|at| vec2(at.x, at.y) + offset);

@@ -56,12 +56,14 @@ impl Figures {
         let [look, health, max_health, burning] =
             [Look::COMPONENT, "Health", "MaxHealth", "State.Burning"].map(Name::new);
         for actor in world.actors() {
-            let has_body = world.class(actor).is_some_and(|own| bodies.classes.iter().any(|&class| own.is_a(class)));
+            let has_body =
+                world.class(actor).is_some_and(|own| bodies.classes.iter().any(|&class| own.is_a(class)));
             let Some(look) = world.component::<Look>(actor, look).or(has_body.then(Look::default)) else {
                 continue;
             };
             let at = flat(arena.position(actor));
-            let before = self.before.get(&actor).copied().filter(|&before| (at - before).length() < LONGEST_STEP);
+            let before =
+                self.before.get(&actor).copied().filter(|&before| (at - before).length() < LONGEST_STEP);
             let value = |name| abilities.attribute(actor, name).map(|value| value.current);
             let health = value(health).map(|health| {
                 let most = self.healthiest.entry(actor).or_insert(health);
@@ -103,7 +105,9 @@ impl Figures {
                 }
             }
         }
-        let Some((figure, arena)) = own.and_then(|own| self.get(own)).zip(world.state::<Arena>()) else { return };
+        let Some((figure, arena)) = own.and_then(|own| self.get(own)).zip(world.state::<Arena>()) else {
+            return;
+        };
         for prompt in world.abilities().prompts(figure.actor) {
             figure.draw_preview(canvas, &prompt.targeting.targeter, arena.pose(figure.actor).reach);
         }
@@ -190,7 +194,9 @@ impl Figure {
                 area(point, radius);
                 canvas.disc(point, 0.12, ACCENT);
             }
-            Targeter::Ray { range } => canvas.line(self.at, self.at + self.aim * range.min(100.0), 0.1, ACCENT),
+            Targeter::Ray { range } => {
+                canvas.line(self.at, self.at + self.aim * range.min(100.0), 0.1, ACCENT)
+            }
             // Only its pack knows a custom targeter's shape.
             _ => area(self.at, self.radius * 2.0),
         }

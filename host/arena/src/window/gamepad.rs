@@ -55,8 +55,12 @@ impl Gamepads {
         Some(match event {
             EventType::ButtonPressed(button, _) => DeviceEvent::Press(key(button)?),
             EventType::ButtonReleased(button, _) => DeviceEvent::Release(key(button)?),
-            EventType::ButtonChanged(Button::LeftTrigger2, value, _) => DeviceEvent::Axis(Key::LeftTrigger, [value, 0.0]),
-            EventType::ButtonChanged(Button::RightTrigger2, value, _) => DeviceEvent::Axis(Key::RightTrigger, [value, 0.0]),
+            EventType::ButtonChanged(Button::LeftTrigger2, value, _) => {
+                DeviceEvent::Axis(Key::LeftTrigger, [value, 0.0])
+            }
+            EventType::ButtonChanged(Button::RightTrigger2, value, _) => {
+                DeviceEvent::Axis(Key::RightTrigger, [value, 0.0])
+            }
             EventType::AxisChanged(axis, value, _) => {
                 let (key, stick, index) = match axis {
                     Axis::LeftStickX => (Key::LeftStick, &mut self.left, 0),

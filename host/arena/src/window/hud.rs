@@ -39,22 +39,32 @@ impl Hud {
         let (world, area) = (console.world(), painter.clip_rect());
         let (field, middle) = (between_bands(area), area.center().x);
         let seen = world.state::<Arena>().zip(console.player()).map(|(arena, player)| arena.widgets(player));
-        let widgets = Vec::from_iter(seen.into_iter().flatten().filter(|widget| widget.content != Content::Hidden));
+        let widgets =
+            Vec::from_iter(seen.into_iter().flatten().filter(|widget| widget.content != Content::Hidden));
         self.icons.keep_only(&widgets);
         let mut designer = Designer { painter, icons: &mut self.icons, shows_gamepad: self.shows_gamepad };
 
         let (title, hint) = (world.experience().map_or("", |mode| &mode.title), "F1 inspector   ` console");
         let heading = [designer.text(title, 17.0, TEXT), designer.text(hint, 11.0, MUTED)];
-        Card::column(heading, 1.0, Align2::LEFT_TOP).draw(painter, Align2::LEFT_CENTER, pos2(field.left(), area.top() + TOP_BAND / 2.0));
+        Card::column(heading, 1.0, Align2::LEFT_TOP).draw(
+            painter,
+            Align2::LEFT_CENTER,
+            pos2(field.left(), area.top() + TOP_BAND / 2.0),
+        );
 
         let mut cards = |in_slot: &dyn Fn(&str) -> bool| {
             let widgets = widgets.iter().filter(|widget| in_slot(&widget.slot));
             Vec::from_iter(widgets.map(|widget: &&Widget| designer.widget(widget)))
         };
-        let [score, feed, status, abilities, weapon, keys, prompt, menu] = SLOTS.map(|name| cards(&|slot| slot == name));
+        let [score, feed, status, abilities, weapon, keys, prompt, menu] =
+            SLOTS.map(|name| cards(&|slot| slot == name));
         let others = cards(&|slot| !SLOTS.contains(&slot));
 
-        Card::row(score, 16.0).draw(painter, Align2::CENTER_CENTER, pos2(middle, area.top() + TOP_BAND / 2.0));
+        Card::row(score, 16.0).draw(
+            painter,
+            Align2::CENTER_CENTER,
+            pos2(middle, area.top() + TOP_BAND / 2.0),
+        );
         let keys = Card::wrapped(keys, 16.0, field.width());
         let floor = area.bottom() - KEYS_HEIGHT.max(keys.size.y + 12.0);
         keys.draw(painter, Align2::CENTER_CENTER, pos2(middle, (floor + area.bottom()) / 2.0 - 2.0));
@@ -70,13 +80,16 @@ impl Hud {
         }
 
         let inside = field.shrink(22.0);
-        for (cards, corner) in [(others, Align2::LEFT_TOP), (feed, Align2::RIGHT_TOP), (prompt, Align2::CENTER_BOTTOM)] {
+        for (cards, corner) in
+            [(others, Align2::LEFT_TOP), (feed, Align2::RIGHT_TOP), (prompt, Align2::CENTER_BOTTOM)]
+        {
             let plates = cards.into_iter().map(|card| card.on_plate(vec2(10.0, 6.0)));
             Card::column(plates, 4.0, corner).draw(painter, corner, corner.pos_in_rect(&inside));
         }
         let loading = world.progress().filter(|_| world.experience().is_none());
         let loading = loading.map(|(_, progress)| designer.loading(&progress.text(), progress.fraction()));
-        let plates = Vec::from_iter(menu.into_iter().chain(loading).map(|card| card.on_plate(vec2(22.0, 18.0))));
+        let plates =
+            Vec::from_iter(menu.into_iter().chain(loading).map(|card| card.on_plate(vec2(22.0, 18.0))));
         if !plates.is_empty() {
             painter.rect_filled(area, 0.0, Color32::from_black_alpha(120));
             Card::row(plates, 16.0).draw(painter, Align2::CENTER_CENTER, field.center());

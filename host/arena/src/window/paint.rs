@@ -52,7 +52,11 @@ impl Canvas {
     }
 
     pub fn ring(&self, at: Vec2, radius: f32, width: f32, color: Color32) {
-        self.painter.circle_stroke(self.camera.screen(at), radius * self.camera.scale, self.stroke(width, color));
+        self.painter.circle_stroke(
+            self.camera.screen(at),
+            radius * self.camera.scale,
+            self.stroke(width, color),
+        );
     }
 
     /// Clockwise from the top, for this part of a turn.

@@ -11,6 +11,7 @@ use playset::{Change, Console, Diagnostic, Host, Loading, PlayerKind, Prominence
 use super::Outcome;
 use crate::Session;
 use crate::app::{App, Window};
+use crate::output::Output;
 use crate::watch::Watch;
 
 /// Play an experience: in a window, at a prompt, or from a script
@@ -51,6 +52,8 @@ enum Driver {
     /// `--ticks`, as fast as they run.
     Ticks,
     Demonstration,
+    /// A window was wanted and cannot be had, for this reason.
+    Substitute(String),
 }
 
 impl Run {
@@ -83,25 +86,70 @@ impl Run {
             loaded => loaded?,
         }
 
+        self.drive(driver, &mut session, &app.output)
+    }
+
+    fn drive(&self, driver: Driver, session: &mut Session, output: &Output) -> Outcome {
         if matches!(driver, Driver::Window(_) | Driver::Prompt | Driver::Clock) {
             session.console_mut().world_mut().set_loading(Loading::Background);
             session.start_clock();
         }
         match driver {
-            Driver::Window(window) => window(&mut session)?,
-            Driver::Demonstration => demonstration::play(&mut session, &app.output)?,
+            Driver::Window(window) => match window(session) {
+                Err(faults) if session.console().world().ticks() == 0 => {
+                    let reason = faults.first().map(|fault| fault.message.clone()).unwrap_or_default();
+                    self.substitute(&reason, session, output)?;
+                }
+                outcome => outcome?,
+            },
+            Driver::Substitute(reason) => self.substitute(&reason, session, output)?,
+            Driver::Demonstration => {
+                output.note("No window and no terminal, so this is a demonstration. --script gives it your own commands.");
+                if !demonstration::play_match(session, output) {
+                    demonstration::play_tour(session, output);
+                }
+            }
             Driver::Prompt => session.open_prompt().map(|()| session.run())?,
             Driver::Script(_) | Driver::Clock | Driver::Ticks => session.run(),
         }
         Ok(())
     }
 
+    /// Plays in the terminal what was meant for a window: a bot match, if the mode has a round.
+    fn substitute(&self, reason: &str, session: &mut Session, output: &Output) -> Outcome {
+        output.note(&format!("Playing in the terminal, since {reason}."));
+        session.stop_clock();
+        session.show_from(self.shown());
+        session.console_mut().world_mut().set_loading(Loading::Blocking);
+        session.console_mut().world_mut().finish_loading();
+        session.flush();
+        if session.console().world().experience().is_none() && !self.watch {
+            return Ok(());
+        }
+        match self.windowless() {
+            Driver::Prompt | Driver::Demonstration
+                if !self.watch && demonstration::play_match(session, output) => {}
+            Driver::Demonstration => demonstration::play_tour(session, output),
+            driver => self.drive(driver, session, output)?,
+        }
+        Ok(())
+    }
+
+    fn shown(&self) -> Prominence {
+        if self.verbose { Prominence::Detail } else { Prominence::Play }
+    }
+
     fn driver(&self, app: &mut App) -> Driver {
-        if let Some(script) = &self.script {
-            Driver::Script(script.clone())
-        } else if let Some(window) = app.window.take().filter(|_| !self.headless && has_display()) {
-            Driver::Window(window)
-        } else if self.ticks.is_some() && !self.watch {
+        match (&self.script, app.window.take().filter(|_| !self.headless)) {
+            (Some(script), _) => Driver::Script(script.clone()),
+            (None, Some(window)) if has_display() => Driver::Window(window),
+            (None, Some(_)) => Driver::Substitute("there is no display".to_owned()),
+            (None, None) => self.windowless(),
+        }
+    }
+
+    fn windowless(&self) -> Driver {
+        if self.ticks.is_some() && !self.watch {
             Driver::Ticks
         } else if io::stdin().is_terminal() && io::stdout().is_terminal() {
             Driver::Prompt
@@ -118,9 +166,8 @@ impl Run {
         let mut world = app.host()?.world(config);
         world.add_player(PlayerKind::Local);
         let shown = match driver {
-            _ if self.verbose => Prominence::Detail,
-            Driver::Window(_) => Prominence::Mode,
-            _ => Prominence::Play,
+            Driver::Window(_) if !self.verbose => Prominence::Mode,
+            _ => self.shown(),
         };
         let mut session = Session::new(Console::new(world), app.output.clone(), shown);
         session.end_after(self.ticks);

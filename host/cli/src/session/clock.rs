@@ -27,6 +27,11 @@ impl Clock {
         true
     }
 
+    /// How much of the time until the next tick has passed.
+    pub fn fraction(&self, now: Instant) -> f32 {
+        (1.0 - self.until_next(now).div_duration_f32(self.step)).max(0.0)
+    }
+
     pub fn until_next(&self, now: Instant) -> Duration {
         self.next.saturating_duration_since(now)
     }

@@ -50,12 +50,13 @@ fn read(path: &str) -> Option<ColorImage> {
     let (width, height) = reader.info().size();
     let mut bytes = vec![0; reader.output_buffer_size().filter(|_| width.max(height) <= LONGEST_SIDE)?];
     let frame = reader.next_frame(&mut bytes).ok()?;
-    let pixels = bytes[..frame.buffer_size()].chunks_exact(frame.color_type.samples()).map(|pixel| match *pixel {
-        [grey] => Color32::from_gray(grey),
-        [grey, alpha] => Color32::from_rgba_unmultiplied(grey, grey, grey, alpha),
-        [red, green, blue] => Color32::from_rgb(red, green, blue),
-        [red, green, blue, alpha] => Color32::from_rgba_unmultiplied(red, green, blue, alpha),
-        _ => Color32::TRANSPARENT,
-    });
+    let pixels =
+        bytes[..frame.buffer_size()].chunks_exact(frame.color_type.samples()).map(|pixel| match *pixel {
+            [grey] => Color32::from_gray(grey),
+            [grey, alpha] => Color32::from_rgba_unmultiplied(grey, grey, grey, alpha),
+            [red, green, blue] => Color32::from_rgb(red, green, blue),
+            [red, green, blue, alpha] => Color32::from_rgba_unmultiplied(red, green, blue, alpha),
+            _ => Color32::TRANSPARENT,
+        });
     Some(ColorImage::new([frame.width as usize, frame.height as usize], pixels.collect()))
 }

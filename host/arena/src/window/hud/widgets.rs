@@ -73,7 +73,8 @@ impl Designer<'_> {
         if text.is_empty() {
             return Card::default();
         }
-        let galley = self.painter.layout(text.chars().take(MOST_CHARACTERS).collect(), font, color, WIDEST_TEXT);
+        let galley =
+            self.painter.layout(text.chars().take(MOST_CHARACTERS).collect(), font, color, WIDEST_TEXT);
         Card { size: galley.size(), shapes: vec![Shape::galley(pos2(0.0, 0.0), galley, color)] }
     }
 
@@ -89,7 +90,8 @@ impl Designer<'_> {
     fn bar(&self, label: &str, number: &str, fraction: f32, color: Color32, size: Vec2) -> Card {
         let is_large = size.y > 30.0;
         let label = self.text(label, if is_large { 14.0 } else { 12.0 }, if is_large { TEXT } else { MUTED });
-        let number = self.text_in(number, FontId::monospace(if is_large { size.y * 0.6 } else { 12.0 }), TEXT);
+        let number =
+            self.text_in(number, FontId::monospace(if is_large { size.y * 0.6 } else { 12.0 }), TEXT);
         let mut card = Card::blank(vec2(size.x.max(label.size.x + number.size.x + 10.0), size.y));
         let track = card.bounds().with_min_y(size.y - 6.0);
         card.fill(track, 3.0, RAISED);
@@ -130,22 +132,36 @@ impl Designer<'_> {
     /// From a row such as `W A S D<tab>Move`.
     fn key_hint(&self, row: &str) -> Card {
         let (keys, label) = row.split_once('\t').unwrap_or(("", row));
-        let caps = Card::row(caps(keys, self.shows_gamepad).into_iter().take(8).map(|cap| self.cap(cap)), 2.0);
+        let caps =
+            Card::row(caps(keys, self.shows_gamepad).into_iter().take(8).map(|cap| self.cap(cap)), 2.0);
         Card::row([caps, self.text(label, 12.0, MUTED)], 5.0)
     }
 
-    fn list(&self, title: &str, rows: &[String], selected: Option<usize>, color: Color32, is_menu: bool) -> Card {
+    fn list(
+        &self,
+        title: &str,
+        rows: &[String],
+        selected: Option<usize>,
+        color: Color32,
+        is_menu: bool,
+    ) -> Card {
         let (size, padding) = if is_menu { (16.0, vec2(12.0, 7.0)) } else { (12.0, vec2(0.0, 1.0)) };
-        let first = selected.unwrap_or(0).saturating_sub(MOST_ROWS / 2).min(rows.len().saturating_sub(MOST_ROWS));
+        let first =
+            selected.unwrap_or(0).saturating_sub(MOST_ROWS / 2).min(rows.len().saturating_sub(MOST_ROWS));
         let mut widths = [0.0_f32; 6];
         let cells = Vec::from_iter(rows.iter().skip(first).take(MOST_ROWS).map(|row| {
             Vec::from_iter(row.split('\t').zip(&mut widths).enumerate().map(|(column, (text, width))| {
-                let cell = if column == 0 { self.text(text, size, TEXT) } else { self.text(text, size.min(14.0), MUTED) };
+                let cell = if column == 0 {
+                    self.text(text, size, TEXT)
+                } else {
+                    self.text(text, size.min(14.0), MUTED)
+                };
                 *width = width.max(cell.size.x + 24.0);
                 cell
             }))
         }));
-        let width = (widths.iter().sum::<f32>() - 24.0 + padding.x * 2.0).max(if is_menu { 220.0 } else { 0.0 });
+        let width =
+            (widths.iter().sum::<f32>() - 24.0 + padding.x * 2.0).max(if is_menu { 220.0 } else { 0.0 });
         let lines = cells.into_iter().enumerate().map(|(index, cells)| {
             let height = cells.iter().map(|cell| cell.size.y).fold(size, f32::max) + padding.y * 2.0;
             let (mut line, mut left) = (Card::blank(vec2(width, height)), padding.x);

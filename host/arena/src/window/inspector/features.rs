@@ -16,7 +16,9 @@ pub(super) fn show_modes(ui: &mut Ui, world: &World) -> Option<String> {
         let button = Button::new(name.as_str()).selected(current == Some(name)).truncate();
         let response = ui.add_sized(ui.available_size(), button).on_hover_ui(|ui| {
             let mode = catalog.experiences().find(|mode| mode.name == name);
-            ui.label(mode.map_or_else(|| name.to_string(), |mode| format!("{}\n{}", mode.title, mode.description)));
+            ui.label(
+                mode.map_or_else(|| name.to_string(), |mode| format!("{}\n{}", mode.title, mode.description)),
+            );
         });
         if response.clicked() {
             line = Some(format!("switch {name}{}", if current == Some(name) { " --fresh" } else { "" }));
@@ -63,19 +65,30 @@ fn dependants(world: &World, name: Name) -> Vec<Name> {
 }
 
 /// Cells of equal size, row by row. More rows than asked for scroll.
-fn grid(ui: &mut Ui, id: &str, names: &[Name], [columns, rows]: [usize; 2], mut cell: impl FnMut(&mut Ui, Name)) {
+fn grid(
+    ui: &mut Ui,
+    id: &str,
+    names: &[Name],
+    [columns, rows]: [usize; 2],
+    mut cell: impl FnMut(&mut Ui, Name),
+) {
     let gap = ui.spacing().item_spacing;
     let width = (ui.available_width() - gap.x * (columns - 1) as f32) / columns as f32;
-    let area = ScrollArea::vertical().id_salt(id).max_height((ROW + gap.y) * rows as f32).min_scrolled_height(ROW);
+    let area =
+        ScrollArea::vertical().id_salt(id).max_height((ROW + gap.y) * rows as f32).min_scrolled_height(ROW);
     area.show_rows(ui, ROW, names.len().div_ceil(columns), |ui, shown| {
         for row in names.chunks(columns).skip(shown.start).take(shown.len()) {
             ui.horizontal(|ui| {
                 for &name in row {
-                    ui.allocate_ui_with_layout(vec2(width, ROW), Layout::left_to_right(Align::Center), |ui| {
-                        ui.set_min_width(width);
-                        ui.style_mut().wrap_mode = Some(eframe::egui::TextWrapMode::Truncate);
-                        cell(ui, name);
-                    });
+                    ui.allocate_ui_with_layout(
+                        vec2(width, ROW),
+                        Layout::left_to_right(Align::Center),
+                        |ui| {
+                            ui.set_min_width(width);
+                            ui.style_mut().wrap_mode = Some(eframe::egui::TextWrapMode::Truncate);
+                            cell(ui, name);
+                        },
+                    );
                 }
             });
         }

@@ -26,12 +26,16 @@ pub(super) fn show(ui: &mut Ui, world: &World) {
         return;
     };
 
-    let (area, response) = ui.allocate_exact_size(vec2(ui.available_width(), rows as f32 * ROW + 4.0), Sense::hover());
+    let (area, response) =
+        ui.allocate_exact_size(vec2(ui.available_width(), rows as f32 * ROW + 4.0), Sense::hover());
     let step = (area.width() + GAP) / heights.len().max(2) as f32;
     let node = |name: Name| {
         let &(column, row) = cells.get(&name)?;
         let top = (row as f32 + 0.5) * rows as f32 / heights[column] as f32 * ROW - 8.0;
-        Some(Rect::from_min_size(area.min + vec2(column as f32 * step, top), vec2((step - GAP).max(8.0), 20.0)))
+        Some(Rect::from_min_size(
+            area.min + vec2(column as f32 * step, top),
+            vec2((step - GAP).max(8.0), 20.0),
+        ))
     };
     let is_hovered = |rect: Rect| response.hover_pos().is_some_and(|cursor| rect.contains(cursor));
     let painter = ui.painter();
@@ -46,9 +50,19 @@ pub(super) fn show(ui: &mut Ui, world: &World) {
         }
     }
     for (name, rect) in cells.keys().filter_map(|&name| Some((name, node(name)?))) {
-        painter.rect(rect, 4.0, RAISED, (1.0, if is_hovered(rect) { ACCENT } else { EDGE }), StrokeKind::Inside);
+        painter.rect(
+            rect,
+            4.0,
+            RAISED,
+            (1.0, if is_hovered(rect) { ACCENT } else { EDGE }),
+            StrokeKind::Inside,
+        );
         let place = rect.left_center() + vec2(6.0, 0.0);
         painter.with_clip_rect(rect).text(place, Align2::LEFT_CENTER, name, FontId::proportional(12.0), TEXT);
     }
-    ui.label(eframe::egui::RichText::new("Each requires those that lead to it from the left.").size(11.0).color(MUTED));
+    ui.label(
+        eframe::egui::RichText::new("Each requires those that lead to it from the left.")
+            .size(11.0)
+            .color(MUTED),
+    );
 }

@@ -81,8 +81,9 @@ impl Terminal {
             }
         });
 
-        let id = Id::new("console line");
-        let hint = if self.is_typing { "Tab completes, Esc returns to the game" } else { "Press ` and type help" };
+        let id = Id::unique("console line");
+        let hint =
+            if self.is_typing { "Tab completes, Esc returns to the game" } else { "Press ` and type help" };
         let edit = TextEdit::singleline(&mut self.line).id(id).font(TextStyle::Monospace).char_limit(1000);
         let mut edited = edit.hint_text(hint).desired_width(f32::INFINITY).show(ui);
         let response = &edited.response.response;

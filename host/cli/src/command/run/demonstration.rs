@@ -5,19 +5,22 @@ use std::collections::BTreeMap;
 use playset::{Diagnostic, Key, Name, Report, World};
 
 use crate::Session;
-use crate::command::Outcome;
 use crate::output::{Output, Style, count};
 
 /// In minutes of the game's time.
 const LONGEST_MATCH: u64 = 20;
 const MOST_KEYS: usize = 6;
 
-pub(super) fn play(session: &mut Session, output: &Output) -> Outcome {
-    output
-        .note("No window and no terminal, so this is a demonstration. --script gives it your own commands.");
-    if session.perform("tick").iter().any(|report| is_round(report, "started")) {
-        return play_match(session, output);
+/// Runs the first tick, and says whether that started a round, which it has then played out.
+pub(super) fn play_match(session: &mut Session, output: &Output) -> bool {
+    let has_round = session.perform("tick").iter().any(|report| is_round(report, "started"));
+    if has_round {
+        finish_round(session, output);
     }
+    has_round
+}
+
+pub(super) fn play_tour(session: &mut Session, output: &Output) {
     for line in tour(session.console().world()) {
         if session.is_over() {
             break;
@@ -25,19 +28,18 @@ pub(super) fn play(session: &mut Session, output: &Output) -> Outcome {
         output.text(Style::Faint, &format!("> {line}"));
         session.perform(&line);
     }
-    Ok(())
 }
 
 fn is_round(report: &Report, what: &str) -> bool {
     report.json["event"] == "round" && report.json["what"] == what
 }
 
-fn play_match(session: &mut Session, output: &Output) -> Outcome {
+fn finish_round(session: &mut Session, output: &Output) {
     let rate = session.console().world().config().tick_rate;
     let mut kills = 0;
     for _ in 0..LONGEST_MATCH * 60 * u64::from(rate.hertz()) {
         if session.is_over() {
-            return Ok(());
+            return;
         }
         let reports = session.perform("tick");
         kills += reports.iter().filter(|report| report.json["event"] == "kill").count();
@@ -52,13 +54,12 @@ fn play_match(session: &mut Session, output: &Output) -> Outcome {
             let line =
                 format!("Final score: {scores}; {result} after {seconds:.0} s and {}", count(kills, "kill"));
             output.text(Style::Strong, &line);
-            return Ok(());
+            return;
         }
     }
     output.diagnostics(&[Diagnostic::warning(format!(
         "the round had not finished after {LONGEST_MATCH} minutes"
     ))]);
-    Ok(())
 }
 
 /// Tries a key of each action, and takes the last feature out and puts it back.
