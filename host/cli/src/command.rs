@@ -1,12 +1,18 @@
 //! The commands, one file each.
 
 mod check;
+mod completions;
 mod dist;
+mod install;
 mod list;
+mod new;
 mod overrides;
+mod pack;
 mod plan;
 pub(crate) mod probe;
 mod run;
+mod schema;
+mod uninstall;
 mod why;
 
 use playset::Diagnostics;
@@ -25,7 +31,14 @@ pub(crate) enum Command {
     Why(why::Why),
     #[command(flatten)]
     Override(overrides::Command),
+    #[command(subcommand)]
+    New(new::New),
+    Pack(pack::Pack),
+    Install(install::Install),
+    Uninstall(uninstall::Uninstall),
     Dist(dist::Dist),
+    Schema(schema::Schema),
+    Completions(completions::Completions),
     #[command(name = probe::NAME, hide = true)]
     Probe(probe::Probe),
 }
@@ -39,7 +52,13 @@ impl Command {
             Self::List(command) => command.run(app),
             Self::Why(command) => command.run(app),
             Self::Override(command) => command.run(app),
+            Self::New(command) => command.run(app),
+            Self::Pack(command) => command.run(app),
+            Self::Install(command) => command.run(app),
+            Self::Uninstall(command) => command.run(app),
             Self::Dist(command) => command.run(app),
+            Self::Schema(command) => command.run(app),
+            Self::Completions(command) => command.run(app),
             Self::Probe(_) => unreachable!("a probe runs before anything is set up"),
         }
     }

@@ -10,13 +10,17 @@
 #![forbid(unsafe_code)]
 
 mod app;
+mod archive;
 mod cargo;
 mod command;
 mod compiler;
 mod interrupt;
 mod log;
 mod output;
+mod scaffold;
+mod schema;
 mod session;
+mod staging;
 mod terminal;
 mod watch;
 
@@ -28,6 +32,7 @@ use playset::{Diagnostics, HostBuilder};
 use tracing::level_filters::LevelFilter;
 
 use crate::app::{App, Window};
+pub use crate::archive::Archive;
 use crate::cargo::Profile;
 use crate::command::Command;
 pub use crate::compiler::compiler;

@@ -12,6 +12,7 @@ use serde_json::json;
 
 use super::Outcome;
 use crate::app::App;
+use crate::archive::is_licence;
 use crate::interrupt;
 use crate::output::count;
 
@@ -127,6 +128,7 @@ fn ship(pack: &Pack, built: Option<&Path>, features: &Path) -> Outcome {
     let to = features.join(folder.file_name().unwrap_or_default());
     if folder.join("Cargo.toml").exists() {
         copy_visible(folder, &to, |name| name == MANIFEST || name == "assets" || is_licence(name))?;
+        pack.source_digest()?.map(|digest| digest.save(&to)).transpose()?;
     } else {
         copy_visible(folder, &to, |_| true)?;
     }
@@ -136,10 +138,6 @@ fn ship(pack: &Pack, built: Option<&Path>, features: &Path) -> Outcome {
         fs::write(to.join(MANIFEST), text).map_err(cannot("write to", &to))?;
     }
     copy(built, &to.join(format!("{DLL_PREFIX}{library}{DLL_SUFFIX}")))
-}
-
-fn is_licence(name: &str) -> bool {
-    ["LICENSE", "LICENCE", "COPYING", "NOTICE"].iter().any(|start| name.to_uppercase().starts_with(start))
 }
 
 /// Copies the entries of a folder that `wanted` takes, and all that is in them, except hidden files.
