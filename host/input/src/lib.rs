@@ -5,8 +5,7 @@
 //! events give the same actions.
 //!
 //! ```
-//! use playset_core::TickRate;
-//! use playset_input::{Definitions, DeviceEvent, Key, Phase, PlayerInput};
+//! use playset_input::{Definitions, DeviceEvent, Key, Phase, PlayerInput, TickRate};
 //!
 //! let file = r#"
 //!     [input_actions.Move]
@@ -47,6 +46,7 @@ pub use device::DeviceEvent;
 pub use event::{InputEvent, Phase, TriggerState};
 pub use key::Key;
 pub use player::PlayerInput;
+pub use playset_core::{Fault, Name, TickRate, Vec3};
 pub use schema::{
     ActionDefinition, BUILTIN_MODIFIERS, BUILTIN_TRIGGERS, ContextDefinition, CustomKind, CustomUse,
     MappingDefinition, ValueKind, check,
