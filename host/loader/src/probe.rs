@@ -130,7 +130,7 @@ fn end_with_parent() {
     let _ = thread::Builder::new().spawn(move || {
         drop(started);
         let _ = io::copy(&mut io::stdin(), &mut io::sink());
-        system::exit_at_once(1)
+        system::exit_at_once()
     });
     // A thread cannot finish starting while a constructor holds the lock of the system's loader.
     let _ = wait.recv();

@@ -1,12 +1,11 @@
 //! All that differs between Linux, macOS and Windows.
 #![allow(unsafe_code)]
 
-use std::ffi::c_int;
-
 use object::BinaryFormat;
 
 pub(crate) use os::{
-    UNLINKS_MAPPED_FILES, create_copy, fallback_folders, is_private, open, open_lock, private_folder,
+    UNLINKS_MAPPED_FILES, create_copy, exit_at_once, fallback_folders, is_private, open, open_lock,
+    private_folder,
 };
 
 pub(crate) const FORMAT: BinaryFormat = if cfg!(windows) {
@@ -16,14 +15,6 @@ pub(crate) const FORMAT: BinaryFormat = if cfg!(windows) {
 } else {
     BinaryFormat::Elf
 };
-
-/// Ends the process without its exit handlers, which would wait for a library that is being opened.
-pub(crate) fn exit_at_once(status: c_int) -> ! {
-    unsafe extern "C" {
-        safe fn _exit(status: c_int) -> !;
-    }
-    _exit(status)
-}
 
 #[cfg(unix)]
 mod os {
@@ -38,6 +29,7 @@ mod os {
 
     unsafe extern "C" {
         safe fn geteuid() -> u32;
+        safe fn _exit(status: c_int) -> !;
         fn access(path: *const c_char, mode: c_int) -> c_int;
     }
 
@@ -49,6 +41,11 @@ mod os {
     pub unsafe fn open(path: &Path) -> Result<libloading::Library, libloading::Error> {
         // SAFETY: the caller's duty.
         unsafe { Library::open(Some(path), RTLD_NOW | RTLD_LOCAL) }.map(Into::into)
+    }
+
+    /// Ends the process without its exit handlers, which would wait for a library that is being opened.
+    pub fn exit_at_once() -> ! {
+        _exit(1)
     }
 
     pub fn fallback_folders() -> Vec<PathBuf> {
@@ -99,6 +96,11 @@ mod os {
     pub unsafe fn open(path: &Path) -> Result<libloading::Library, libloading::Error> {
         // SAFETY: the caller's duty.
         unsafe { libloading::Library::new(path) }
+    }
+
+    /// Even `_exit` tells each library first, and so waits for one that is being opened.
+    pub fn exit_at_once() -> ! {
+        std::process::abort()
     }
 
     pub fn fallback_folders() -> Vec<PathBuf> {

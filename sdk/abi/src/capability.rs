@@ -53,8 +53,8 @@ macro_rules! capability {
         impl $api for $crate::Guest {
             $( #[inline]
             fn $method(&mut self, $($arg: $ty),*) -> $crate::Outcome<$result> {
-                // SAFETY: the table is that of the host which made the current handle, and `take` gives
-                // the handle to this call alone.
+                // SAFETY: only the host makes handles, the table is the host's, and `take` gives the
+                // handle to this call alone.
                 $crate::current::take(|handle| unsafe { (super::tables().$field.$method)(handle, $($arg),*) }.into())
             } )*
         }
@@ -68,6 +68,11 @@ macro_rules! capabilities {
         /// Every capability at once.
         pub trait Capabilities: $($api +)* {}
         impl<T: $($api +)*> Capabilities for T {}
+
+        /// A host that answers nothing.
+        #[cfg(test)]
+        pub(crate) struct Blank;
+        $( #[cfg(test)] impl $api for Blank {} )*
 
         /// The capabilities of this version of the ABI.
         pub const REQUIREMENTS: &[Requirement] =
@@ -136,6 +141,7 @@ fn wrong_phase(function: &str) -> Failure {
     Failure::text(failure::OTHER, format!("`{function}` cannot be called in this phase"))
 }
 
+#[inline]
 pub(crate) fn is_connected() -> bool {
     HOSTS.get().is_some()
 }

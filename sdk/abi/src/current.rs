@@ -24,6 +24,9 @@ pub trait Host: Capabilities {
 }
 
 /// A call's context as it crosses: opaque to packs, and valid until the call returns.
+///
+/// It points to a trait object, whose layout belongs to one compiler. So a dylib can neither make a handle
+/// nor look into one, whichever safe function of this crate it calls.
 #[derive(Clone, Copy, Debug, StableAbi)]
 #[repr(transparent)]
 pub struct HostHandle(*mut c_void);
@@ -31,15 +34,21 @@ pub struct HostHandle(*mut c_void);
 impl HostHandle {
     pub(crate) const NONE: Self = Self(null_mut());
 
+    #[inline]
     pub(crate) fn new(host: &mut &mut dyn Host) -> Self {
-        Self(std::ptr::from_mut(host).cast())
+        if capability::is_connected() { Self::NONE } else { Self(std::ptr::from_mut(host).cast()) }
     }
 
     /// # Safety
-    /// The handle is `NONE`, or this copy of the crate made it for a call that is still in progress,
-    /// and nothing else uses that host while the result lives.
+    /// The handle is `NONE`, or was made for a call that is still in progress, and nothing else uses that
+    /// host while the result lives.
+    #[inline]
     pub(crate) unsafe fn host<'a>(self) -> Option<&'a mut dyn Host> {
-        // SAFETY: the caller's duty.
+        if capability::is_connected() {
+            return None;
+        }
+        // SAFETY: this is the host's copy of the crate, the only one that makes handles. The rest is the
+        // caller's duty.
         unsafe { self.0.cast::<&mut dyn Host>().as_mut().map(|host| &mut **host) }
     }
 }
@@ -89,13 +98,67 @@ pub struct Guest;
 impl Guest {
     /// Runs `body` on the game's state. `None` if there is none of this type, as always in a dylib.
     pub fn with_game<G: Any, T>(body: impl FnOnce(&mut G) -> T) -> Option<T> {
-        if capability::is_connected() {
-            return None;
-        }
         replace(HostHandle::NONE, |handle| {
-            // SAFETY: this is the host's own copy of the crate, so it made the current handle, and
-            // `replace` keeps that from everybody else until `body` has returned.
+            // SAFETY: the handle is none, or that of the call in progress, and `replace` keeps it from
+            // everybody else until `body` has returned.
             unsafe { handle.host() }?.game(TypeId::of::<G>())?.downcast_mut().map(body)
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::capability::{Blank, World};
+    use crate::{Answer, Callee, Instance, Log, Message, Process, RVec};
+
+    impl Host for Blank {
+        fn game(&mut self, _: TypeId) -> Option<&mut dyn Any> {
+            Some(self)
+        }
+
+        fn world_name(&self) -> &str {
+            "blank"
+        }
+    }
+
+    thread_local!(static LOGGED_A_WORLD: Cell<bool> = const { Cell::new(false) });
+
+    impl Log for Blank {
+        fn enabled(_: u32) -> bool {
+            true
+        }
+
+        fn log(_: u32, _: &str, world: Option<&str>, _: &str, _: &str, _: &str) {
+            LOGGED_A_WORLD.set(world.is_some());
+        }
+    }
+
+    impl Callee for Blank {
+        fn receive(&mut self, _: &Message<'_>, _: &mut RVec<u8>) -> Outcome<Answer> {
+            Guest.tick().map(|_| Answer::default())
+        }
+    }
+
+    /// Connecting lasts for the process, so both sides of it are one test.
+    #[test]
+    fn a_dylib_can_neither_make_a_handle_nor_look_into_one() {
+        static PROCESS: Process = Process::new::<Blank>();
+        let call = || {
+            let answer = Instance::new(Blank).call(Some(&mut Blank), &Message::new(0), &mut RVec::new());
+            answer.unwrap_err().fault().message
+        };
+        let look = || {
+            PROCESS.log(1, "", "", "", "");
+            (LOGGED_A_WORLD.get(), Guest::with_game(|_: &mut Blank| ()).is_some())
+        };
+        assert_eq!(call(), "`tick` cannot be called in this phase");
+        enter(&mut Blank, || {
+            assert_eq!(look(), (true, true));
+            // SAFETY: the tables are this crate's own.
+            unsafe { capability::connect(&PROCESS) }.unwrap();
+            assert_eq!(look(), (false, false));
+        });
+        assert_eq!(call(), outside().fault().message);
     }
 }

@@ -38,7 +38,7 @@ pub struct Requirement {
 pub struct PackTable {
     /// Every capability that the pack may call. The host checks each layout before it connects.
     pub requirements: extern "C" fn() -> RSlice<'static, Requirement>,
-    /// Called once, on a dylib only, before anything else.
+    /// Called once, on a dylib only, after the requirements were found to fit and before `create`.
     pub connect: unsafe extern "C" fn(process: &'static Process) -> RResult<(), Failure>,
     /// Makes and stages an instance, on any thread: one of [`code::create`](crate::code::create), the
     /// name of the kind, and its configuration as JSON.

@@ -31,10 +31,10 @@ pub(crate) fn expand(input: TokenStream) -> syn::Result<TokenStream> {
                 ::playset_sdk::__private::Stamp::new(#name, #version, cfg!(panic = "unwind"));
 
             #[unsafe(no_mangle)]
-            static #entry: ::playset_sdk::__private::Entry = ::playset_sdk::__private::entry::<Exported>();
+            static #entry: ::playset_sdk::__private::Entry = ::playset_sdk::__private::entry::<__Exported>();
 
-            struct Exported;
-            impl ::playset_sdk::__private::Named for Exported {
+            struct __Exported;
+            impl ::playset_sdk::__private::Named for __Exported {
                 type Feature = #feature;
                 const NAME: &'static str = #name;
             }

@@ -43,7 +43,9 @@ impl fmt::Display for CheckPairs {
     }
 }
 
-// SAFETY: `type_layout` gives this type's own layout, which is all that the trait asks.
+// SAFETY: `type_layout` gives this type's own layout. The trait also asks that equal arguments give equal
+// answers, which holds only within a run. That is enough for the pinned version: it calls this once in a run,
+// and between runs keeps only what `combine` gives, which here is nothing. The test below depends on that.
 unsafe impl ExtraChecks for CheckPairs {
     fn type_layout(&self) -> &'static TypeLayout {
         Self::LAYOUT
