@@ -79,7 +79,7 @@ impl Watch {
                 self.inputs.insert(name, inputs.into_iter().collect());
             }
         }
-        self.saves.receive();
+        self.output.diagnostics(self.saves.receive().as_slice());
         // Saves pile up during a build, and make one more.
         if console.is_loading() {
             return;

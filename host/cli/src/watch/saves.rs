@@ -1,12 +1,13 @@
 //! The files of a game that have been saved.
 
 use std::collections::BTreeSet;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
 use notify::event::{AccessKind, AccessMode, ModifyKind};
-use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher};
+use notify::{Config, Event, EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 use playset::Diagnostic;
 
 use crate::command::Outcome;
@@ -14,9 +15,12 @@ use crate::command::Outcome;
 /// One save is often several writes, and a copy many. They count once the disk has been quiet this long.
 const QUIET: Duration = Duration::from_millis(50);
 
+const LIMIT: &str =
+    "if the system's limit on watches is the cause, raise it or close another program that watches";
+
 pub(super) struct Saves {
     watcher: RecommendedWatcher,
-    events: Receiver<(Instant, Event)>,
+    events: Receiver<(Instant, notify::Result<Event>)>,
     /// All that is in these counts.
     trees: [PathBuf; 2],
     /// Files elsewhere that count too.
@@ -27,17 +31,16 @@ pub(super) struct Saves {
 
 impl Saves {
     pub fn start(root: &Path) -> Outcome<Self> {
-        let unable = |error: notify::Error| {
-            Diagnostic::error(format!("cannot watch the game folder: {error}"))
-                .help("if the system's limit on watches is the cause, raise it or close another program that watches")
-        };
+        let unable = |error| Diagnostic::error(format!("cannot watch the game folder: {error}")).help(LIMIT);
         let (sender, events) = mpsc::channel();
         let send = move |event: notify::Result<Event>| {
-            if let Some(event) = event.ok().filter(|event| changes_content(event.kind)) {
+            if event.as_ref().map_or(true, |event| changes_content(event.kind)) {
                 let _ = sender.send((Instant::now(), event));
             }
         };
-        let mut watcher = notify::recommended_watcher(send).map_err(unable)?;
+        // By default every file that a build opens is reported too, which can overflow the system's queue.
+        let config = Config::default().with_event_kinds(EventKindMask::CORE | EventKindMask::ACCESS_CLOSE);
+        let mut watcher = RecommendedWatcher::new(send, config).map_err(unable)?;
         // The folder itself is watched for a tree that is made, or put in place, later.
         watcher.watch(root, RecursiveMode::NonRecursive).map_err(unable)?;
         let trees = ["features", "experiences"].map(|name| root.join(name));
@@ -64,19 +67,39 @@ impl Saves {
         self.files.insert(file);
     }
 
-    pub fn receive(&mut self) {
-        for (when, event) in self.events.try_iter() {
-            for path in event.paths {
-                if self.trees.contains(&path) && path.is_dir() {
-                    let _ = self.watcher.watch(&path, RecursiveMode::Recursive);
-                }
-                let inside = self.trees.iter().find_map(|tree| path.strip_prefix(tree).ok());
-                if inside.map_or_else(|| self.files.contains(&path), is_game_file) {
-                    self.saved.insert(path);
-                    self.last = when;
-                }
+    /// Takes in what the system has reported. Gives a warning if it could not watch something.
+    pub fn receive(&mut self) -> Option<Diagnostic> {
+        let mut failure = None;
+        while let Ok((when, event)) = self.events.try_recv() {
+            match event {
+                Ok(event) => self.hear(when, event),
+                Err(error) => failure = Some(error),
             }
         }
+        failure.map(|error| Diagnostic::warning(format!("some saves may go unseen: {error}")).help(LIMIT))
+    }
+
+    fn hear(&mut self, when: Instant, event: Event) {
+        let only_written = matches!(event.kind, EventKind::Modify(ModifyKind::Any | ModifyKind::Data(_)));
+        let paths = if event.need_rescan() { self.everything() } else { event.paths };
+        for path in paths {
+            if self.trees.contains(&path) && !only_written {
+                // A watch follows a folder that is moved away, and would go on reporting it under this path.
+                let _ = self.watcher.unwatch(&path);
+                let _ = self.watcher.watch(&path, RecursiveMode::Recursive);
+            }
+            let inside = self.trees.iter().find_map(|tree| path.strip_prefix(tree).ok());
+            if inside.map_or_else(|| self.files.contains(&path), is_game_file) {
+                self.saved.insert(path);
+                self.last = when;
+            }
+        }
+    }
+
+    /// What counts as saved when the system has lost events.
+    fn everything(&self) -> Vec<PathBuf> {
+        let entries = self.trees.iter().flat_map(fs::read_dir).flatten().flatten();
+        self.trees.iter().chain(&self.files).cloned().chain(entries.map(|entry| entry.path())).collect()
     }
 
     pub fn take(&mut self) -> Option<BTreeSet<PathBuf>> {
@@ -101,27 +124,66 @@ fn is_game_file(path: &Path) -> bool {
             || name.ends_with(".tmp")
             || name.contains("___jb_")
     };
-    // Vim probes a folder with a file named 4913, and cargo makes `target` under a name that starts so.
-    let is_cargos = parts
-        .get(1)
-        .is_some_and(|name| (name.starts_with("target") && !name.contains('.')) || name == "Cargo.lock");
+    // Cargo makes `target` under a name with six random letters and digits more.
+    let is_random = |end: &str| end.len() == 6 && end.bytes().all(|byte| byte.is_ascii_alphanumeric());
+    let is_cargos = parts.get(1).is_some_and(|name| {
+        name == "Cargo.lock"
+            || name.strip_prefix("target").is_some_and(|end| end.is_empty() || is_random(end))
+    });
+    // Vim probes a folder with a file named 4913.
     !is_cargos && !parts.iter().any(|part| is_scratch(part) || part == "4913")
 }
 
 #[cfg(test)]
 mod tests {
+    use notify::event::Flag;
+
     use super::*;
 
     #[test]
+    fn when_the_system_loses_events_every_pack_and_mode_counts_as_saved() {
+        let game = tempfile::tempdir().unwrap();
+        let folders = ["features/dash", "experiences/sets"].map(|folder| game.path().join(folder));
+        folders.iter().for_each(|folder| fs::create_dir_all(folder).unwrap());
+        let mut saves = Saves::start(game.path()).unwrap();
+        saves.hear(Instant::now(), Event::new(EventKind::Other).set_flag(Flag::Rescan));
+        assert!(folders.iter().all(|folder| saves.saved.contains(folder)), "{:?}", saves.saved);
+    }
+
+    #[test]
+    fn a_tree_that_is_swapped_for_another_is_still_watched() {
+        let game = tempfile::tempdir().unwrap();
+        let [tree, old, new] = ["experiences", "old", "new"].map(|name| game.path().join(name));
+        [&tree, &new].iter().for_each(|folder| fs::create_dir(folder).unwrap());
+        let mut saves = Saves::start(game.path()).unwrap();
+        fs::rename(&tree, old).and_then(|()| fs::rename(new, &tree)).unwrap();
+        let (file, start) = (tree.join("main.toml"), Instant::now());
+        while !saves.saved.contains(&file) {
+            assert!(start.elapsed() < Duration::from_secs(60));
+            fs::write(&file, "").unwrap();
+            std::thread::sleep(QUIET);
+            assert!(saves.receive().is_none());
+        }
+    }
+
+    #[test]
     fn scratch_files_and_build_output_are_no_saves() {
-        for path in
-            ["dash/src/lib.rs", "target_dummies/feature.toml", "dash/assets/target/a.png", "sets/a.toml"]
-        {
+        for path in [
+            "dash/src/lib.rs",
+            "target_dummies/feature.toml",
+            "dash/assets/target/a.png",
+            "sets/a.toml",
+            "dash/targeting/src/lib.rs",
+        ] {
             assert!(is_game_file(Path::new(path)), "{path}");
         }
-        for path in
-            ["dash/.feature.toml.swp", "dash/src/lib.rs~", "dash/target/debug/libdash.so", ".git/index"]
-        {
+        for path in [
+            "dash/.feature.toml.swp",
+            "dash/src/lib.rs~",
+            "dash/target/debug/libdash.so",
+            ".git/index",
+            "dash/targetA1b2C3/CACHEDIR.TAG",
+        ] {
             assert!(!is_game_file(Path::new(path)), "{path}");
         }
     }
