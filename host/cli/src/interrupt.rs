@@ -14,8 +14,9 @@ const GRACE: Duration = Duration::from_secs(3);
 
 static REQUESTED: AtomicBool = AtomicBool::new(false);
 
-/// Turns signals into a request. A game that has set a handler of its own keeps it.
+/// Turns signals into a request. A game that has set a handler with `ctrlc` keeps it; any other is replaced.
 pub(crate) fn listen() {
+    terminal::keep_ignoring_hangups();
     let _ = ctrlc::set_handler(|| {
         request();
         thread::sleep(GRACE);

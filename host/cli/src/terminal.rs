@@ -1,17 +1,31 @@
 //! What the standard library cannot do with the standard streams.
 
-pub(crate) use system::{remember, restore, take_stdout};
+pub(crate) use system::{keep_ignoring_hangups, remember, restore, take_stdout};
 
 #[cfg(unix)]
 mod system {
-    use std::fs::File;
+    use std::fs::{self, File};
     use std::io::{self, IsTerminal, Write};
     use std::os::fd::AsFd;
     use std::sync::{Mutex, PoisonError};
 
+    use nix::sys::signal::{SigSet, Signal};
     use nix::sys::termios::{SetArg, Termios, tcgetattr, tcsetattr};
 
     static SAVED: Mutex<Option<Termios>> = Mutex::new(None);
+
+    /// `nohup` has a program ignore the loss of its terminal, and setting a handler would undo that. So the
+    /// signal is held back from this thread and those that it starts. Only Linux says what is ignored.
+    pub fn keep_ignoring_hangups() {
+        let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
+        let ignored = status.lines().find_map(|line| line.strip_prefix("SigIgn:"));
+        if ignored
+            .and_then(|mask| u128::from_str_radix(mask.trim(), 16).ok())
+            .is_some_and(|mask| mask & 1 == 1)
+        {
+            let _ = SigSet::from(Signal::SIGHUP).thread_block();
+        }
+    }
 
     /// Notes the terminal's settings, before a prompt changes them.
     pub fn remember() {
@@ -41,6 +55,8 @@ mod system {
 
 #[cfg(not(unix))]
 mod system {
+    pub fn keep_ignoring_hangups() {}
+
     pub fn remember() {}
 
     pub fn restore() {}
