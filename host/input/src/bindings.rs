@@ -97,8 +97,8 @@ struct Stored {
 #[derive(Deserialize)]
 struct Entry {
     player: String,
-    context: String,
-    action: String,
+    context: Name,
+    action: Name,
     default: Key,
     key: Key,
 }
@@ -129,12 +129,7 @@ impl BindingsFile {
             }
         }
         for Entry { player, context, action, default, key } in from_value::<Stored>(&value)?.bindings {
-            file.players.entry(player).or_default().set(
-                Name::new(&context),
-                Name::new(&action),
-                default,
-                key,
-            );
+            file.players.entry(player).or_default().set(context, action, default, key);
         }
         Ok(file)
     }

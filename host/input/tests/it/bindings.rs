@@ -61,6 +61,8 @@ fn a_newer_or_damaged_file_is_refused_with_what_to_do() {
         ("bindings = []", "`version = 1`"),
         ("version = 1\n[[bindings", "line 2"),
         (entry, "`key` is missing"),
+        (&entry.replace("'c'", &format!("'{}c'", "c.".repeat(500_000))), "at most 255 bytes"),
+        (&entry.replace("'A'", "'A '"), "not a name"),
         (&format!("{entry}key = 'Spcae'"), "did you mean `Space`?"),
     ] {
         let fault = BindingsFile::from_toml(text).unwrap_err().to_string();

@@ -162,5 +162,7 @@ pub(super) fn key(text: &str) -> Outcome<Key> {
 
 pub(super) fn number(text: &str) -> Outcome<f32> {
     let number = text.parse().ok().filter(|number: &f32| number.is_finite());
-    number.ok_or_else(|| error(format!("`{text}` is not a number"), "write it as in `-1.5`"))
+    let help =
+        if text.contains(',') { "write a point, not a comma, as in `1.5`" } else { "write it as in `-1.5`" };
+    number.ok_or_else(|| error(format!("`{text}` is not a number"), help))
 }

@@ -54,8 +54,27 @@ pub(super) fn split(line: &str) -> (Vec<Word>, End) {
 pub(super) fn parse(line: &str) -> Result<Vec<Word>, Fault> {
     match split(line) {
         (_, End::OpenQuote) => Err(Fault::new("a quote is not closed").help("end it with `\"`")),
-        (words, _) => Ok(words),
+        // Whoever types straight quotes can mean any character.
+        (words, _) if line.contains('"') => Ok(words),
+        (words, _) => words.iter().find_map(|word| slip(&word.text)).map_or(Ok(words), Err),
     }
+}
+
+/// What an editor or an encoding may have done to a word. It would pass for a part of a name.
+fn slip(word: &str) -> Option<Fault> {
+    let after_dash = word.strip_prefix(['–', '—', '−']);
+    let (what, help) = if word.contains(['“', '”', '„']) || word.starts_with('‘') {
+        ("curly quotes", "type straight ones (\")")
+    } else if after_dash.is_some_and(|rest| rest.starts_with(char::is_alphanumeric)) {
+        ("a long dash", "type `-` before a number or tag, and `--` before a flag")
+    } else if word.contains(['\u{200b}', '\u{feff}']) {
+        ("an invisible character", "type it again")
+    } else if word.contains(['\0', char::REPLACEMENT_CHARACTER]) {
+        ("bytes that are not UTF-8 text", "save the script as UTF-8")
+    } else {
+        return None;
+    };
+    Some(Fault::new(format!("`{word}` has {what}")).help(help))
 }
 
 /// Text as one word of a line.
