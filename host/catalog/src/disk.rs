@@ -3,11 +3,17 @@
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::Path;
+use std::time::Duration;
 
 use crate::Diagnostic;
 
 /// The size of the largest text file that is read.
 pub const MAX_FILE_BYTES: u64 = 16 << 20;
+
+/// How the name of a file begins until it is whole.
+const UNFINISHED: &str = ".playset-unfinished-";
+/// One that nobody has written to for this long was left by a process that was killed.
+const ABANDONED: Duration = Duration::from_secs(600);
 
 /// Reads a text file: see [`decode_text`].
 ///
@@ -101,12 +107,24 @@ pub fn write_atomically(path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> Resu
 fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;
+    sweep(folder);
     // Opened like any new file, so that the umask decides who may read it.
-    let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+    let mut file =
+        tempfile::Builder::new().prefix(UNFINISHED).make_in(folder, |path| File::create_new(path))?;
     if let Ok(old) = fs::metadata(path) {
         file.as_file().set_permissions(old.permissions())?;
     }
     file.write_all(bytes)?;
     file.as_file().sync_all()?;
     file.persist(path).map(drop).map_err(|error| error.error)
+}
+
+fn sweep(folder: &Path) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let idle = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
+        if entry.file_name().as_encoded_bytes().starts_with(UNFINISHED.as_bytes()) && idle() > Some(ABANDONED)
+        {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
 }

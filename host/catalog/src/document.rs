@@ -12,6 +12,9 @@ use crate::{Diagnostic, Diagnostics, Place};
 /// How deeply lists and tables may nest.
 pub const MAX_DEPTH: usize = 64;
 
+/// How many keys, values, marks, gaps and line ends a file may have. Each can take a kilobyte once it is parsed.
+const MAX_TOKENS: usize = 1_000_000;
+
 /// How many faults of one file are reported.
 pub(crate) const MAX_FAULTS: usize = 100;
 
@@ -48,8 +51,8 @@ impl Document {
         let line_starts = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
         let (label, spans) = (label.to_owned(), Node::default());
         let mut document = Self { label, text: text.to_owned(), value: Value::Null, spans, line_starts };
-        if let Some(at) = too_deep(text) {
-            faults.push(document.depth_error(at));
+        if let Some(error) = document.too_costly() {
+            faults.push(error);
             return None;
         }
         match DeTable::parse(text) {
@@ -94,6 +97,34 @@ impl Document {
         let mut error = Diagnostic::error(message);
         error.places.push(self.place(at, String::new()));
         error
+    }
+
+    /// Finds what would cost the parser much memory or stack. Brackets and dotted keys multiply.
+    fn too_costly(&self) -> Option<Diagnostic> {
+        let (mut outer, mut depth, mut dots) = (Vec::new(), 0, 0);
+        for (count, token) in toml_parser::Source::new(&self.text).lex().enumerate() {
+            match token.kind() {
+                TokenKind::Dot => dots += 1,
+                TokenKind::Comma | TokenKind::Newline => dots = 0,
+                TokenKind::LeftSquareBracket | TokenKind::LeftCurlyBracket => {
+                    outer.push(depth);
+                    depth += 1 + std::mem::take(&mut dots);
+                }
+                TokenKind::RightSquareBracket | TokenKind::RightCurlyBracket => {
+                    (depth, dots) = (outer.pop().unwrap_or(0), 0);
+                }
+                _ => {}
+            }
+            // The dot of a number is no nesting, so leave room: the exact limit is applied to the tree.
+            if depth + dots > MAX_DEPTH + 2 {
+                return Some(self.depth_error(token.span().start()));
+            }
+            if count > MAX_TOKENS {
+                let error = self.error(token.span().start(), "this file has over a million words and marks");
+                return Some(error.help("keep bulky data in the pack's assets folder"));
+            }
+        }
+        None
     }
 
     fn depth_error(&self, at: usize) -> Diagnostic {
@@ -159,30 +190,6 @@ impl Document {
         };
         (value, node)
     }
-}
-
-/// Finds nesting that would cost the parser much memory or stack. Brackets and dotted keys multiply.
-fn too_deep(text: &str) -> Option<usize> {
-    let (mut outer, mut depth, mut dots) = (Vec::new(), 0, 0);
-    for token in toml_parser::Source::new(text).lex() {
-        match token.kind() {
-            TokenKind::Dot => dots += 1,
-            TokenKind::Comma | TokenKind::Newline => dots = 0,
-            TokenKind::LeftSquareBracket | TokenKind::LeftCurlyBracket => {
-                outer.push(depth);
-                depth += 1 + std::mem::take(&mut dots);
-            }
-            TokenKind::RightSquareBracket | TokenKind::RightCurlyBracket => {
-                (depth, dots) = (outer.pop().unwrap_or(0), 0);
-            }
-            _ => {}
-        }
-        // The dot of a number is no nesting, so leave room: the exact limit is applied to the tree.
-        if depth + dots > MAX_DEPTH + 2 {
-            return Some(token.span().start());
-        }
-    }
-    None
 }
 
 /// What a word processor or a habit may have done to this text.
