@@ -149,9 +149,9 @@ impl Linked {
     }
 
     /// Warnings about what loads but is unlikely to play as meant: two features that take one key at
-    /// the same priority, and an ability whose confirm input no key reaches.
+    /// the same priority, an ability whose confirm input no key reaches, and a class in the wrong letter case.
     pub fn lints(&self) -> Vec<Diagnostic> {
-        lints::shared_keys(self).into_iter().chain(lints::unreachable_confirms(self)).collect()
+        [lints::shared_keys(self), lints::unreachable_confirms(self), lints::miscased_targets(self)].concat()
     }
 
     /// Says whether the definition agrees with those of its name so far.

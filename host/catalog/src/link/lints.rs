@@ -73,3 +73,21 @@ pub(super) fn unreachable_confirms(linked: &Linked) -> Vec<Diagnostic> {
         })
     }))
 }
+
+/// Classes need no definition, so an action for `pawn` is valid, and reaches nobody.
+pub(super) fn miscased_targets(linked: &Linked) -> Vec<Diagnostic> {
+    let pawns = linked.sources.iter().filter_map(|source| source.origin.value()?.get("pawn")?.as_str());
+    let classes = pawns.chain(["Pawn", "Controller.Player"]).filter_map(|class| Name::parse(class).ok());
+    let known = Vec::from_iter(classes.flat_map(Name::ancestors));
+    Vec::from_iter(linked.sources.iter().flat_map(|source| &source.actions).filter_map(|action| {
+        let target =
+            action.config["target"].as_str().filter(|target| !known.iter().any(|it| it == target))?;
+        let meant = known.iter().find(|class| class.as_str().to_lowercase() == target.to_lowercase())?;
+        let warning = Diagnostic::warning(format!("the class `{target}` is not `{meant}`"));
+        Some(
+            warning
+                .at(&action.origin.child("target"), "")
+                .help(format!("letter case matters: write `{meant}`")),
+        )
+    }))
+}

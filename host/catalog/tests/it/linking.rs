@@ -146,3 +146,15 @@ fn lints_find_a_shared_key_and_a_confirm_input_without_one() {
     says(&lints(&["meteor"]), &["warning", "`Confirm`", "`meteor`"]);
     assert_eq!(lints(&["jump", "car", "menu", "meteor"]), []);
 }
+
+#[test]
+fn a_target_in_the_wrong_letter_case_gets_a_warning() {
+    let game = Game::new();
+    game.mode("pawn = 'Pawn.Hero'\nfeatures = ['kit']");
+    let check = |target: &str| {
+        game.pack("kit", &format!("[[actions]]\ntype = 'add_abilities'\ntarget = '{target}'")).check()
+    };
+    says(&check("PAWN"), &["warning", "feature.toml:5", "write `Pawn`"]);
+    says(&check("Pawn.hero"), &["write `Pawn.Hero`"]);
+    assert!(check("Pawn.Hero").is_empty() && check("Crate").is_empty());
+}
