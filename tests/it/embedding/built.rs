@@ -32,12 +32,15 @@ pub fn packs(workspace: &Path, args: &[&str]) -> Vec<Built> {
     String::from_utf8_lossy(&output.stdout).lines().filter_map(pack).collect()
 }
 
-/// A game folder with each pack's manifest and library, and no source.
+/// A game folder with each pack's manifest, library and assets, and no source.
 pub fn game(packs: &[Built]) -> TempDir {
     let game = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
     for Built { source, library } in packs {
         let folder = game.path().join("features").join(source.file_name().unwrap());
-        fs::create_dir_all(&folder).unwrap();
+        fs::create_dir_all(folder.join("assets")).unwrap();
+        for asset in fs::read_dir(source.join("assets")).into_iter().flatten().map(Result::unwrap) {
+            fs::copy(asset.path(), folder.join("assets").join(asset.file_name())).unwrap();
+        }
         fs::copy(library, folder.join(library.file_name().unwrap())).unwrap();
         let mut manifest = fs::read_to_string(source.join("feature.toml")).unwrap();
         if !manifest.contains("\nlibrary =") {
