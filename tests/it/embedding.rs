@@ -2,6 +2,7 @@
 
 mod built;
 mod dependencies;
+mod guide;
 mod services;
 mod worlds;
 
