@@ -8,6 +8,7 @@ mod definition;
 mod definitions;
 mod error;
 mod handle;
+mod image;
 mod notice;
 mod outbox;
 mod slab;
@@ -24,6 +25,7 @@ pub use definition::{
 pub use definitions::Definitions;
 pub use error::{Error, Failure, Result};
 pub use handle::{Activation, EffectHandle, Owner, TaskId};
+pub use image::{AbilityImage, EffectImage, Image, Moment, RunImage};
 pub use notice::{
     AbilityEvent, AttributeChange, Check, CueEvent, EffectEvent, GameplayEvent, Notice, TargetData,
     TargetEvent,

@@ -6,6 +6,7 @@ mod effects;
 mod events;
 mod grants;
 mod input;
+mod mirror;
 mod query;
 mod suspension;
 mod targeting;
@@ -14,12 +15,14 @@ mod tasks;
 use std::fmt;
 
 use playset_core::{Actor, Name};
+use rustc_hash::FxHashMap;
 
 pub use self::activation::Attempt;
 use self::activation::Instance;
 use self::effects::ActiveEffect;
 pub use self::effects::Application;
 pub use self::grants::GrantedSet;
+use self::mirror::Mirror;
 pub use self::query::{AbilityInfo, AttributeValue, Cooldown, EffectInfo, Prompt};
 use crate::outbox::{Outbox, Work};
 use crate::slab::Slab;
@@ -70,6 +73,8 @@ pub struct AbilitySystem {
     retrying: Vec<Actor>,
     /// Whether an actor may have a grant whose definition is gone.
     has_orphans: bool,
+    /// The actors that follow another system's.
+    mirrors: FxHashMap<Actor, Mirror>,
     ignore_cooldowns: bool,
     ignore_costs: bool,
     failure_tags: [Option<Name>; Failure::ALL.len()],
@@ -134,6 +139,7 @@ impl AbilitySystem {
             self.remove_effects_where(actor, |_| true);
         }
         self.actors.remove(actor);
+        self.mirrors.remove(&actor);
         Ok(())
     }
 

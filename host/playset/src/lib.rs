@@ -33,6 +33,7 @@ mod mirror;
 mod mode;
 mod prepare;
 pub mod testing;
+pub mod replica;
 mod world;
 
 pub use change::Change;

@@ -3,6 +3,7 @@
 mod difference;
 mod input_kinds;
 mod libraries;
+mod outline;
 mod progress;
 mod stage;
 mod units;
@@ -20,6 +21,7 @@ use playset_catalog::{
     Catalog, Diagnostic, Diagnostics, Linked, Overrides, Plan, Request, Severity, SourceId, link, resolve,
 };
 use playset_core::Name;
+pub use outline::{Outline, OutlinedPack};
 pub use progress::Progress;
 pub(crate) use stage::{Staged, stage_game};
 use units::Staging;

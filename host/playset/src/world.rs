@@ -12,6 +12,7 @@ mod loading;
 mod notices;
 mod players;
 mod queue;
+mod replica;
 mod state;
 mod targeting;
 mod tick;
@@ -30,6 +31,7 @@ use playset_input::{Bindings, DeviceEvent};
 use playset_sdk::{Context, PlayerKind, Role};
 use queue::Job;
 pub use queue::MAX_EVENT_DEPTH;
+pub use replica::{Replica, Request, Revision};
 pub use state::MAX_UNREAD_EVENTS;
 use state::{Engine, State};
 

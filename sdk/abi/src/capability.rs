@@ -115,6 +115,7 @@ mod tasks;
 mod world;
 
 pub use abilities::Magnitude;
+pub use net::Sighting;
 
 capabilities! {
     "stage/1" => stage::{Stage, StageV1},

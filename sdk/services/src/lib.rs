@@ -11,10 +11,12 @@
 mod hud;
 mod look;
 mod panel;
+mod rewind;
 mod scene;
 pub mod vector;
 
 pub use hud::{Content, Hud, HudCalls, Widget, WidgetId};
 pub use look::{Color, Look, Shape};
 pub use panel::Panel;
+pub use rewind::as_seen_by;
 pub use scene::{Hit, Ray, Scene, SceneCalls};

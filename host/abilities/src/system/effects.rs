@@ -210,6 +210,9 @@ impl AbilitySystem {
         application: Application<'_>,
     ) -> Result<Option<EffectHandle>> {
         let mut effect = self.prepare(actor, name, application)?;
+        if self.only_follows(actor) {
+            return Ok(None);
+        }
         if !self.actors.view(actor).meets(&effect.definition.application) {
             effect.report(None, EffectEvent::Blocked, &mut self.out);
             return Ok(None);

@@ -249,7 +249,9 @@ impl AbilitySystem {
     }
 
     fn start_on_grant(&mut self, actor: Actor, ability: Name) {
-        if self.definitions.ability(ability).is_some_and(|definition| definition.start == Start::Grant) {
+        if self.definitions.ability(ability).is_some_and(|definition| definition.start == Start::Grant)
+            && !self.mirrors.contains_key(&actor)
+        {
             self.out.later(Work::Try(Check { actor, ability, event: None, cause: Cause::Grant }));
         }
     }

@@ -30,6 +30,8 @@ struct Call<'a> {
     /// For a service method, whoever its caller charges its own changes to.
     caller: Option<UnitId>,
     charge_caller: bool,
+    /// Whether its cues and events stay on this machine.
+    local: bool,
 }
 
 impl Engine<'_> {
@@ -53,7 +55,7 @@ impl Engine<'_> {
             ));
         };
         let answer = instance.call(
-            Some(&mut Call { world: self.reborrow(), unit: id, caller, charge_caller: false }),
+            Some(&mut Call { world: self.reborrow(), unit: id, caller, charge_caller: false, local: false }),
             message,
             reply,
         );
@@ -92,7 +94,7 @@ impl Engine<'_> {
 
     pub(super) fn as_game<T>(&mut self, body: impl FnOnce(&mut Context) -> T) -> T {
         let mut call =
-            Call { world: self.reborrow(), unit: UnitId::GAME, caller: None, charge_caller: false };
+            Call { world: self.reborrow(), unit: UnitId::GAME, caller: None, charge_caller: false, local: false };
         playset_sdk::__private::with_context(&mut call, body)
     }
 

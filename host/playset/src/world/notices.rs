@@ -5,7 +5,7 @@ use std::sync::Arc;
 use playset_abi::code::{hook, message};
 use playset_abi::{Message, RSome};
 use playset_abilities::{
-    AbilityEvent, Activation, AttributeChange, EffectEvent, Error, GameplayEvent, Notice, Outcome,
+    AbilityEvent, Activation, AttributeChange, CueEvent, EffectEvent, Error, GameplayEvent, Notice, Outcome,
 };
 use playset_catalog::Diagnostic;
 use playset_core::{Actor, Name};
@@ -111,7 +111,7 @@ impl Engine<'_> {
                 &outcome,
             ),
             Notice::FindTargets { actor, activation, targeter, .. } => {
-                let found = self.find_targets(actor, &targeter);
+                let found = self.targets_for(actor, activation, &targeter);
                 let answered = self.abilities.answer_targets(activation, found);
                 self.check(answered);
             }
@@ -132,7 +132,8 @@ impl Engine<'_> {
                     );
                 }
             }
-            Notice::Target { actor, ability, what, .. } => {
+            Notice::Target { actor, ability, activation, what } => {
+                self.follow_targeting(actor, ability, activation, &what);
                 self.emit(EventKind::Target { actor, ability, what: Box::new(what) })
             }
             Notice::Effect {
@@ -160,11 +161,10 @@ impl Engine<'_> {
                     self.notify(target, about_event(&event, to(actor, message::HOOK)));
                 }
             }
-            Notice::Cue { actor, cue, what, magnitude, .. } if self.config.role.has_display() => {
-                self.emit(EventKind::Cue {
-                    cue: Box::new(Cue::new(cue).on(actor).magnitude(magnitude)),
-                    what,
-                });
+            Notice::Cue { actor, cue, what, magnitude, .. } => {
+                let cue = Box::new(Cue::new(cue).on(actor).magnitude(magnitude));
+                // A lasting cue follows its effect, which is replicated.
+                self.show(EventKind::Cue { cue, what }, what == CueEvent::Executed);
             }
             Notice::Error { actor, error } => self.report_ability_error(Some(actor), &error),
             _ => {}

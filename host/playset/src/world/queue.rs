@@ -27,6 +27,8 @@ pub(super) enum Job {
     /// Gives a player the pawn that is due, and with `true` a new one in any case.
     Pawn(Player, bool),
     Activate(Actor, Name),
+    /// A client says that it has confirmed the targeting of this ability.
+    Targeted(Actor, Name),
     Message(Name, Option<Player>, Vec<u8>),
     /// Tells a unit that a timer or an undo of its will never run.
     Forget(UnitId, u64),
@@ -88,6 +90,7 @@ impl Engine<'_> {
                 let attempt = self.abilities.try_activate(actor, ability);
                 self.check(attempt);
             }
+            Job::Targeted(actor, ability) => self.take_early_targets(actor, ability),
             Job::Message(name, sender, bytes) => {
                 let other = sender.map(Player::controller).into();
                 self.broadcast(

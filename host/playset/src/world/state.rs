@@ -16,6 +16,7 @@ use super::ledger::Ledger;
 use super::loading::Loads;
 use super::players::PlayerState;
 use super::queue::{Job, Queue};
+use super::replica::Link;
 use super::timers::Timers;
 use super::units::{Hooks, UnitId, Units};
 use crate::mode::{Declared, Identity, Mode, Wants};
@@ -50,6 +51,7 @@ pub(super) struct State {
     pub(super) players: Vec<PlayerState>,
     pub(super) abilities: AbilitySystem,
     pub(super) replicated: FxHashMap<(Name, Option<Actor>), Vec<u8>>,
+    pub(super) link: Link,
     pub(super) own_states: Vec<Box<dyn Any + Send>>,
 
     pub(super) queue: Queue,
@@ -107,6 +109,7 @@ impl State {
             actors: Actors::default(),
             players: Vec::new(),
             replicated: FxHashMap::default(),
+            link: Link::default(),
             own_states: host.0.states.iter().map(|make| make()).collect(),
             queue,
             inputs: Vec::new(),

@@ -1,5 +1,16 @@
+use abi_stable::StableAbi;
 use abi_stable::std_types::{ROption, RSlice, RVec};
 use playset_core::{Actor, Name, Player};
+
+/// Where a player saw an actor.
+#[derive(Clone, Copy, Debug, StableAbi)]
+#[repr(C)]
+pub struct Sighting {
+    /// The actor.
+    pub actor: Actor,
+    /// The place.
+    pub position: [f32; 3],
+}
 
 capability! {
     /// Roles, replicated values and messages. All of it also works in a world with no network.
@@ -14,5 +25,13 @@ capability! {
         fn replicated(key: Name, actor: ROption<Actor>, out: &mut RVec<u8>) -> bool;
         /// Queues a message for the server from a local player, or else for one client or all.
         fn send(message: Name, to_server: bool, player: ROption<Player>, payload: RSlice<'_, u8>) -> ();
+        /// The server's tick, as well as this world knows it.
+        fn server_tick() -> u64;
+        /// How many finished ticks of this client's input the server's newest state does not reflect.
+        fn unconfirmed_ticks() -> u32;
+        /// Appends where a remote player saw the other actors as it gave this tick's input.
+        fn sightings(player: Player, out: &mut RVec<Sighting>) -> ();
+        /// Sets whether this call's cues and events stay on this machine, and says how it was before.
+        fn keep_local(local: bool) -> bool;
     }
 }

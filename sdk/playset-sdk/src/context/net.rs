@@ -1,8 +1,8 @@
 //! Roles, replicated values and messages.
 
-use playset_abi::Guest;
 use playset_abi::capability::Net;
-use playset_core::{Actor, Name, Player};
+use playset_abi::{Guest, RVec};
+use playset_core::{Actor, Name, Player, Vec3};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -69,6 +69,36 @@ impl Context {
         payload: &impl Serialize,
     ) -> Result<()> {
         send(message.into(), false, to, payload)
+    }
+
+    /// The server's tick, as well as this machine knows it. Use it with a tick that was replicated, since
+    /// a client's own [`tick`](Self::tick) counts from when it started.
+    pub fn server_tick(&self) -> u64 {
+        Guest.server_tick().unwrap_or(0)
+    }
+
+    /// On a client: how many of its finished ticks the replicated state does not reflect yet. A pack that
+    /// predicts compares that state with its own of so many ticks ago. With authority it is 0.
+    pub fn unconfirmed_ticks(&self) -> u32 {
+        Guest.unconfirmed_ticks().unwrap_or(0)
+    }
+
+    /// On a server: where a remote player saw the other actors as it gave this tick's input, within the
+    /// server's limit on looking back. It is empty for anybody else, who sees things as they are.
+    pub fn sightings(&self, player: Player) -> impl Iterator<Item = (Actor, Vec3)> + use<> {
+        let mut seen = RVec::new();
+        // Outside a callback nothing has been seen.
+        let _ = Guest.sightings(player, &mut seen);
+        seen.into_iter().map(|sighting| (sighting.actor, sighting.position))
+    }
+
+    /// The cues and events that `body` makes stay on this machine. Otherwise a server sends them to its
+    /// clients. Use it for what each machine works out for itself.
+    pub fn locally<T>(&mut self, body: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let before = Guest.keep_local(true).crossed()?;
+        let result = body(self);
+        Guest.keep_local(before).crossed()?;
+        result
     }
 }
 

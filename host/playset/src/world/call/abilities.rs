@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use super::{Call, refused};
 use crate::EventKind;
+use crate::world::Request;
 use crate::world::ledger::Grant;
 use crate::world::queue::Job;
 
@@ -100,6 +101,7 @@ impl Abilities for Call<'_> {
 
     fn activate(&mut self, actor: Actor, ability: Name) -> Outcome<()> {
         self.record(actor)?;
+        self.forward(actor, Request::Activate(ability));
         self.world.queue.push(Job::Activate(actor, ability));
         Ok(())
     }
@@ -125,6 +127,7 @@ impl Abilities for Call<'_> {
     }
 
     fn settle_targeting(&mut self, actor: Actor, confirm: bool) -> Outcome<()> {
+        self.forward(actor, if confirm { Request::Confirm } else { Request::Cancel });
         let _ = if confirm {
             self.world.abilities.confirm_all(actor)
         } else {
@@ -151,11 +154,9 @@ impl Abilities for Call<'_> {
         to: ROption<[f32; 3]>,
         magnitude: f64,
     ) -> Outcome<()> {
-        if self.world.config.role.has_display() {
-            let mut cue = Cue::new(name).magnitude(magnitude);
-            (cue.actor, cue.at, cue.to) = (actor.into(), at.into(), to.into());
-            self.world.emit(EventKind::Cue { cue: Box::new(cue), what: CueEvent::Executed });
-        }
+        let mut cue = Cue::new(name).magnitude(magnitude);
+        (cue.actor, cue.at, cue.to) = (actor.into(), at.into(), to.into());
+        self.show(EventKind::Cue { cue: Box::new(cue), what: CueEvent::Executed });
         Ok(())
     }
 }

@@ -1,9 +1,12 @@
-use playset_abi::capability::Net;
+use playset_abi::capability::{Net, Sighting};
 use playset_abi::{Outcome, ROption, RSlice, RVec};
 use playset_core::{Actor, Fault, Name, Player};
 use playset_sdk::{ActorRole, PlayerKind, Role};
 
 use super::Call;
+use crate::EventKind;
+use crate::world::Request;
+use crate::world::units::UnitId;
 use crate::world::ledger::Grant;
 use crate::world::queue::Job;
 
@@ -19,7 +22,38 @@ pub struct Outgoing {
     pub payload: Vec<u8>,
 }
 
+impl Call<'_> {
+    pub(super) fn show(&mut self, kind: EventKind) {
+        let travels = self.world.link.is_on && !self.local && !self.world.is_client_only(self.unit);
+        self.world.show(kind, travels);
+    }
+
+    /// Notes for the server what the local player asks through code that the server does not run.
+    pub(super) fn forward(&mut self, actor: Actor, request: Request) {
+        if self.unit == UnitId::GAME || self.world.is_client_only(self.unit) {
+            self.world.forward(actor, request);
+        }
+    }
+}
+
 impl Net for Call<'_> {
+    fn server_tick(&mut self) -> Outcome<u64> {
+        Ok(self.world.link.server_tick.unwrap_or(self.world.tick))
+    }
+
+    fn unconfirmed_ticks(&mut self) -> Outcome<u32> {
+        Ok(self.world.link.unconfirmed)
+    }
+
+    fn sightings(&mut self, player: Player, out: &mut RVec<Sighting>) -> Outcome<()> {
+        out.extend(self.world.sightings(player).map(|(actor, position)| Sighting { actor, position }));
+        Ok(())
+    }
+
+    fn keep_local(&mut self, local: bool) -> Outcome<bool> {
+        Ok(std::mem::replace(&mut self.local, local))
+    }
+
     fn role(&mut self) -> Outcome<u32> {
         Ok(self.world.config.role as u32)
     }

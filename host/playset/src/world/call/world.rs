@@ -73,7 +73,7 @@ impl World for Call<'_> {
         }
         let fields: Option<_> = serde_json::from_str(&fields)
             .map_err(|_| Fault::new("an event's fields must be a struct or a map"))?;
-        self.world.emit(EventKind::Pack {
+        self.show(EventKind::Pack {
             name,
             actor: actor.into(),
             fields: Box::new(fields.unwrap_or_default()),

@@ -1,0 +1,265 @@
+//! A world as a network layer reads and writes it.
+
+mod link;
+
+use std::sync::{Arc, Weak};
+
+pub(super) use link::Link;
+use playset_abilities::{Image, Moment, Start};
+use playset_catalog::{Diagnostic, Pack};
+use playset_core::{Actor, DefinitionKind, Name, Player, Vec3};
+use playset_input::TriggerState;
+
+use super::ledger::{Entry, Grant, Named};
+use super::queue::Job;
+use super::state::State;
+use super::units::UnitId;
+use crate::mode::Mode;
+use crate::prepare::Outline;
+use crate::{EventKind, World};
+
+/// What a player asks of the server beside its input actions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Request {
+    /// To start this ability.
+    Activate(Name),
+    /// To confirm whatever targeting waits.
+    Confirm,
+    /// To cancel it.
+    Cancel,
+    /// It has confirmed this ability's targeting, which on the server may not have begun yet.
+    Targeted(Name),
+}
+
+/// Differs after each commit, the removal of a failed feature included.
+#[derive(Clone, Debug, Default)]
+pub struct Revision(Weak<Mode>);
+
+impl PartialEq for Revision {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.ptr_eq(&other.0)
+    }
+}
+
+/// A world as a network layer reads and writes it.
+///
+/// It runs no pack code. What it queues happens in the world's next call that does.
+///
+/// ```
+/// use playset::{Host, Role, WorldConfig};
+///
+/// let mut world = Host::builder().build()?.world(WorldConfig::default().role(Role::Client));
+/// let rock = world.replica().spawn("Rock".into(), "rock").unwrap();
+/// world.replica().set_component(rock, "Mass".into(), Some("12"));
+/// assert_eq!(world.component(rock, "Mass"), Some(12));
+/// # Ok::<(), playset::Diagnostics>(())
+/// ```
+pub struct Replica<'a>(&'a mut State);
+
+impl World {
+    /// The view for a network layer. From the first call on, the world keeps a list of its cues and its
+    /// packs' events, which [`Replica::take_shown`] must empty.
+    pub fn replica(&mut self) -> Replica<'_> {
+        self.0.link.is_on = true;
+        Replica(&mut self.0)
+    }
+}
+
+/// # On either side
+impl Replica<'_> {
+    /// Tells modes apart cheaply.
+    pub fn revision(&self) -> Revision {
+        Revision(Arc::downgrade(&self.0.mode))
+    }
+
+    /// The mode.
+    pub fn outline(&self) -> Outline {
+        self.0.mode.outline()
+    }
+
+    /// The packs of the mode, those for the other side included.
+    pub fn packs(&self) -> impl Iterator<Item = &Arc<Pack>> {
+        self.0.mode.features.iter().map(|feature| &feature.planned.pack)
+    }
+
+    /// Takes the cues and pack events since the last call, apart from those that stay on this machine.
+    pub fn take_shown(&mut self) -> Vec<EventKind> {
+        std::mem::take(&mut self.0.link.shown)
+    }
+
+    /// Adds an event to the world's.
+    pub fn emit(&mut self, kind: EventKind) {
+        self.0.emit(kind);
+    }
+
+    /// Queues a pack's message from another machine: from this player's, or else from the server.
+    pub fn deliver(&mut self, name: Name, sender: Option<Player>, payload: Vec<u8>) {
+        self.0.queue.push(Job::Message(name, sender, payload));
+    }
+}
+
+/// # On a server
+impl Replica<'_> {
+    /// The input actions of the mode.
+    pub fn input_actions(&self) -> impl Iterator<Item = Name> {
+        self.0.mode.input.actions().map(|(name, _)| name)
+    }
+
+    /// An actor's components, each as JSON.
+    pub fn components(&self, actor: Actor) -> impl Iterator<Item = (Name, &str)> {
+        self.0.actors.get(actor).into_iter().flat_map(|record| &record.components).map(|it| (it.0, &*it.1))
+    }
+
+    /// An actor's input contexts, once for each grant.
+    pub fn contexts(&self, actor: Actor) -> impl Iterator<Item = Name> {
+        let living = self.0.actors.get(actor).into_iter().flat_map(move |_| self.0.ledger.of_actor(actor));
+        living.filter_map(|(_, entry)| match entry.grant {
+            Grant::Named(Named::Context(context)) => Some(context),
+            _ => None,
+        })
+    }
+
+    /// The values that packs replicate, in no order.
+    pub fn values(&self) -> impl Iterator<Item = (Name, Option<Actor>, &[u8])> {
+        self.0.replicated.iter().map(|(&(key, actor), value)| (key, actor, &value[..]))
+    }
+
+    /// Sets an input action of a remote player, from the next tick on.
+    pub fn drive(&mut self, player: Player, action: Name, state: TriggerState, value: Vec3) {
+        self.0.player_mut(player).into_iter().for_each(|player| _ = player.input.drive(action, state, value));
+    }
+
+    /// Carries out a remote player's request on its pawn, with the usual checks. It can start only an
+    /// ability that has an input action and starts by that.
+    pub fn request(&mut self, player: Player, request: Request) {
+        let Some(pawn) = self.0.player(player).and_then(|player| player.pawn) else { return };
+        let abilities = &mut self.0.abilities;
+        match request {
+            Request::Activate(ability) => {
+                let start = abilities.definitions().ability(ability).map(|definition| definition.start);
+                if matches!(start, Some(Start::Press | Start::Held))
+                    && abilities.ability_owners(pawn, ability).any(|(_, input)| input.is_some())
+                {
+                    self.0.queue.push(Job::Activate(pawn, ability));
+                }
+            }
+            Request::Confirm => _ = abilities.confirm_all(pawn),
+            Request::Cancel => _ = abilities.cancel_targeting(pawn),
+            Request::Targeted(ability) => self.0.queue.push(Job::Targeted(pawn, ability)),
+        }
+    }
+
+    /// Remembers where actors stand on this tick, for `keep` ticks.
+    pub fn remember(&mut self, mut positions: Vec<(Actor, Vec3)>, keep: u64) {
+        let (now, past) = (self.0.tick, &mut self.0.link.past);
+        while past.get(1).is_some_and(|(tick, _)| tick.saturating_add(keep) <= now) {
+            past.pop_front();
+        }
+        positions.sort_unstable_by_key(|&(actor, _)| actor);
+        past.push_back((now, positions));
+    }
+
+    /// Says on which of the remembered ticks a remote player sees the others. `None` forgets the player.
+    pub fn set_view(&mut self, player: Player, tick: Option<u64>) {
+        match tick {
+            Some(tick) => self.0.link.views.insert(player, tick),
+            None => self.0.link.views.remove(&player),
+        };
+    }
+}
+
+/// # On a client
+impl Replica<'_> {
+    /// Makes an actor that no owner takes away. If the name is taken, it gets another.
+    ///
+    /// # Errors
+    /// There are too many actors.
+    pub fn spawn(&mut self, class: Name, name: &str) -> Result<Actor, Diagnostic> {
+        let name = self.0.actors.check_name(name).unwrap_or_default();
+        Ok(self.0.spawn(class, name)?)
+    }
+
+    /// Queues the end of an actor.
+    pub fn despawn(&mut self, actor: Actor) {
+        self.0.queue.push(Job::Despawn(actor));
+    }
+
+    /// Queues a possession, or the end of one.
+    pub fn possess(&mut self, player: Player, pawn: Option<Actor>) {
+        let pawn = pawn.filter(|&pawn| self.0.player(Player::from_controller(pawn)).is_none());
+        self.0.queue.push(Job::Possess(player, pawn));
+    }
+
+    /// Sets a component from JSON, or takes it back.
+    pub fn set_component(&mut self, actor: Actor, name: Name, json: Option<&str>) {
+        self.hold(actor, Named::Component(name), json.is_some());
+        let Some((record, json)) = self.0.actors.get_mut(actor).zip(json) else { return };
+        match record.components.binary_search_by_key(&name, |component| component.0) {
+            Ok(at) => json.clone_into(&mut record.components[at].1),
+            Err(at) => record.components.insert(at, (name, json.to_owned())),
+        }
+    }
+
+    /// Gives an actor those of these input contexts that no code on this machine looks after.
+    pub fn set_contexts(&mut self, actor: Actor, contexts: &[Name]) {
+        for context in self.contexts(actor).chain(contexts.iter().copied()).collect::<Vec<_>>() {
+            let (mode, definition) = (&self.0.mode, (DefinitionKind::InputContext, context));
+            let is_local = mode.units.iter().any(|unit| unit.definitions.contains(&definition));
+            let held = !is_local && contexts.contains(&context) && mode.input.context(context).is_some();
+            self.hold(actor, Named::Context(context), held);
+        }
+    }
+
+    /// Sets a replicated value, or takes it away.
+    pub fn set_value(&mut self, key: Name, actor: Option<Actor>, value: Option<&[u8]>) {
+        let (state, game) = (&mut *self.0, UnitId::GAME);
+        if actor.is_some_and(|actor| state.actors.get(actor).is_none()) {
+            return;
+        }
+        let Some(value) = value else {
+            let fits = |entry: &Entry| entry.actor == actor && matches!(entry.grant, Grant::Replicated(it) if it == key);
+            let token = state.ledger.of_owner(game).find(|(_, entry)| fits(entry)).map(|(token, _)| token);
+            return token.into_iter().for_each(|token| _ = state.revoke(token));
+        };
+        if state.replicated.insert((key, actor), value.to_vec()).is_none() {
+            state.ledger.add(Entry { grant: Grant::Replicated(key), actor, owner: game, maker: game });
+        }
+    }
+
+    /// See [`AbilitySystem::mirror`](playset_abilities::AbilitySystem::mirror). A fault comes as an event.
+    pub fn mirror(&mut self, actor: Actor, image: &Image, moment: Moment) {
+        let mirrored = self.0.abilities.mirror(actor, image, moment);
+        self.0.actors.get_mut(actor).into_iter().for_each(|it| it.equipped = !image.abilities.is_empty());
+        self.0.check(mirrored);
+    }
+
+    /// See [`AbilitySystem::note_predictions`](playset_abilities::AbilitySystem::note_predictions).
+    pub fn note_predictions(&mut self, actor: Actor, key: u64) {
+        self.0.abilities.note_predictions(actor, key);
+    }
+
+    /// Sets what packs get from `server_tick` and `unconfirmed_ticks`.
+    pub fn set_clock(&mut self, server_tick: u64, unconfirmed: u32) {
+        (self.0.link.server_tick, self.0.link.unconfirmed) = (Some(server_tick), unconfirmed);
+    }
+
+    /// Takes what the local player has asked for since the last call.
+    pub fn take_requests(&mut self) -> Vec<Request> {
+        std::mem::take(&mut self.0.link.requests)
+    }
+
+    /// Makes the game hold exactly one such grant, or none.
+    fn hold(&mut self, actor: Actor, named: Named, held: bool) {
+        let (state, game) = (&mut *self.0, UnitId::GAME);
+        if state.actors.get(actor).is_none() {
+            return;
+        }
+        let own = state.ledger.of_actor(actor).find(|(_, it)| it.owner == game && it.grant.is(named));
+        match own.map(|(token, _)| token) {
+            None if held => _ = state.grant(actor, named, game, game),
+            Some(token) if !held => _ = state.revoke(token),
+            _ => {}
+        }
+    }
+}
