@@ -1,4 +1,4 @@
-//! Every cue of this pack. A dedicated server makes none.
+//! Every cue of this pack. Each machine works out its own, and a dedicated server makes none.
 
 use playset_sdk::prelude::*;
 use playset_sdk::{AttributeChange, Cue, Role};
@@ -77,6 +77,6 @@ impl Cosmetics {
     }
 
     fn show(&self, cx: &mut Context, cue: Cue) -> Result<()> {
-        if self.role.has_display() { cx.cue(cue) } else { Ok(()) }
+        if self.role.has_display() { cx.locally(|cx| cx.cue(cue)) } else { Ok(()) }
     }
 }

@@ -1,1 +1,44 @@
 //! Replication and prediction for Playset worlds.
+//!
+//! A [`Server`] and a [`Client`] each tick a world, take bytes in and give [`Packet`]s out. They open no
+//! socket and read no clock, so a game can keep its own transport. [`UdpServer`] and [`UdpClient`] are the
+//! one that comes with them, and a [`SimulatedLink`] is one for tests.
+//!
+//! ```
+//! use playset::{Change, Host, Loading, Role, WorldConfig};
+//! use playset_net::{Client, Server, ServerConfig, SimulatedLink};
+//!
+//! let host = Host::builder().experience("explore", "pawn = 'Pawn.Hero'").build()?;
+//! let config = WorldConfig::default().loading(Loading::Blocking);
+//! let mut here = host.world(config.clone().role(Role::DedicatedServer));
+//! let mut there = host.world(config.role(Role::Client));
+//! here.apply(Change::switch("explore"))?;
+//!
+//! let mut server = Server::new(&mut here, ServerConfig::default())?;
+//! let mut client = Client::new(None);
+//! let mut link = SimulatedLink::connect(&mut server, 1).loss(0.05);
+//! for _ in 0..120 {
+//!     server.tick(&mut here);
+//!     client.tick(&mut there);
+//!     link.carry(&mut server, &mut client);
+//! }
+//! assert!(there.find_actor("player").is_some());
+//! # Ok::<(), playset::Diagnostics>(())
+//! ```
+#![forbid(unsafe_code)]
+
+mod agreement;
+mod client;
+mod delta;
+mod pose;
+mod protocol;
+mod server;
+mod simulated;
+mod task;
+mod udp;
+
+pub use client::{Client, Status};
+pub use protocol::{MAX_CLIENT_PACKET, MAX_SERVER_PACKET, PROTOCOL_VERSION, Packet};
+pub use server::{Peer, Server, ServerConfig};
+pub use simulated::SimulatedLink;
+pub use udp::{Access, PrivateKey, Token, UdpClient, UdpServer};

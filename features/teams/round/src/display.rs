@@ -30,7 +30,7 @@ impl Display {
     pub(crate) fn draw(&mut self, cx: &mut Context) -> Result<()> {
         let Some(board) = cx.replicated::<Board>(self.key, None)? else { return Ok(()) };
         self.draw_score(cx, &board, Team::Red)?;
-        let seconds = board.ends.saturating_sub(cx.tick()).div_ceil(cx.tick_rate().hertz().into());
+        let seconds = board.ends.saturating_sub(cx.server_tick()).div_ceil(cx.tick_rate().hertz().into());
         self.clock.show(cx, seconds, |_| {
             Ok(Widget::new("score", Content::Text(format!("{}:{:02}", seconds / 60, seconds % 60))))
         })?;

@@ -33,6 +33,8 @@ fn change(call: &mut Call<'_>, change: Change) -> Outcome {
     call.need_authority()?;
     if call.world().config().loading == Loading::Blocking {
         call.lent().apply(change)?;
+    } else if call.flag("--force").is_some() {
+        call.console.world_mut().request_forced(change);
     } else {
         call.console.world_mut().request(change);
     }

@@ -101,6 +101,11 @@ impl Preparation {
         request.overrides.blocks.extend(own.blocks.iter().copied().filter(is_local));
         request.overrides.pins.extend(own.pins.into_iter().filter(|(name, _)| is_local(name)));
 
+        for (name, _) in outline.experience.iter().chain(&outline.sets) {
+            if name.is_empty() || name.len() > 255 || name.contains(['/', '\\']) {
+                return Err(Diagnostic::error("the name of an experience or a set cannot be a path").into());
+            }
+        }
         let mut wants = Wants::default();
         catalog = outline.sets.iter().fold(catalog, |catalog, (name, text)| catalog.with_action_set(name, text));
         if let Some((name, text)) = &outline.experience {

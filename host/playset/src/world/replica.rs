@@ -16,7 +16,7 @@ use super::state::State;
 use super::units::UnitId;
 use crate::mode::Mode;
 use crate::prepare::Outline;
-use crate::{EventKind, World};
+use crate::{Change, EventKind, World};
 
 /// What a player asks of the server beside its input actions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,6 +64,15 @@ impl World {
         self.0.link.is_on = true;
         Replica(&mut self.0)
     }
+
+    /// Like [`request`](Self::request), but a server drops the clients that cannot follow, and goes on.
+    pub fn request_forced(&mut self, change: Change) {
+        let link = &mut self.0.link;
+        if link.is_on && !link.forced.contains(&change) {
+            link.forced.push(change.clone());
+        }
+        self.request(change);
+    }
 }
 
 /// # On either side
@@ -101,6 +110,11 @@ impl Replica<'_> {
 
 /// # On a server
 impl Replica<'_> {
+    /// Whether a change that was taken from the world came from [`World::request_forced`].
+    pub fn take_force(&mut self, change: &Change) -> bool {
+        self.0.link.forced.extract_if(.., |forced| forced == change).count() > 0
+    }
+
     /// The input actions of the mode.
     pub fn input_actions(&self) -> impl Iterator<Item = Name> {
         self.0.mode.input.actions().map(|(name, _)| name)

@@ -10,7 +10,7 @@ use playset_services::{Scene, vector};
 use rustc_hash::FxHashMap;
 
 use super::Request;
-use crate::EventKind;
+use crate::{Change, EventKind};
 use crate::mode::Identity;
 use crate::world::state::{Engine, State};
 use crate::world::units::UnitId;
@@ -26,6 +26,8 @@ pub(in crate::world) struct Link {
     pub(in crate::world) server_tick: Option<u64>,
     pub(in crate::world) unconfirmed: u32,
     pub(super) shown: Vec<EventKind>,
+    /// The requested changes that no client may refuse.
+    pub(super) forced: Vec<Change>,
     pub(super) requests: Vec<Request>,
     /// Where actors stood, oldest first, each list sorted.
     pub(super) past: VecDeque<(u64, Vec<(Actor, Vec3)>)>,

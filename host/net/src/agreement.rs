@@ -1,0 +1,122 @@
+//! Whether two machines have the same packs.
+
+use std::fs;
+use std::io;
+use std::path::Path;
+use std::sync::Arc;
+
+use playset::catalog::{Catalog, Pack, Side};
+use playset::replica::Outline;
+use playset::{Change, Diagnostic, Diagnostics, Name};
+use serde::{Deserialize, Serialize};
+
+type Hash = [u8; 16];
+
+/// A mode, and the content of the packs in it that both sides run.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Offer {
+    pub outline: Outline,
+    pub prints: Vec<Print>,
+}
+
+/// What a pack holds. It is the same on every platform.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Print {
+    name: String,
+    version: String,
+    manifest: Hash,
+    assets: Hash,
+    source: Option<[u8; 32]>,
+}
+
+impl Print {
+    /// A pack that is among `running` keeps the code and assets that it was loaded with, whatever has been
+    /// saved in its folder since.
+    fn of(pack: &Pack, running: &[Self], change: &Change) -> Result<Self, Diagnostic> {
+        let (name, version) = (pack.name.to_string(), pack.version.to_string());
+        let manifest = shorten(blake3::hash(pack.text().as_bytes()));
+        let reloads = matches!(change, Change::Reload(feature) if *feature == name);
+        if let Some(old) = running.iter().find(|old| !reloads && old.name == name && old.version == version) {
+            return Ok(Self { manifest, ..old.clone() });
+        }
+        let mut assets = blake3::Hasher::new();
+        if let Some(folder) = pack.folder.as_ref().map(|folder| folder.join("assets")).filter(|it| it.is_dir()) {
+            hash_folder(&folder, "", &mut assets).map_err(|error| {
+                Diagnostic::error(format!("cannot read the assets of `{name}`: {error}"))
+                    .help(format!("check that this user may read {}", folder.display()))
+            })?;
+        }
+        let source = pack.source_digest()?.map(|digest| *digest.as_bytes());
+        Ok(Self { name, version, manifest, assets: shorten(assets.finalize()), source })
+    }
+
+    /// This machine's print of the server's pack, if the two are the same.
+    fn matched(&self, catalog: &Catalog, running: &[Self], change: &Change) -> Result<Self, Diagnostic> {
+        let Self { name, version, .. } = self;
+        let refusal = |message: String| {
+            Diagnostic::error(message).help(format!("install the server's `{name}`: code never travels over the wire"))
+        };
+        let installed = Name::find(name).map_or(&[][..], |name| catalog.versions(name));
+        let Some(pack) = installed.iter().find(|pack| pack.version.to_string() == *version) else {
+            let versions = Vec::from_iter(installed.iter().map(|pack| pack.version.to_string())).join(", ");
+            let has = if versions.is_empty() { "does not have it".to_owned() } else { format!("has {versions}") };
+            return Err(refusal(format!("the server runs `{name}` {version}, and the client {has}")));
+        };
+        let own = Self::of(pack, running, change)?;
+        let parts = [
+            ("manifest", own.manifest != self.manifest),
+            ("assets", own.assets != self.assets),
+            ("source", own.source != self.source),
+        ];
+        match Vec::from_iter(parts.into_iter().filter(|part| part.1).map(|part| part.0)).join(" and ") {
+            parts if parts.is_empty() => Ok(own),
+            parts => Err(refusal(format!("`{name}` {version} differs from the server's in its {parts}"))),
+        }
+    }
+}
+
+impl Offer {
+    pub fn new<'p>(
+        outline: Outline,
+        packs: impl Iterator<Item = &'p Arc<Pack>>,
+        running: &[Print],
+        change: &Change,
+    ) -> Result<Self, Diagnostics> {
+        let shared = packs.filter(|pack| pack.side == Side::Both);
+        Ok(Self { outline, prints: shared.map(|pack| Print::of(pack, running, change)).collect::<Result<_, _>>()? })
+    }
+
+    /// Gives this machine's prints, or every difference.
+    pub fn check(&self, catalog: &Catalog, running: &[Print], change: &Change) -> Result<Vec<Print>, Diagnostics> {
+        let mut faults = Diagnostics::new();
+        let matched = self.prints.iter().map(|print| print.matched(catalog, running, change));
+        let own = matched.filter_map(|own| own.map_err(|fault| faults.push(fault)).ok()).collect();
+        faults.or(own)
+    }
+}
+
+fn shorten(hash: blake3::Hash) -> Hash {
+    std::array::from_fn(|at| hash.as_bytes()[at])
+}
+
+/// Hidden files and editors' backups are left out, and text has one kind of line end.
+fn hash_folder(folder: &Path, prefix: &str, hasher: &mut blake3::Hasher) -> io::Result<()> {
+    let mut entries = fs::read_dir(folder)?.collect::<io::Result<Vec<_>>>()?;
+    entries.sort_by_key(fs::DirEntry::file_name);
+    for entry in entries {
+        let (own, path) = (entry.file_name().to_string_lossy().into_owned(), entry.path());
+        let name = format!("{prefix}/{own}");
+        if own.starts_with('.') || own.ends_with('~') {
+            continue;
+        } else if path.is_dir() {
+            hash_folder(&path, &name, hasher)?;
+        } else if path.is_file() {
+            let bytes = fs::read(&path)?;
+            let text = str::from_utf8(&bytes).map(|text| text.replace("\r\n", "\n"));
+            for part in [name.as_bytes(), text.as_ref().map_or(&bytes, |text| text.as_bytes())] {
+                hasher.update(&(part.len() as u64).to_le_bytes()).update(part);
+            }
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,123 @@
+//! netcode's keys and connect tokens, as one line of text each.
+
+use std::fmt;
+use std::net::SocketAddr;
+use std::str::FromStr;
+use std::time::Duration;
+
+use playset::Diagnostic;
+use renet_netcode::{ConnectToken, NETCODE_KEY_BYTES, generate_random_bytes};
+
+use super::{PROTOCOL_ID, unix_time};
+
+const FORMAT: u32 = 1;
+/// netcode's own time-out, which is longer than a server's and a client's.
+const TIMEOUT_SECONDS: i32 = 15;
+
+/// The secret that a server shares with whatever issues its tokens. `Debug` does not show it.
+///
+/// ```
+/// use std::time::Duration;
+/// use playset_net::{PrivateKey, Token};
+///
+/// let key: PrivateKey = PrivateKey::generate().to_text().parse()?;
+/// let token = key.issue("127.0.0.1:7777".parse().unwrap(), Duration::from_secs(300))?;
+/// assert!(token.to_text().parse::<Token>().is_ok());
+/// # Ok::<(), playset::Diagnostic>(())
+/// ```
+#[derive(Clone)]
+pub struct PrivateKey(pub(super) [u8; NETCODE_KEY_BYTES]);
+
+/// Lets one client into one server. It holds that connection's keys, so hand it over in secret.
+#[derive(Clone)]
+pub struct Token(Box<ConnectToken>);
+
+impl PrivateKey {
+    /// A new key, from the system's random numbers.
+    pub fn generate() -> Self {
+        Self(generate_random_bytes())
+    }
+
+    /// The text that `parse` reads.
+    pub fn to_text(&self) -> String {
+        write("key", &self.0)
+    }
+
+    /// A token for the server that clients reach at this address, to be used within `lifetime`.
+    ///
+    /// # Errors
+    /// netcode cannot seal it.
+    pub fn issue(&self, server: SocketAddr, lifetime: Duration) -> Result<Token, Diagnostic> {
+        let (client, seconds) = (u64::from_le_bytes(generate_random_bytes()), lifetime.as_secs().min(1 << 40));
+        ConnectToken::generate(unix_time(), PROTOCOL_ID, seconds, client, TIMEOUT_SECONDS, vec![server], None, &self.0)
+            .map(|token| Token(Box::new(token)))
+            .map_err(|error| Diagnostic::error(format!("cannot make a token: {error}")))
+    }
+}
+
+impl Token {
+    /// The text that `parse` reads.
+    pub fn to_text(&self) -> String {
+        let mut bytes = Vec::new();
+        self.0.write(&mut bytes).expect("a Vec takes every write");
+        write("token", &bytes)
+    }
+
+    pub(super) fn for_server(self, server: SocketAddr) -> Result<ConnectToken, Diagnostic> {
+        let refusal = |message: String| Err(Diagnostic::error(message).help("ask for a new token"));
+        match self.0.server_addresses[0] {
+            Some(named) if named != server => refusal(format!("the token is for {named}, and not for {server}")),
+            _ if self.0.expire_timestamp <= unix_time().as_secs() => refusal("the token has expired".to_owned()),
+            _ => Ok(*self.0),
+        }
+    }
+}
+
+impl FromStr for PrivateKey {
+    type Err = Diagnostic;
+
+    fn from_str(text: &str) -> Result<Self, Diagnostic> {
+        read("key", text)?.try_into().map(Self).map_err(|_| damaged("key"))
+    }
+}
+
+impl FromStr for Token {
+    type Err = Diagnostic;
+
+    fn from_str(text: &str) -> Result<Self, Diagnostic> {
+        let token = ConnectToken::read(&mut &read("token", text)?[..]).ok();
+        let is_whole = |it: &ConnectToken| it.server_addresses[0].is_some() && it.create_timestamp <= it.expire_timestamp;
+        token.filter(is_whole).map(|token| Self(Box::new(token))).ok_or_else(|| damaged("token"))
+    }
+}
+
+impl fmt::Debug for PrivateKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("PrivateKey").finish_non_exhaustive()
+    }
+}
+
+impl fmt::Debug for Token {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Token").field("server", &self.0.server_addresses[0]).finish_non_exhaustive()
+    }
+}
+
+fn write(kind: &str, bytes: &[u8]) -> String {
+    format!("playset-{kind}-{FORMAT}:") + &bytes.iter().map(|byte| format!("{byte:02x}")).collect::<String>()
+}
+
+fn read(kind: &str, text: &str) -> Result<Vec<u8>, Diagnostic> {
+    let parts = text.trim().strip_prefix(&format!("playset-{kind}-")).and_then(|rest| rest.split_once(':'));
+    let (format, digits) = parts.ok_or_else(|| damaged(kind))?;
+    if format.parse::<u32>().map_err(|_| damaged(kind))? > FORMAT {
+        return Err(Diagnostic::error(format!("a newer Playset made this {kind}")).help("upgrade Playset"));
+    }
+    let byte = |at: usize| u8::from_str_radix(digits.get(at..at + 2)?, 16).ok();
+    (0..digits.len()).step_by(2).map(byte).collect::<Option<_>>().ok_or_else(|| damaged(kind))
+}
+
+fn damaged(kind: &str) -> Diagnostic {
+    Diagnostic::error(format!("this is not a whole {kind}"))
+        .help(format!("a {kind} is one line that starts with `playset-{kind}-{FORMAT}:`"))
+}
