@@ -1,0 +1,74 @@
+//! `playset serve`
+
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+
+use playset::{Change, Console, Prominence, Role, WorldConfig};
+
+use super::Outcome;
+use crate::Session;
+use crate::app::App;
+use crate::network::agones::Agones;
+use crate::network::{Admission, DEFAULT_ADDRESS};
+
+/// Run a dedicated server, with the console on standard input
+#[derive(clap::Args)]
+pub(crate) struct Serve {
+    /// A name, or the path of a file
+    experience: String,
+    /// The UDP address to listen on; port 0 takes any that is free
+    #[arg(long, value_name = "ADDR", default_value = DEFAULT_ADDRESS)]
+    listen: String,
+    #[command(flatten)]
+    admission: Admission,
+    /// Report to the Agones sidecar, and play the experience that the allocation names
+    #[arg(long)]
+    agones: bool,
+    /// Run the console commands in this file, or with - those on standard input, and then end
+    #[arg(long, value_name = "FILE")]
+    script: Option<PathBuf>,
+    /// Ticks a second, which clients take over
+    #[arg(long, value_name = "HZ", default_value_t = 60, value_parser = clap::value_parser!(u32).range(1..=10_000))]
+    tick_rate: u32,
+    /// Seeds the packs' random numbers
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Print every event, and not only the telling ones
+    #[arg(long, short)]
+    verbose: bool,
+}
+
+impl Serve {
+    pub fn run(self, app: &mut App) -> Outcome {
+        let agones = self.agones.then(|| Agones::start(&app.output)).transpose()?;
+        let listener = match &agones {
+            Some(agones) => self.admission.listener(&self.listen, Some(&|| agones.public_address()))?,
+            None => self.admission.listener(&self.listen, None)?,
+        };
+        let config = WorldConfig::default().tick_rate(self.tick_rate).seed(self.seed);
+        let world = app.host()?.world(config.role(Role::DedicatedServer));
+        let shown = if self.verbose { Prominence::Detail } else { Prominence::Play };
+        let mut session = Session::new(Console::new(world), app.output.clone(), shown);
+        self.script.iter().try_for_each(|script| session.read_script(script))?;
+
+        let loaded = session.console_mut().world_mut().apply(Change::switch(&self.experience));
+        session.flush();
+        loaded?;
+        let network = listener.open(session.console_mut().world_mut(), &app.output, agones)?;
+        session.connect(network);
+        if self.script.is_none() {
+            attend(&mut session)?;
+        }
+        session.run();
+        Ok(())
+    }
+}
+
+/// Takes lines from the terminal, or from whatever standard input is. Its end does not end the run.
+pub(super) fn attend(session: &mut Session) -> Outcome {
+    if io::stdin().is_terminal() && io::stdout().is_terminal() {
+        return session.open_prompt();
+    }
+    session.end_after(Some(u64::MAX));
+    session.read_script(Path::new("-"))
+}
