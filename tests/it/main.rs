@@ -1,4 +1,5 @@
 //! End-to-end tests, in one binary.
 
 mod embedding;
+mod network;
 mod packs;

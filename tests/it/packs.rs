@@ -2,7 +2,7 @@
 
 mod abilities;
 mod bots;
-mod game;
+pub mod game;
 mod menus;
 mod removal;
 mod rounds;

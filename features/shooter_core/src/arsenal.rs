@@ -164,6 +164,36 @@ impl Arsenal {
         })
     }
 
+    pub(crate) fn has_weapons_of(&self, other: &Self) -> bool {
+        self.slots
+            .iter()
+            .map(|slot| Arc::as_ptr(&slot.weapon))
+            .eq(other.slots.iter().map(|slot| Arc::as_ptr(&slot.weapon)))
+    }
+
+    /// Takes over the status that the server had on this tick, and says whether that changed anything. A
+    /// reload or an equip that is news is taken to have just begun.
+    pub(crate) fn adopt(&mut self, actual: Status, tick: u64) -> bool {
+        let (before, slot) = (self.status(), actual.slot as usize);
+        if before == Some(actual) || actual.slots as usize != self.slots.len() || slot >= self.slots.len() {
+            return false;
+        }
+        let Slot { weapon, clip, ammo, .. } = &mut self.slots[slot];
+        *clip = actual.clip;
+        *ammo = actual.reserve.map_or(*ammo, |reserve| reserve.saturating_add(actual.clip));
+        let until = |time| tick.saturating_add(self.rate.ticks(time));
+        self.busy = match (actual.state, self.busy.filter(|_| slot == self.current)) {
+            (State::Reloading, known @ Some(Busy::Reloading(_))) => known,
+            (State::Equipping, known @ Some(Busy::Equipping(_))) => known,
+            (State::Reloading, _) => Some(Busy::Reloading(until(weapon.reload_time))),
+            (State::Equipping, _) => Some(Busy::Equipping(until(weapon.equip_time))),
+            _ => None,
+        };
+        self.burst = self.burst.filter(|_| self.busy.is_none() && slot == self.current);
+        self.current = slot;
+        self.status() != before
+    }
+
     /// Runs one tick, and appends what the weapon that is then in hand did.
     pub(crate) fn step(&mut self, tick: u64, intent: Intent, out: &mut Vec<Happening>) {
         if self.slots.is_empty() {

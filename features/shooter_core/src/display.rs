@@ -43,10 +43,7 @@ impl Shooter {
         for viewer in &mut self.display.viewers {
             let (player, pawn) = (Some(viewer.player), cx.pawn(viewer.player));
             let armed = self.armed.iter().find(|armed| Some(armed.pawn) == pawn);
-            let status: Option<Status> = match armed {
-                Some(armed) => cx.replicated(self.names.status, Some(armed.pawn))?.flatten(),
-                None => None,
-            };
+            let status = armed.and_then(|armed| armed.arsenal.status());
             match armed
                 .zip(status)
                 .and_then(|(armed, status)| Some((armed.pawn, status, armed.arsenal.weapon(status.slot)?)))

@@ -1,13 +1,14 @@
 //! Weapons, health, death and respawn.
 //!
-//! The side with authority runs each pawn's [`Arsenal`] and replicates the result. Every side with a
-//! display draws its HUD from that.
+//! The side with authority runs each pawn's [`Arsenal`] and replicates the result. A client runs its
+//! own pawn's ahead of that. It sends the server only its input, so it can claim no shot and no hit.
 
 mod add_weapon;
 mod arsenal;
 mod cosmetics;
 mod display;
 mod life;
+mod prediction;
 mod projectile;
 mod shot;
 
@@ -20,6 +21,7 @@ use crate::arsenal::{Arsenal, Happening, Intent, What};
 use crate::cosmetics::Cosmetics;
 use crate::display::Display;
 use crate::life::Life;
+use crate::prediction::History;
 use crate::projectile::Projectile;
 use crate::shot::{Burst, Shot};
 
@@ -49,6 +51,7 @@ struct Names {
     event: Name,
     status: Name,
     burst: Name,
+    dead: Name,
 }
 
 /// A pawn that has been given a weapon.
@@ -60,6 +63,7 @@ struct Armed {
     replicated: Option<Status>,
     /// The burst counter: as counted here, or on a client as last shown.
     shots: Option<u32>,
+    history: History,
 }
 
 /// The fields of the event `weapon`.
@@ -81,13 +85,9 @@ impl Feature for Shooter {
     fn stage(settings: Settings, registrar: &mut Registrar<Self>) -> Result<Self> {
         let (role, scene) = (registrar.role(), registrar.service()?);
         registrar.provide::<dyn Weapons>()?;
-        if role.has_authority() {
-            registrar.on_tick(Self::simulate)?;
-            Self::on_request(registrar, "reload", |requests| requests.reload = true)?;
-            Self::on_request(registrar, "next_weapon", |requests| requests.next_weapon = true)?;
-        } else {
-            registrar.on_tick(Self::show_bursts)?;
-        }
+        registrar.on_tick(if role.has_authority() { Self::simulate } else { Self::predict })?;
+        Self::on_request(registrar, "reload", |requests| requests.reload = true)?;
+        Self::on_request(registrar, "next_weapon", |requests| requests.next_weapon = true)?;
         Ok(Self {
             scene,
             names: Names {
@@ -96,6 +96,7 @@ impl Feature for Shooter {
                 event: "weapon".into(),
                 status: "weapon.status".into(),
                 burst: "weapon.burst".into(),
+                dead: "State.Dead".into(),
             },
             armed: Vec::new(),
             projectiles: Vec::new(),
@@ -124,6 +125,7 @@ impl Weapons for Shooter {
                 requests: Intent::default(),
                 replicated: None,
                 shots: None,
+                history: History::default(),
             });
         }
         self.armed(pawn).into_iter().for_each(|armed| armed.arsenal.add(weapon));
@@ -169,13 +171,11 @@ impl Shooter {
         self.fly_projectiles(cx)?;
         let tick = cx.tick();
         for at in 0..self.armed.len() {
-            let Armed { pawn, arsenal, requests, .. } = &mut self.armed[at];
-            let fire = cx.is_running(*pawn, self.names.fire_ability);
-            let is_down = |player| cx.input(player, self.names.fire_input).0 == TriggerState::Triggered;
-            let held = !fire && arsenal.is_pressed() && cx.player_of(*pawn).is_some_and(is_down);
+            let intent = self.take_intent(cx, at);
+            let Armed { pawn, arsenal, .. } = &mut self.armed[at];
             self.happenings.clear();
             if !self.life.is_dead(*pawn) {
-                arsenal.step(tick, Intent { fire, held, ..std::mem::take(requests) }, &mut self.happenings);
+                arsenal.step(tick, intent, &mut self.happenings);
             }
             for index in 0..self.happenings.len() {
                 self.carry_out(cx, at, self.happenings[index])?;
@@ -185,6 +185,14 @@ impl Shooter {
         Ok(())
     }
 
+    fn take_intent(&mut self, cx: &Context, at: usize) -> Intent {
+        let Armed { pawn, arsenal, requests, .. } = &mut self.armed[at];
+        let fire = cx.is_running(*pawn, self.names.fire_ability);
+        let is_down = |player| cx.input(player, self.names.fire_input).0 == TriggerState::Triggered;
+        let held = !fire && arsenal.is_pressed() && cx.player_of(*pawn).is_some_and(is_down);
+        Intent { fire, held, ..std::mem::take(requests) }
+    }
+
     fn carry_out(&mut self, cx: &mut Context, at: usize, happening: Happening) -> Result<()> {
         let Happening { what, clip, ammo, spread } = happening;
         let Armed { pawn, ref arsenal, ref mut shots, .. } = self.armed[at];
@@ -192,9 +200,12 @@ impl Shooter {
         let Some(weapon) = arsenal.weapon(slot).cloned() else { return Ok(()) };
         let seed = (what == What::Fired).then(|| cx.random() as u32);
         let report = Report { weapon: &weapon.name, what, clip, ammo, seed, spread: seed.map(|_| spread) };
-        cx.emit(self.names.event, Some(pawn), &report)?;
+        cx.locally(|cx| cx.emit(self.names.event, Some(pawn), &report))?;
         let Some(seed) = seed else { return Ok(()) };
         let shot = Shot { aim: self.scene.aim(cx, pawn)?, spread, seed };
+        if !cx.role().has_authority() {
+            return self.show_shot(cx, pawn, Some(&weapon), shot);
+        }
         let counter = *shots.insert(shots.unwrap_or(0).wrapping_add(1));
         cx.replicate(self.names.burst, Some(pawn), &Burst { counter, slot, shot })?;
         self.fire(cx, pawn, weapon, shot)

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use playset_sdk::prelude::*;
-use playset_services::{Ray, Scene};
+use playset_services::{Ray, Scene, as_seen_by};
 use serde::{Deserialize, Serialize};
 use shooter_api::{Kind, Weapon, shot_direction};
 
@@ -47,7 +47,7 @@ impl Shooter {
         if weapon.kind == Kind::Projectile {
             return self.launch(cx, pawn, weapon, ray);
         }
-        let hit = self.scene.raycast(cx, ray)?;
+        let hit = as_seen_by(cx, self.scene, pawn, |cx| self.scene.raycast(cx, ray))?;
         self.cosmetics.tracer(cx, ray, hit)?;
         match hit.and_then(|hit| hit.actor) {
             Some(victim) => self.life.hurt(cx, victim, weapon.damage, pawn, &weapon),
@@ -55,23 +55,30 @@ impl Shooter {
         }
     }
 
-    /// On a client: shows the newest shot of each pawn whose burst counter has moved.
-    pub(crate) fn show_bursts(&mut self, cx: &mut Context) -> Result<()> {
-        for armed in &mut self.armed {
-            let burst = cx.replicated::<Burst>(self.names.burst, Some(armed.pawn))?;
-            let counter = burst.map_or(0, |burst| burst.counter);
-            // What was fired before this machine first looked is not shown.
-            let moved = armed.shots.replace(counter).is_some_and(|shown| shown != counter);
-            let Some(burst) = burst.filter(|_| moved) else { continue };
-            self.cosmetics.muzzle(cx, armed.pawn)?;
-            if let Some(weapon) =
-                armed.arsenal.weapon(burst.slot).filter(|weapon| weapon.kind == Kind::Instant)
-            {
-                let ray = burst.shot.ray(cx, self.scene, armed.pawn, weapon.range)?;
-                let hit = self.scene.raycast(cx, ray)?;
-                self.cosmetics.tracer(cx, ray, hit)?;
-            }
-        }
-        Ok(())
+    /// On a client: shows another's newest shot if its burst counter has moved.
+    pub(crate) fn show_burst(&mut self, cx: &mut Context, at: usize) -> Result<()> {
+        let armed = &mut self.armed[at];
+        let burst = cx.replicated::<Burst>(self.names.burst, Some(armed.pawn))?;
+        let counter = burst.map_or(0, |burst| burst.counter);
+        // What was fired before this machine first looked is not shown.
+        let moved = armed.shots.replace(counter).is_some_and(|shown| shown != counter);
+        let Some(Burst { slot, shot, .. }) = burst.filter(|_| moved) else { return Ok(()) };
+        let armed = &self.armed[at];
+        self.show_shot(cx, armed.pawn, armed.arsenal.weapon(slot), shot)
+    }
+
+    /// On a client: a shot's effects, and nothing else.
+    pub(crate) fn show_shot(
+        &self,
+        cx: &mut Context,
+        pawn: Actor,
+        weapon: Option<&Arc<Weapon>>,
+        shot: Shot,
+    ) -> Result<()> {
+        self.cosmetics.muzzle(cx, pawn)?;
+        let Some(weapon) = weapon.filter(|weapon| weapon.kind == Kind::Instant) else { return Ok(()) };
+        let ray = shot.ray(cx, self.scene, pawn, weapon.range)?;
+        let hit = self.scene.raycast(cx, ray)?;
+        self.cosmetics.tracer(cx, ray, hit)
     }
 }

@@ -4,6 +4,7 @@ mod check;
 mod completions;
 mod dist;
 mod install;
+mod join;
 mod list;
 mod new;
 mod overrides;
@@ -12,6 +13,8 @@ mod plan;
 pub(crate) mod probe;
 mod run;
 mod schema;
+mod serve;
+mod token;
 mod uninstall;
 mod why;
 
@@ -25,6 +28,9 @@ pub(crate) type Outcome<T = ()> = Result<T, Diagnostics>;
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
     Run(run::Run),
+    Serve(serve::Serve),
+    Join(join::Join),
+    Token(token::Token),
     Plan(plan::Plan),
     Check(check::Check),
     List(list::List),
@@ -47,6 +53,9 @@ impl Command {
     pub fn run(self, app: &mut App) -> Outcome {
         match self {
             Self::Run(command) => command.run(app),
+            Self::Serve(command) => command.run(app),
+            Self::Join(command) => command.run(app),
+            Self::Token(command) => command.run(app),
             Self::Plan(command) => command.run(app),
             Self::Check(command) => command.run(app),
             Self::List(command) => command.run(app),

@@ -16,6 +16,7 @@ mod command;
 mod compiler;
 mod interrupt;
 mod log;
+mod network;
 mod output;
 mod scaffold;
 mod schema;

@@ -51,7 +51,11 @@ pub(crate) enum Network {
 impl Admission {
     /// Checks all that can be checked before anything is built. `assigned` gives the public address if
     /// one is needed and none was given.
-    pub fn listener(&self, address: &str, assigned: Option<&dyn Fn() -> Outcome<SocketAddr>>) -> Outcome<Listener> {
+    pub fn listener(
+        &self,
+        address: &str,
+        assigned: Option<&dyn Fn() -> Outcome<SocketAddr>>,
+    ) -> Outcome<Listener> {
         let address = resolve(address)?;
         let access = match &self.key {
             Some(file) => {
@@ -61,7 +65,8 @@ impl Admission {
                     public.push(assigned()?);
                 }
                 if public.is_empty() && address.ip().is_unspecified() {
-                    let error = Diagnostic::error(format!("no token can name {address}, which is every address"));
+                    let error =
+                        Diagnostic::error(format!("no token can name {address}, which is every address"));
                     return Err(error.help("give the one that clients connect to with --public ADDR").into());
                 }
                 Access::Tokens { key, public }
@@ -69,7 +74,8 @@ impl Admission {
             None if self.insecure || address.ip().is_loopback() => Access::Open,
             None => {
                 let error = Diagnostic::error(format!("{address} is not loopback, so anybody could join"));
-                let help = "make a key with `playset token --new-key FILE` and give --key FILE, or give --insecure";
+                let help =
+                    "make a key with `playset token --new-key FILE` and give --key FILE, or give --insecure";
                 return Err(error.help(help).into());
             }
         };
@@ -85,7 +91,8 @@ impl Listener {
         let server = Box::new(Server::new(world, self.config)?);
         let udp = Box::new(UdpServer::bind(&server, self.address, self.access)?);
         let address = udp.address();
-        output.result(&json!({ "event": "listening", "address": address }), &format!("listening on {address}"));
+        output
+            .result(&json!({ "event": "listening", "address": address }), &format!("listening on {address}"));
         Ok(Network::Serving { server, udp, agones })
     }
 }
@@ -129,7 +136,8 @@ impl Drop for Network {
 /// A name that has both kinds of address gives its IPv4 one, so that `localhost` means the same to both sides.
 pub(crate) fn resolve(address: &str) -> Outcome<SocketAddr> {
     let found = address.to_socket_addrs().map_err(|error| error.to_string());
-    let found = found.and_then(|found| found.min_by_key(SocketAddr::is_ipv6).ok_or("it has no address".to_owned()));
+    let found =
+        found.and_then(|found| found.min_by_key(SocketAddr::is_ipv6).ok_or("it has no address".to_owned()));
     found.map_err(|why| {
         Diagnostic::error(format!("`{address}` is not an address: {why}"))
             .help(format!("give a host and a port, as in {DEFAULT_ADDRESS}"))

@@ -16,6 +16,7 @@ use self::feed::Feed;
 use self::prompt::Prompt;
 use crate::command::Outcome;
 use crate::interrupt;
+use crate::network::Network;
 use crate::output::Output;
 use crate::watch::Watch;
 
@@ -49,6 +50,8 @@ pub struct Session {
     feed: Feed,
     input: Option<Input>,
     watch: Option<Watch>,
+    /// It ticks the first world.
+    network: Option<Network>,
     /// `None` while only `tick` moves time.
     clock: Option<Clock>,
     polled: Instant,
@@ -87,6 +90,7 @@ impl Session {
             output,
             input: None,
             watch: None,
+            network: None,
             clock: None,
             polled: Instant::now(),
             owed: 0,
@@ -132,6 +136,12 @@ impl Session {
 
     pub(crate) fn watch(&mut self, watch: Watch) {
         self.watch = Some(watch);
+    }
+
+    /// From now on the first world is a server or a client, in real time.
+    pub(crate) fn connect(&mut self, network: Network) {
+        self.network = Some(network);
+        self.start_clock();
     }
 
     /// Runs to the end with no front end.
@@ -258,7 +268,13 @@ impl Session {
     fn take_tick(&mut self, tick: &mut impl FnMut(&mut World)) -> bool {
         let owes = self.owes_ticks();
         match self.clock.as_mut().map(|clock| clock.take(Instant::now())) {
-            Some(true) => self.console.worlds_mut().for_each(tick),
+            Some(true) => {
+                let mut worlds = self.console.worlds_mut();
+                let end = self.network.as_mut().and_then(|network| network.tick(worlds.next()?));
+                worlds.for_each(tick);
+                end.iter().for_each(|errors| self.output.diagnostics(errors));
+                self.quit |= end.is_some();
+            }
             None if owes => tick(self.console.world_mut()),
             _ => return false,
         }
@@ -270,7 +286,8 @@ impl Session {
     /// In a script, each command finishes before the next begins. A person need not wait for a load.
     fn listens(&self) -> bool {
         let is_script = matches!(self.input, Some(Input { source: Source::Script { .. }, .. }));
-        self.owed == 0 && !(is_script && self.clock.is_some() && self.console.is_loading())
+        let is_loading = self.console.is_loading() || self.network.as_ref().is_some_and(Network::is_loading);
+        self.owed == 0 && !(is_script && self.clock.is_some() && is_loading)
     }
 
     fn take_line(&mut self) -> bool {

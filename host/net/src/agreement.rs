@@ -40,7 +40,9 @@ impl Print {
             return Ok(Self { manifest, ..old.clone() });
         }
         let mut assets = blake3::Hasher::new();
-        if let Some(folder) = pack.folder.as_ref().map(|folder| folder.join("assets")).filter(|it| it.is_dir()) {
+        if let Some(folder) =
+            pack.folder.as_ref().map(|folder| folder.join("assets")).filter(|it| it.is_dir())
+        {
             hash_folder(&folder, "", &mut assets).map_err(|error| {
                 Diagnostic::error(format!("cannot read the assets of `{name}`: {error}"))
                     .help(format!("check that this user may read {}", folder.display()))
@@ -54,12 +56,14 @@ impl Print {
     fn matched(&self, catalog: &Catalog, running: &[Self], change: &Change) -> Result<Self, Diagnostic> {
         let Self { name, version, .. } = self;
         let refusal = |message: String| {
-            Diagnostic::error(message).help(format!("install the server's `{name}`: code never travels over the wire"))
+            Diagnostic::error(message)
+                .help(format!("install the server's `{name}`: code never travels over the wire"))
         };
         let installed = Name::find(name).map_or(&[][..], |name| catalog.versions(name));
         let Some(pack) = installed.iter().find(|pack| pack.version.to_string() == *version) else {
             let versions = Vec::from_iter(installed.iter().map(|pack| pack.version.to_string())).join(", ");
-            let has = if versions.is_empty() { "does not have it".to_owned() } else { format!("has {versions}") };
+            let has =
+                if versions.is_empty() { "does not have it".to_owned() } else { format!("has {versions}") };
             return Err(refusal(format!("the server runs `{name}` {version}, and the client {has}")));
         };
         let own = Self::of(pack, running, change)?;
@@ -83,11 +87,19 @@ impl Offer {
         change: &Change,
     ) -> Result<Self, Diagnostics> {
         let shared = packs.filter(|pack| pack.side == Side::Both);
-        Ok(Self { outline, prints: shared.map(|pack| Print::of(pack, running, change)).collect::<Result<_, _>>()? })
+        Ok(Self {
+            outline,
+            prints: shared.map(|pack| Print::of(pack, running, change)).collect::<Result<_, _>>()?,
+        })
     }
 
     /// Gives this machine's prints, or every difference.
-    pub fn check(&self, catalog: &Catalog, running: &[Print], change: &Change) -> Result<Vec<Print>, Diagnostics> {
+    pub fn check(
+        &self,
+        catalog: &Catalog,
+        running: &[Print],
+        change: &Change,
+    ) -> Result<Vec<Print>, Diagnostics> {
         let mut faults = Diagnostics::new();
         let matched = self.prints.iter().map(|print| print.matched(catalog, running, change));
         let own = matched.filter_map(|own| own.map_err(|fault| faults.push(fault)).ok()).collect();

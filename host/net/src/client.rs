@@ -17,8 +17,8 @@ use self::motion::{Clock, Prediction};
 use self::outgoing::Frames;
 use crate::pose::{Pose, Rounded};
 use crate::protocol::{
-    ActorId, MAX_CLIENT_PACKET, MAX_SERVER_PACKET, MAX_TICK, PROTOCOL_VERSION, Packet, ToClient, ToServer, clip,
-    decode, version_mismatch, version_of,
+    ActorId, MAX_CLIENT_PACKET, MAX_SERVER_PACKET, MAX_TICK, PROTOCOL_VERSION, Packet, ToClient, ToServer,
+    clip, decode, version_mismatch, version_of,
 };
 use crate::server::report;
 
@@ -207,7 +207,8 @@ impl Client {
         }
         self.silence += 1;
         if self.silence > TIMEOUT_SECONDS * u64::from(rate.hertz()) {
-            let error = Diagnostic::error(format!("the server has not answered for {TIMEOUT_SECONDS} seconds"));
+            let error =
+                Diagnostic::error(format!("the server has not answered for {TIMEOUT_SECONDS} seconds"));
             return Err(error.help("check that it still runs, and that this machine can reach it").into());
         }
         let player = *self.player.get_or_insert_with(|| {
@@ -225,7 +226,12 @@ impl Client {
         Ok(())
     }
 
-    fn read_inbox(&mut self, world: &mut World, game: &mut dyn Any, player: Player) -> Result<(), Diagnostics> {
+    fn read_inbox(
+        &mut self,
+        world: &mut World,
+        game: &mut dyn Any,
+        player: Player,
+    ) -> Result<(), Diagnostics> {
         while let Some((message, size)) = self.inbox.pop_front() {
             match message {
                 ToClient::Prepare { serial, change, offer } => {
@@ -289,13 +295,18 @@ impl Client {
         let view = self.clock.view(world.config().tick_rate);
         self.outbox.push(self.frames.next(world, player, &self.mirror.names, view));
         for message in Vec::from_iter(world.drain_messages()) {
-            let packet =
-                Packet::reliable(&ToServer::Message { name: message.name.to_string(), payload: message.payload });
+            let packet = Packet::reliable(&ToServer::Message {
+                name: message.name.to_string(),
+                payload: message.payload,
+            });
             if packet.bytes.len() <= MAX_CLIENT_PACKET {
                 self.outbox.push(packet);
             } else {
                 let error = Diagnostic::error(format!("the message `{}` is too large to send", message.name));
-                report(world, error.help(format!("with its name it may have {MAX_CLIENT_PACKET} bytes: split it")));
+                report(
+                    world,
+                    error.help(format!("with its name it may have {MAX_CLIENT_PACKET} bytes: split it")),
+                );
             }
         }
     }

@@ -46,7 +46,10 @@ pub(crate) enum Delta {
     Abilities(Vec<Ability>),
     Effects(Vec<Effect>),
     Tags(Vec<NameId>),
-    Blocks { inputs: Vec<NameId>, inhibited: bool },
+    Blocks {
+        inputs: Vec<NameId>,
+        inhibited: bool,
+    },
     Contexts(Vec<NameId>),
     Component(NameId, Option<String>),
     Possesses(Option<ActorId>),
@@ -85,7 +88,11 @@ pub(crate) struct Effect {
 
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Shown {
-    Cue { at: Option<Vec3>, to: Option<Vec3>, magnitude: Number },
+    Cue {
+        at: Option<Vec3>,
+        to: Option<Vec3>,
+        magnitude: Number,
+    },
     /// A pack's event, with its fields as JSON.
     Event(String),
 }

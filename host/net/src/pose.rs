@@ -49,6 +49,9 @@ impl Pose {
 
 impl From<Rounded> for Pose {
     fn from(Rounded(position, aim): Rounded) -> Self {
-        Self { position: position.map(|axis| axis as f32 / STEPS), aim: aim.map(|axis| f32::from(axis) / STEPS) }
+        Self {
+            position: position.map(|axis| axis as f32 / STEPS),
+            aim: aim.map(|axis| f32::from(axis) / STEPS),
+        }
     }
 }

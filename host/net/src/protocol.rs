@@ -40,27 +40,63 @@ pub(crate) type ActorId = u32;
 /// The first variant keeps its place and its first field in every version.
 #[derive(Serialize, Deserialize)]
 pub(crate) enum ToServer {
-    Hello { version: u32, name: Option<String> },
+    Hello {
+        version: u32,
+        name: Option<String>,
+    },
     /// The newest frames, of which the last has this key. With none, it is only a sign of life.
-    Input { key: u64, frames: Vec<Frame> },
-    Prepared { serial: u32, refusal: Option<String> },
-    Message { name: String, payload: Vec<u8> },
+    Input {
+        key: u64,
+        frames: Vec<Frame>,
+    },
+    Prepared {
+        serial: u32,
+        refusal: Option<String>,
+    },
+    Message {
+        name: String,
+        payload: Vec<u8>,
+    },
 }
 
 /// The first two variants keep their places and fields in every version.
 #[derive(Serialize, Deserialize)]
 pub(crate) enum ToClient {
-    Welcome { version: u32, tick_rate: u32 },
-    Bye { reason: String },
+    Welcome {
+        version: u32,
+        tick_rate: u32,
+    },
+    Bye {
+        reason: String,
+    },
     Alive,
-    Prepare { serial: u32, change: Change, offer: Box<Offer> },
+    Prepare {
+        serial: u32,
+        change: Change,
+        offer: Box<Offer>,
+    },
     Abandon,
-    Commit { serial: u32 },
+    Commit {
+        serial: u32,
+    },
     /// `confirmed` is the key of the last frame that the server has played.
-    Update { tick: u64, confirmed: u64, you: ActorId, changes: Changes },
+    Update {
+        tick: u64,
+        confirmed: u64,
+        you: ActorId,
+        changes: Changes,
+    },
     /// The actors that are on the move, and exactly where the client's own pawn is.
-    Poses { tick: u64, confirmed: u64, own: Option<(ActorId, Pose)>, moving: Vec<(ActorId, Rounded)> },
-    Message { name: String, payload: Vec<u8> },
+    Poses {
+        tick: u64,
+        confirmed: u64,
+        own: Option<(ActorId, Pose)>,
+        moving: Vec<(ActorId, Rounded)>,
+    },
+    Message {
+        name: String,
+        payload: Vec<u8>,
+    },
 }
 
 /// One tick of a player's input.

@@ -10,7 +10,6 @@ use std::any::Any;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-
 use playset::{Diagnostic, Diagnostics, EventKind, Loading, Player, PlayerKind, Role, TickRate, World};
 use serde_json::{Value, json};
 
@@ -87,14 +86,23 @@ impl Server {
         let modes = Modes::new(world)?;
         world.set_loading(Loading::Manual);
         let (rate, now) = (world.config().tick_rate, world.ticks());
-        Ok(Self { config, rate, now, connections: BTreeMap::new(), peers_made: 0, modes, shadow: Shadow::default() })
+        Ok(Self {
+            config,
+            rate,
+            now,
+            connections: BTreeMap::new(),
+            peers_made: 0,
+            modes,
+            shadow: Shadow::default(),
+        })
     }
 
     /// Opens a connection. If the server is full, it is closed at once with a packet that says so.
     pub fn connect(&mut self) -> Peer {
         let mut connection = Connection::new(self.now, self.rate);
         if self.connections.values().filter(|it| it.is_open()).count() >= self.config.max_clients {
-            connection.close(&format!("the server is full: it takes {} clients", self.config.max_clients), false);
+            connection
+                .close(&format!("the server is full: it takes {} clients", self.config.max_clients), false);
         }
         self.peers_made += 1;
         self.connections.insert(Peer(self.peers_made), connection);
@@ -227,8 +235,11 @@ impl Server {
                 false => &*everything.get_or_insert_with(|| encode(&self.shadow.everything())),
             };
             connection.send(Packet::update(tick, confirmed, you, changes));
-            let mut own = world.pawn(player).and_then(|pawn| Some((shadow::id_of(pawn), self.shadow.pose(pawn)?)));
-            chunks.iter().for_each(|chunk| connection.send(Packet::poses(tick, confirmed, own.take(), chunk)));
+            let mut own =
+                world.pawn(player).and_then(|pawn| Some((shadow::id_of(pawn), self.shadow.pose(pawn)?)));
+            chunks
+                .iter()
+                .for_each(|chunk| connection.send(Packet::poses(tick, confirmed, own.take(), chunk)));
             for (_, packet) in messages.iter().filter(|(to, _)| to.is_none_or(|to| to == player)) {
                 connection.send(packet.clone());
             }
@@ -238,7 +249,8 @@ impl Server {
 
 /// Gives a client that has loaded the mode its player.
 fn admit(connection: &mut Connection, world: &mut World) {
-    let named = connection.name.as_ref().and_then(|name| world.add_named_player(name, PlayerKind::Remote).ok());
+    let named =
+        connection.name.as_ref().and_then(|name| world.add_named_player(name, PlayerKind::Remote).ok());
     let player = named.unwrap_or_else(|| world.add_player(PlayerKind::Remote));
     connection.name = world.player_name(player).map(str::to_owned);
     (connection.player, connection.phase) = (Some(player), Phase::Playing);

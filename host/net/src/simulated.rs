@@ -37,7 +37,8 @@ struct Lane {
 impl SimulatedLink {
     /// Opens a connection on the server.
     pub fn connect(server: &mut Server, seed: u64) -> Self {
-        let (mut near, mut far) = (RenetServer::new(channels::config()), RenetClient::new(channels::config()));
+        let (mut near, mut far) =
+            (RenetServer::new(channels::config()), RenetClient::new(channels::config()));
         near.add_connection(0);
         far.set_connected();
         let (peer, none, lanes) = (server.connect(), Duration::ZERO, Default::default());
@@ -93,7 +94,8 @@ impl SimulatedLink {
     fn launch(&mut self, lane: usize, datagrams: Vec<Vec<u8>>) {
         for datagram in datagrams {
             let is_lost = self.fraction() < self.loss;
-            let delay = (self.latency + self.jitter.mul_f64(2.0 * self.fraction())).saturating_sub(self.jitter);
+            let delay =
+                (self.latency + self.jitter.mul_f64(2.0 * self.fraction())).saturating_sub(self.jitter);
             let (due, lane) = (self.now + delay, &mut self.lanes[lane]);
             lane.bytes += datagram.len() as u64 + OVERHEAD;
             if !is_lost {

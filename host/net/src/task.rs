@@ -22,14 +22,18 @@ impl<T: Send + 'static> Task<T> {
         }
         let (thread, result) = match thread::Builder::new().name("playset-prepare".to_owned()).spawn(work) {
             Ok(thread) => (Some(thread), None),
-            Err(error) => (None, Some(Err(Diagnostic::error(format!("no thread can be had: {error}")).into()))),
+            Err(error) => {
+                (None, Some(Err(Diagnostic::error(format!("no thread can be had: {error}")).into())))
+            }
         };
         Self { thread, result, progress }
     }
 
     /// Gives the result once, when it is there.
     pub fn poll(&mut self) -> Option<Result<T, Diagnostics>> {
-        let Some(thread) = self.thread.take_if(|thread| thread.is_finished()) else { return self.result.take() };
+        let Some(thread) = self.thread.take_if(|thread| thread.is_finished()) else {
+            return self.result.take();
+        };
         Some(thread.join().unwrap_or_else(|_| Err(Diagnostic::error("preparing a change panicked").into())))
     }
 }

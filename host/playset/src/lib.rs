@@ -32,8 +32,8 @@ mod host;
 mod mirror;
 mod mode;
 mod prepare;
-pub mod testing;
 pub mod replica;
+pub mod testing;
 mod world;
 
 pub use change::Change;

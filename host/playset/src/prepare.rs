@@ -15,13 +15,13 @@ use std::sync::Arc;
 use difference::Difference;
 pub(crate) use input_kinds::Panics;
 pub(crate) use libraries::compile;
+pub use outline::{Outline, OutlinedPack};
 use playset_abi::Instance;
 use playset_abi::code::hook;
 use playset_catalog::{
     Catalog, Diagnostic, Diagnostics, Linked, Overrides, Plan, Request, Severity, SourceId, link, resolve,
 };
 use playset_core::Name;
-pub use outline::{Outline, OutlinedPack};
 pub use progress::Progress;
 pub(crate) use stage::{Staged, stage_game};
 use units::Staging;

@@ -13,7 +13,7 @@ pub use actor::{Actor, Player};
 pub use fault::{Fault, Path, Step};
 pub use name::Name;
 #[doc(hidden)]
-pub use name::{Interner, share_names};
+pub use name::{Interner, share_names, with_known_names};
 pub use read::{DefinitionKind, Reference, from_value, from_value_ignoring_unknown};
 pub use serde_json::Value;
 pub use text::{did_you_mean, nearest, printable};

@@ -1,6 +1,7 @@
 //! Interned, dotted names.
 #![allow(unsafe_code)]
 
+use std::cell::Cell;
 use std::cmp::Ordering;
 use std::fmt;
 use std::hash::{Hash, Hasher};
@@ -40,6 +41,20 @@ unsafe impl Sync for Entry {}
 static ROOT: Entry = Entry { text: "".as_ptr(), len: 0, parent: None };
 static TABLE: RwLock<FxHashMap<&'static str, Name>> = RwLock::new(FxHashMap::with_hasher(FxBuildHasher));
 static HOST: OnceLock<Interner> = OnceLock::new();
+
+thread_local!(static ONLY_KNOWN: Cell<bool> = const { Cell::new(false) });
+
+/// While `read` runs, deserializing a name that does not exist fails, so that its input cannot grow the table.
+pub fn with_known_names<T>(read: impl FnOnce() -> T) -> T {
+    struct Restore(bool);
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            ONLY_KNOWN.set(self.0);
+        }
+    }
+    let _restore = Restore(ONLY_KNOWN.replace(true));
+    read()
+}
 
 /// Looks a name up in another copy of this crate, and adds it if the flag is set.
 pub type Interner = fn(&str, bool) -> Option<Name>;
@@ -190,6 +205,9 @@ impl<'de> Deserialize<'de> for Name {
             }
 
             fn visit_str<E: serde::de::Error>(self, text: &str) -> Result<Name, E> {
+                if ONLY_KNOWN.get() && Name::find(text).is_none() {
+                    return Err(E::custom("nothing here has that name"));
+                }
                 Name::parse(text).map_err(E::custom)
             }
         }

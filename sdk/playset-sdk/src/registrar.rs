@@ -166,7 +166,7 @@ impl<F: Send + 'static> Registrar<F> {
     }
 
     /// Hears a network message. On the server it comes with the player who sent it, and cannot be
-    /// trusted. One that does not read as a `T` is dropped.
+    /// trusted. One that does not read as a `T`, or that holds a [`Name`] which does not exist here, is dropped.
     pub fn on_message<T: DeserializeOwned>(
         &mut self,
         message: impl Into<Name>,
@@ -174,7 +174,8 @@ impl<F: Send + 'static> Registrar<F> {
     ) -> Result<()> {
         self.listen(hook::MESSAGE, message, 0.0, move |state, cx, message| {
             let sender = message.other.into_option().map(Player::from_controller);
-            Some(handler(state, cx, sender, postcard::from_bytes(&message.bytes).ok()?))
+            let payload = playset_core::with_known_names(|| postcard::from_bytes(&message.bytes));
+            Some(handler(state, cx, sender, payload.ok()?))
         })
     }
 

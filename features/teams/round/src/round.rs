@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::num::NonZeroU32;
 
 use playset_sdk::prelude::*;
-use playset_sdk::{GameplayEvent, Saved};
+use playset_sdk::{GameplayEvent, Role, Saved};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use teams_api::{Team, Teams};
@@ -13,6 +13,7 @@ use crate::board::{Board, FEED};
 use crate::display::Display;
 
 const SAVED_VERSION: u32 = 1;
+const MENU: &str = "front_end";
 const FEED_LINES: usize = 5;
 const FEED_SECONDS: f64 = 6.0;
 
@@ -25,7 +26,8 @@ pub struct Rules {
     pub time_limit: Seconds,
     /// How long the result is shown.
     pub result_time: Seconds,
-    /// The experience that follows. If it is empty, the result stays.
+    /// The experience that follows. If it is empty, the result stays. A dedicated server has nobody to
+    /// choose from a menu, so in place of `front_end` it plays the same mode again.
     pub next: String,
 }
 
@@ -190,7 +192,9 @@ impl Round {
         }
         let due = cx.tick() - board.ends >= cx.tick_rate().ticks(self.rules.result_time);
         if due && !self.rules.next.is_empty() && !std::mem::replace(&mut self.left, true) {
-            cx.switch_fresh(&self.rules.next)?;
+            let repeats = cx.role() == Role::DedicatedServer && self.rules.next == MENU;
+            let again = if repeats { cx.experiences()?.into_iter().find(|mode| mode.current) } else { None };
+            cx.switch_fresh(again.as_ref().map_or(&self.rules.next, |mode| &mode.name))?;
         }
         Ok(())
     }

@@ -65,7 +65,10 @@ impl AbilitySystem {
         }
         let state = self.actors.view(actor);
         let attributes = state.attributes.iter();
-        refill(&mut image.attributes, attributes.map(|it| AttributeDefinition { value: it.base, ..it.grants[0].1 }));
+        refill(
+            &mut image.attributes,
+            attributes.map(|it| AttributeDefinition { value: it.base, ..it.grants[0].1 }),
+        );
         refill(&mut image.tags, state.loose_tags.iter().map(|&(tag, _)| tag));
         refill(&mut image.blocked_inputs, state.blocked_inputs.iter().map(|&(action, _)| action));
         image.inhibited = !state.inhibitors.is_empty();
@@ -173,10 +176,14 @@ impl AbilitySystem {
 
     fn mirror_limits(&mut self, actor: Actor, image: &Image) -> Result<()> {
         let state = self.actors.living(actor);
-        let same = |a: &AttributeDefinition, b: &AttributeDefinition| (a.name, a.min, a.max) == (b.name, b.min, b.max);
+        let same = |a: &AttributeDefinition, b: &AttributeDefinition| {
+            (a.name, a.min, a.max) == (b.name, b.min, b.max)
+        };
         let held = state.attributes.iter().map(|it| &it.grants[0].1);
-        let stale: Vec<Name> =
-            held.filter(|old| !image.attributes.iter().any(|new| same(old, new))).map(|old| old.name).collect();
+        let stale: Vec<Name> = held
+            .filter(|old| !image.attributes.iter().any(|new| same(old, new)))
+            .map(|old| old.name)
+            .collect();
         if !stale.is_empty() {
             state.revoke_attributes(&stale, REMOTE, &mut self.out);
         }
@@ -217,16 +224,27 @@ impl AbilitySystem {
             let abilities = &mut self.actors.living(actor).abilities;
             let at = abilities.binary_search_by_key(&name, |it| it.name).unwrap_or_else(|at| {
                 let (ability, grants) = (Some(ability.clone()), SmallVec::new());
-                abilities.insert(at, Granted { name, ability, grants, running: None, ready: 0, tried: None, failure: None });
+                abilities.insert(
+                    at,
+                    Granted { name, ability, grants, running: None, ready: 0, tried: None, failure: None },
+                );
                 at
             });
             let granted = &mut abilities[at];
-            let inputs = wanted.inputs.iter().copied().map(Some).chain(wanted.inputs.is_empty().then_some(None));
+            let inputs =
+                wanted.inputs.iter().copied().map(Some).chain(wanted.inputs.is_empty().then_some(None));
             granted.grants = inputs.map(|input| (REMOTE, input)).collect();
 
             let watched = match mirror.abilities.iter().position(|it| it.name == name) {
                 Some(at) => &mut mirror.abilities[at],
-                None => mirror.abilities.push_mut(Watched { name, ready: 0, ready_key: 0, run: None, run_key: 0, copy: None }),
+                None => mirror.abilities.push_mut(Watched {
+                    name,
+                    ready: 0,
+                    ready_key: 0,
+                    run: None,
+                    run_key: 0,
+                    copy: None,
+                }),
             };
             if moment.covers(watched.ready_key) {
                 granted.ready = self.now.saturating_add(wanted.ready.saturating_sub(moment.tick));
@@ -280,10 +298,12 @@ impl AbilitySystem {
         for wanted in lasting() {
             // An accepted prediction becomes the real thing where it stands, so its cue does not restart.
             let predicted = |bound: &Bound| {
-                bound.id.is_none() && self.effects.get(bound.handle.0).is_some_and(|it| it.name == wanted.name)
+                bound.id.is_none()
+                    && self.effects.get(bound.handle.0).is_some_and(|it| it.name == wanted.name)
             };
             let known = mirror.effects.iter().position(|bound| bound.id == Some(wanted.id));
-            let at = known.or_else(|| mirror.effects.iter().position(|it| predicted(it) && moment.covers(it.key)));
+            let at =
+                known.or_else(|| mirror.effects.iter().position(|it| predicted(it) && moment.covers(it.key)));
             if at.is_some_and(|at| !moment.covers(mirror.effects[at].key)) {
                 continue;
             }
@@ -291,7 +311,8 @@ impl AbilitySystem {
             let Some(handle) = self.copy_effect(actor, old, wanted, moment) else { continue };
             mirror.effects.push(Bound { id: Some(wanted.id), handle, age: None, key: 0 });
         }
-        let over = |bound: &mut Bound| moment.covers(bound.key) && !lasting().any(|it| Some(it.id) == bound.id);
+        let over =
+            |bound: &mut Bound| moment.covers(bound.key) && !lasting().any(|it| Some(it.id) == bound.id);
         for bound in mirror.effects.extract_if(.., over) {
             self.drop_effect(bound.handle);
         }

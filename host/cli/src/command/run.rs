@@ -1,6 +1,7 @@
 //! `playset run`
 
 mod demonstration;
+mod listen;
 
 use std::env;
 use std::io::{self, IsTerminal};
@@ -11,11 +12,13 @@ use playset::{Change, Console, Diagnostic, Host, Loading, PlayerKind, Prominence
 use super::Outcome;
 use crate::Session;
 use crate::app::{App, Window};
+use crate::network::{Admission, DEFAULT_ADDRESS};
 use crate::output::Output;
 use crate::watch::Watch;
 
 /// Play an experience: in a window, at a prompt, or from a script
 #[derive(clap::Args)]
+#[command(group(clap::ArgGroup::new("admit").args(["key", "insecure", "max_clients"]).multiple(true).requires("listen")))]
 pub(crate) struct Run {
     /// A name, or the path of a file [default: front_end, main, or the only one]
     experience: Option<String>,
@@ -40,6 +43,11 @@ pub(crate) struct Run {
     /// Print every event, and not only the telling ones
     #[arg(long, short)]
     verbose: bool,
+    /// Play in real time, and let others join at this UDP address
+    #[arg(long, value_name = "ADDR", num_args = 0..=1, default_missing_value = DEFAULT_ADDRESS)]
+    listen: Option<String>,
+    #[command(flatten, next_help_heading = "With --listen")]
+    admission: Admission,
 }
 
 /// What drives a run.
@@ -60,6 +68,9 @@ impl Run {
     pub fn run(self, app: &mut App) -> Outcome {
         let host = app.host()?;
         let experience = self.experience.clone().map_or_else(|| default_experience(&host), Ok)?;
+        if let Some(address) = &self.listen {
+            return self.listen(app, &experience, address);
+        }
         let driver = self.driver(app);
         let mut session = self.session(app, &experience, &driver)?;
         if let Driver::Script(path) = &driver {
@@ -179,7 +190,7 @@ impl Run {
     }
 }
 
-fn has_display() -> bool {
+pub(super) fn has_display() -> bool {
     let is_set = |name| env::var_os(name).is_some_and(|value| !value.is_empty());
     cfg!(any(windows, target_os = "macos")) || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")
 }

@@ -37,7 +37,8 @@ impl Token {
                     .help("name a new file in a folder that exists; a key is never overwritten")
             })?;
             let file = file.display().to_string();
-            app.output.result(&json!({ "event": "key", "file": file }), &format!("wrote a new key to {file}"));
+            app.output
+                .result(&json!({ "event": "key", "file": file }), &format!("wrote a new key to {file}"));
         }
         if let Some((address, key)) = self.address.zip(self.key) {
             let (address, key) = (resolve(&address)?, read_secret::<PrivateKey>(&key)?);

@@ -1,9 +1,9 @@
 //! A server's life under Agones, through the REST API of its sidecar.
 
 use std::net::SocketAddr;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU8, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
@@ -58,7 +58,8 @@ impl Agones {
         let agent = config.timeout_global(Some(Duration::from_secs(1))).build().into();
         let (sidecar, pulse) = (Sidecar { agent, port }, Arc::new(AtomicU8::new(LOADING)));
         let ((stop, stopped), (allocate, allocations)) = (mpsc::channel(), mpsc::channel());
-        let reporter = Reporter { sidecar: sidecar.clone(), pulse: pulse.clone(), allocate, output: output.clone() };
+        let reporter =
+            Reporter { sidecar: sidecar.clone(), pulse: pulse.clone(), allocate, output: output.clone() };
         let thread = thread::spawn(move || reporter.run(&stopped));
         Ok(Self { sidecar, pulse, allocations, reporter: Some((stop, thread)), deadline: None })
     }
@@ -89,8 +90,12 @@ impl Agones {
             // The match starts afresh, since its clock has run while the server waited.
             let experience = wanted.or_else(|| Some(world.experience()?.name.to_string()))?;
             if !world.host().catalog().experience_names().any(|name| name == experience.as_str()) {
-                let error = Diagnostic::error(format!("the allocation asks for `{experience}`, which is no experience"));
-                return Some(error.help(format!("set the annotation {ANNOTATION} to a name in experiences/")).into());
+                let error = Diagnostic::error(format!(
+                    "the allocation asks for `{experience}`, which is no experience"
+                ));
+                return Some(
+                    error.help(format!("set the annotation {ANNOTATION} to a name in experiences/")).into(),
+                );
             }
             if let Err(faults) = world.host().plan(&experience) {
                 return Some(faults);
@@ -139,7 +144,11 @@ impl Reporter {
     }
 
     /// A world that has stopped ticking is not reported healthy.
-    fn report(&self, is_ready: &mut bool, allocation: &mut Option<Option<String>>) -> Result<(), ureq::Error> {
+    fn report(
+        &self,
+        is_ready: &mut bool,
+        allocation: &mut Option<Option<String>>,
+    ) -> Result<(), ureq::Error> {
         match self.pulse.compare_exchange(TICKED, SILENT, Ordering::Relaxed, Ordering::Relaxed) {
             Err(LOADING) => return self.sidecar.post("health"),
             Err(_) => return Ok(()),
@@ -153,7 +162,9 @@ impl Reporter {
         // The gateway has spelt this key both ways.
         let meta = server.get("object_meta").unwrap_or(&server["objectMeta"]);
         let wanted = meta["annotations"][ANNOTATION].as_str().map(str::to_owned);
-        if server["status"]["state"] == "Allocated" && allocation.replace(wanted.clone()).as_ref() != Some(&wanted) {
+        if server["status"]["state"] == "Allocated"
+            && allocation.replace(wanted.clone()).as_ref() != Some(&wanted)
+        {
             _ = self.allocate.send(wanted);
         }
         Ok(())

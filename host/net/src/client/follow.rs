@@ -41,7 +41,8 @@ impl Follower {
             let prints = wanted.check(&catalog, &running, &asked)?;
             Ok((preparation.follow(&wanted.outline, catalog)?, prints))
         });
-        self.next = Some(Next { serial, change, offer, base: world.replica().revision(), task, result: None });
+        self.next =
+            Some(Next { serial, change, offer, base: world.replica().revision(), task, result: None });
     }
 
     pub fn abandon(&mut self) {
@@ -65,7 +66,12 @@ impl Follower {
     }
 
     /// Gives `false` if the mode is not ready yet.
-    pub fn commit(&mut self, world: &mut World, game: &mut dyn Any, serial: u32) -> Result<bool, Diagnostics> {
+    pub fn commit(
+        &mut self,
+        world: &mut World,
+        game: &mut dyn Any,
+        serial: u32,
+    ) -> Result<bool, Diagnostics> {
         let mut next = self.next.take().filter(|next| next.serial == serial).ok_or_else(malformed)?;
         let Some(result) = next.result.take() else {
             self.next = Some(next);

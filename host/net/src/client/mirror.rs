@@ -146,7 +146,8 @@ impl Mirror {
                 name if *name == local_name => format!("{name}1"),
                 name => name.clone(),
             };
-            let mut add = |kind| world.add_named_player(&name, kind).unwrap_or_else(|_| world.add_player(kind));
+            let mut add =
+                |kind| world.add_named_player(&name, kind).unwrap_or_else(|_| world.add_player(kind));
             let actor = match spawn.kind {
                 _ if spawn.id == you => player.controller(),
                 Spawned::Person => add(PlayerKind::Remote).controller(),
@@ -175,7 +176,9 @@ impl Mirror {
         copy.is_stale |= !matches!(delta, Delta::Rests(_) | Delta::Component(..));
         match delta {
             Delta::Rests(pose) => copy.track.add(self.stamp.tick, pose.into(), true),
-            Delta::Component(name, json) => world.replica().set_component(actor, names.name(name)?, json.as_deref()),
+            Delta::Component(name, json) => {
+                world.replica().set_component(actor, names.name(name)?, json.as_deref())
+            }
             Delta::Possesses(_) => world.replica().possess(Player::from_controller(actor), pawn),
             Delta::Contexts(contexts) => copy.contexts = names.names(&contexts)?,
             delta => change_image(image, delta, names)?,
@@ -192,7 +195,11 @@ impl Mirror {
             let is_own = Some(copy.actor) == pawn || copy.actor == player.controller();
             let is_stale = std::mem::take(&mut copy.is_stale);
             if is_own {
-                replica.mirror(copy.actor, &copy.image, Moment { tick: tick + ahead, confirmed: Some(confirmed) });
+                replica.mirror(
+                    copy.actor,
+                    &copy.image,
+                    Moment { tick: tick + ahead, confirmed: Some(confirmed) },
+                );
             } else if is_stale || Some(copy.actor) == former {
                 replica.mirror(copy.actor, &copy.image, Moment { tick, confirmed: None });
             }
@@ -263,7 +270,9 @@ fn change_image(image: &mut Image, delta: Delta, names: &Names) -> Option<()> {
             image.effects = effects.collect::<Option<_>>()?;
         }
         Delta::Tags(tags) => image.tags = names.names(&tags)?,
-        Delta::Blocks { inputs, inhibited } => (image.blocked_inputs, image.inhibited) = (names.names(&inputs)?, inhibited),
+        Delta::Blocks { inputs, inhibited } => {
+            (image.blocked_inputs, image.inhibited) = (names.names(&inputs)?, inhibited)
+        }
         Delta::Rests(_) | Delta::Contexts(_) | Delta::Component(..) | Delta::Possesses(_) => {}
     }
     Some(())

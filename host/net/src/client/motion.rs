@@ -92,7 +92,11 @@ impl Track {
         let from = self.samples[0];
         let pose = self.samples.get(1).map_or(from.pose, |to| {
             // What was at rest set off only just before it was seen to move.
-            let start = if from.rests { to.tick.saturating_sub(update_interval(rate)).max(from.tick) } else { from.tick };
+            let start = if from.rests {
+                to.tick.saturating_sub(update_interval(rate)).max(from.tick)
+            } else {
+                from.tick
+            };
             let reach = JUMP_SPEED * rate.seconds(to.tick - start) as f32;
             if view <= start || vector::distance(from.pose.position, to.pose.position) > reach {
                 return from.pose;

@@ -20,7 +20,8 @@ impl Frames {
     /// The packet for the tick that has just run. What the server has no name for stays here.
     pub fn next(&mut self, world: &mut World, player: Player, names: &Names, view: u64) -> Packet {
         let actions = world.input(player).into_iter().flat_map(|input| input.actions());
-        let actions = actions.filter_map(|(name, state, value)| Some(Action::new(names.id(name)?, state, value)));
+        let actions =
+            actions.filter_map(|(name, state, value)| Some(Action::new(names.id(name)?, state, value)));
         let actions = actions.filter(|action| *action != action.at_rest()).take(MAX_ACTIONS).collect();
         let requests = world.replica().take_requests().into_iter().filter_map(|request| match request {
             Request::Activate(ability) => names.id(ability).map(Asked::Activate),

@@ -73,7 +73,9 @@ fn ask(connection: &mut Connection, serial: u32, change: &Change, offer: &Offer)
     connection.answer = None;
     // A path on this machine is none of a client's business.
     let change = match (change, &offer.outline.experience) {
-        (&Change::Switch { fresh, .. }, Some((name, _))) => Change::Switch { experience: name.clone(), fresh },
+        (&Change::Switch { fresh, .. }, Some((name, _))) => {
+            Change::Switch { experience: name.clone(), fresh }
+        }
         (Change::Switch { .. }, None) => Change::Refresh,
         _ => change.clone(),
     };
@@ -96,7 +98,8 @@ impl Server {
             && let Some(change) = world.take_request()
         {
             // Blocks and pins hold for the whole host, so no client can refuse them.
-            let is_forced = world.replica().take_force(&change) || *world.overrides() != world.host().overrides();
+            let is_forced =
+                world.replica().take_force(&change) || *world.overrides() != world.host().overrides();
             self.modes.begin(world, change, is_forced);
         }
         if let Some(pending) = self.modes.pending.take() {
@@ -149,14 +152,20 @@ impl Server {
     }
 
     /// Puts `pending` back unless it is over.
-    fn advance_change(&mut self, mut pending: Pending, world: &mut World, game: &mut dyn Any) -> Result<(), Diagnostics> {
+    fn advance_change(
+        &mut self,
+        mut pending: Pending,
+        world: &mut World,
+        game: &mut dyn Any,
+    ) -> Result<(), Diagnostics> {
         if let Step::Preparing(task) = &mut pending.step
             && let Some(result) = task.poll()
         {
             let (prepared, offer) = result?;
             let deadline = self.now.saturating_add(self.ticks(self.config.prepare_timeout));
             let serial = self.modes.next_serial();
-            pending.step = Step::Asking { prepared: Box::new(prepared), offer: Box::new(offer), serial, deadline };
+            pending.step =
+                Step::Asking { prepared: Box::new(prepared), offer: Box::new(offer), serial, deadline };
         }
         let Step::Asking { offer, serial, deadline, .. } = &pending.step else {
             self.modes.pending = Some(pending);
@@ -173,7 +182,8 @@ impl Server {
             return Ok(());
         }
 
-        let Pending { change, is_forced, step: Step::Asking { prepared, offer, serial, .. }, .. } = pending else {
+        let Pending { change, is_forced, step: Step::Asking { prepared, offer, serial, .. }, .. } = pending
+        else {
             return Ok(());
         };
         let objection = |connection: &Connection| match &connection.answer {
@@ -182,7 +192,9 @@ impl Server {
         };
         let objections = self.players().filter_map(|connection| {
             let (name, why) = (connection.name.as_deref().unwrap_or_default(), objection(connection)?);
-            let error = Diagnostic::error(format!("`{change}` is refused, since client `{name}` cannot follow: {why}"));
+            let error = Diagnostic::error(format!(
+                "`{change}` is refused, since client `{name}` cannot follow: {why}"
+            ));
             Some(error.help("give that client the packs, or add --force to go on without it"))
         });
         objections.filter(|_| !is_forced).collect::<Diagnostics>().or(())?;

@@ -96,7 +96,10 @@ impl Connection {
     /// An error is the reason to drop it.
     pub fn receive(&mut self, bytes: &[u8], now: u64) -> Result<(), String> {
         if bytes.len() > MAX_CLIENT_PACKET {
-            return Err(format!("it sent a packet of {} bytes, and the most is {MAX_CLIENT_PACKET}", bytes.len()));
+            return Err(format!(
+                "it sent a packet of {} bytes, and the most is {MAX_CLIENT_PACKET}",
+                bytes.len()
+            ));
         }
         self.allowance = self.allowance.checked_sub(1).ok_or("it flooded the server with packets")?;
         self.heard = now;
@@ -106,9 +109,12 @@ impl Connection {
         match (decode(bytes).ok_or("it sent a malformed packet")?, self.phase) {
             (ToServer::Hello { name, .. }, Phase::Opening) => {
                 let is_plain = |c: char| c.is_alphanumeric() || c == '_' || c == '-';
-                let is_name = |name: &String| (1..=LONGEST_NAME).contains(&name.len()) && name.chars().all(is_plain);
+                let is_name =
+                    |name: &String| (1..=LONGEST_NAME).contains(&name.len()) && name.chars().all(is_plain);
                 if !name.as_ref().is_none_or(is_name) {
-                    return Err(format!("a player's name is 1 to {LONGEST_NAME} bytes of letters, digits, _ and -"));
+                    return Err(format!(
+                        "a player's name is 1 to {LONGEST_NAME} bytes of letters, digits, _ and -"
+                    ));
                 }
                 (self.name, self.phase) = (name, Phase::Joining);
                 let welcome = ToClient::Welcome { version: PROTOCOL_VERSION, tick_rate: self.rate.hertz() };
@@ -119,7 +125,8 @@ impl Connection {
             (ToServer::Input { .. }, _) => {}
             (ToServer::Prepared { serial, refusal }, Phase::Joining | Phase::Playing) => {
                 if self.asked == Some(serial) {
-                    self.answer = Some(refusal.map_or(Ok(()), |why| Err(clip(&why, 1000).replace('\n', " "))));
+                    self.answer =
+                        Some(refusal.map_or(Ok(()), |why| Err(clip(&why, 1000).replace('\n', " "))));
                 }
             }
             // A name that does not exist here is one that no pack listens for.

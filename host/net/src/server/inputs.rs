@@ -54,7 +54,9 @@ impl Inputs {
                 }
                 let value = action.value().map(|axis| axis.clamp(-LARGEST_VALUE, LARGEST_VALUE));
                 actions.retain(|old| old.name != action.name);
-                actions.extend((*action != action.at_rest()).then(|| Action::new(action.name, action.state(), value)));
+                actions.extend(
+                    (*action != action.at_rest()).then(|| Action::new(action.name, action.state(), value)),
+                );
             }
             if actions.len() > MAX_ACTIONS || frame.requests.len() > MAX_REQUESTS {
                 return Err(IMPOSSIBLE);
@@ -86,7 +88,8 @@ impl Inputs {
             }
         };
         // What is held is set anew too, since its action may only now have been defined.
-        let released = action_changes(&self.held, &frame.actions).filter(|action| *action == action.at_rest());
+        let released =
+            action_changes(&self.held, &frame.actions).filter(|action| *action == action.at_rest());
         let released = Vec::from_iter(released);
         self.held.clone_from(&frame.actions);
         self.view = frame.view;

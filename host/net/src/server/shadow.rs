@@ -49,7 +49,8 @@ impl Shadow {
     pub fn advance(&mut self, world: &mut World, game: &mut dyn Any, rewind: u64) -> Changes {
         world.with(game).edit(|_| ());
         let actors = Vec::from_iter(world.actors());
-        let poses = world.with(game).edit(|cx| Vec::from_iter(actors.iter().map(|&it| (it, Pose::read(cx, it)))));
+        let poses =
+            world.with(game).edit(|cx| Vec::from_iter(actors.iter().map(|&it| (it, Pose::read(cx, it)))));
 
         let mut changes = Changes::default();
         let gone = self.actors.extract_if(.., |&actor, _| world.class(actor).is_none());
@@ -63,9 +64,11 @@ impl Shadow {
         replica.remember(poses.iter().map(|(actor, pose)| (*actor, pose.position)).collect(), rewind);
         changes.shown.extend(replica.take_shown().into_iter().filter_map(|event| {
             let (name, actor, shown) = match event {
-                EventKind::Cue { cue, .. } => {
-                    (cue.name, cue.actor, Shown::Cue { at: cue.at, to: cue.to, magnitude: Number::new(cue.magnitude) })
-                }
+                EventKind::Cue { cue, .. } => (
+                    cue.name,
+                    cue.actor,
+                    Shown::Cue { at: cue.at, to: cue.to, magnitude: Number::new(cue.magnitude) },
+                ),
                 EventKind::Pack { name, actor, fields } => {
                     (name, actor, Shown::Event(serde_json::to_string(&fields).ok()?))
                 }
@@ -82,7 +85,8 @@ impl Shadow {
         let (mut changes, nothing) = (Changes::default(), Holdings::default());
         for (&actor, seen) in &self.actors {
             changes.spawned.push(seen.spawn(actor, &mut self.names));
-            seen.holdings.since(&nothing, &mut self.names, |delta| changes.actors.push((id_of(actor), delta)));
+            seen.holdings
+                .since(&nothing, &mut self.names, |delta| changes.actors.push((id_of(actor), delta)));
         }
         for (&(key, actor), (value, _)) in &self.values {
             changes.values.push((self.names.id(key), actor.map(id_of), Some(value.clone())));
@@ -135,7 +139,9 @@ impl Shadow {
         let gone = gone.filter(|(_, actor)| actor.is_none_or(|actor| self.actors.contains_key(&actor)));
         changed.extend(gone.map(|(key, actor)| (key, actor, None)));
         changed.sort_unstable();
-        changes.values.extend(changed.into_iter().map(|(key, actor, it)| (self.names.id(key), actor.map(id_of), it)));
+        changes
+            .values
+            .extend(changed.into_iter().map(|(key, actor, it)| (self.names.id(key), actor.map(id_of), it)));
     }
 }
 
@@ -188,7 +194,8 @@ impl Holdings {
         for (name, json) in self.components.iter().filter(|component| !old.components.contains(component)) {
             say(Delta::Component(names.id(*name), Some(json.clone())));
         }
-        for (name, _) in old.components.iter().filter(|old| self.components.iter().all(|new| new.0 != old.0)) {
+        for (name, _) in old.components.iter().filter(|old| self.components.iter().all(|new| new.0 != old.0))
+        {
             say(Delta::Component(names.id(*name), None));
         }
         if self.pawn != old.pawn {
@@ -222,7 +229,8 @@ fn abilities_since(new: &Image, old: &Image, names: &mut Names, say: &mut impl F
     if new.abilities.len() == old.abilities.len()
         && pairs().all(|(new, old)| new.name == old.name && new.inputs == old.inputs)
     {
-        let changed = (0..).zip(pairs()).filter(|(_, (new, old))| (new.ready, new.run) != (old.ready, old.run));
+        let changed =
+            (0..).zip(pairs()).filter(|(_, (new, old))| (new.ready, new.run) != (old.ready, old.run));
         return changed.for_each(|(at, (new, _))| say(Delta::Run(at, new.ready, new.run)));
     }
     let abilities = new.abilities.iter().map(|ability| Ability {

@@ -15,7 +15,11 @@ pub(crate) fn config() -> ConnectionConfig {
     let channels = |max_memory_usage_bytes| {
         let reliable = SendType::ReliableOrdered { resend_time: RESEND_TIME };
         vec![
-            ChannelConfig { channel_id: UNRELIABLE, max_memory_usage_bytes: 1 << 20, send_type: SendType::Unreliable },
+            ChannelConfig {
+                channel_id: UNRELIABLE,
+                max_memory_usage_bytes: 1 << 20,
+                send_type: SendType::Unreliable,
+            },
             ChannelConfig { channel_id: RELIABLE, max_memory_usage_bytes, send_type: reliable },
         ]
     };
@@ -43,7 +47,12 @@ pub(crate) fn send_to_server(client: &mut Client, renet: &mut RenetClient) {
 }
 
 /// Gives the number of reliable packets.
-pub(crate) fn deliver_to_server(server: &mut Server, peer: Peer, renet: &mut RenetServer, id: ClientId) -> u64 {
+pub(crate) fn deliver_to_server(
+    server: &mut Server,
+    peer: Peer,
+    renet: &mut RenetServer,
+    id: ClientId,
+) -> u64 {
     let mut deliver = |channel: u8| {
         let packets = std::iter::from_fn(|| renet.receive_message(id, channel));
         packets.map(|bytes| server.receive(peer, &bytes)).count() as u64

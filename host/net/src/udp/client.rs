@@ -6,7 +6,9 @@ use std::time::{Duration, Instant};
 
 use playset::Diagnostic;
 use renet::RenetClient;
-use renet_netcode::{ClientAuthentication, NetcodeClientTransport, NetcodeDisconnectReason, generate_random_bytes};
+use renet_netcode::{
+    ClientAuthentication, NetcodeClientTransport, NetcodeDisconnectReason, generate_random_bytes,
+};
 
 use super::{PROTOCOL_ID, Token, channels, unix_time};
 use crate::{Client, Status};

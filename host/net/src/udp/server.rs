@@ -113,7 +113,8 @@ impl UdpServer {
             match self.socket.recv_from(&mut buffer) {
                 Ok((length, from)) => {
                     let result = self.netcode.process_packet(from, &mut buffer[..length]);
-                    let mut ends = Ends { socket: &self.socket, renet: &mut self.renet, remotes: &mut self.remotes };
+                    let mut ends =
+                        Ends { socket: &self.socket, renet: &mut self.renet, remotes: &mut self.remotes };
                     ends.handle(result, server, "it left");
                 }
                 Err(error) if error.kind() == io::ErrorKind::WouldBlock => break,
@@ -184,11 +185,15 @@ impl Ends<'_> {
             }
             ServerResult::ClientDisconnected { client_id, addr, payload } => {
                 self.renet.remove_connection(client_id);
-                self.remotes.remove(&client_id).into_iter().for_each(|it| server.disconnect(it.peer, farewell));
+                self.remotes
+                    .remove(&client_id)
+                    .into_iter()
+                    .for_each(|it| server.disconnect(it.peer, farewell));
                 payload.into_iter().for_each(|payload| _ = self.socket.send_to(payload, addr));
             }
             ServerResult::Payload { client_id, payload } => {
-                let Some(remote) = self.remotes.get_mut(&client_id).filter(|it| server.is_connected(it.peer)) else {
+                let Some(remote) = self.remotes.get_mut(&client_id).filter(|it| server.is_connected(it.peer))
+                else {
                     return;
                 };
                 remote.allowance -= 1.0;

@@ -48,10 +48,20 @@ impl PrivateKey {
     /// # Errors
     /// netcode cannot seal it.
     pub fn issue(&self, server: SocketAddr, lifetime: Duration) -> Result<Token, Diagnostic> {
-        let (client, seconds) = (u64::from_le_bytes(generate_random_bytes()), lifetime.as_secs().min(1 << 40));
-        ConnectToken::generate(unix_time(), PROTOCOL_ID, seconds, client, TIMEOUT_SECONDS, vec![server], None, &self.0)
-            .map(|token| Token(Box::new(token)))
-            .map_err(|error| Diagnostic::error(format!("cannot make a token: {error}")))
+        let (client, seconds) =
+            (u64::from_le_bytes(generate_random_bytes()), lifetime.as_secs().min(1 << 40));
+        ConnectToken::generate(
+            unix_time(),
+            PROTOCOL_ID,
+            seconds,
+            client,
+            TIMEOUT_SECONDS,
+            vec![server],
+            None,
+            &self.0,
+        )
+        .map(|token| Token(Box::new(token)))
+        .map_err(|error| Diagnostic::error(format!("cannot make a token: {error}")))
     }
 }
 
@@ -66,8 +76,12 @@ impl Token {
     pub(super) fn for_server(self, server: SocketAddr) -> Result<ConnectToken, Diagnostic> {
         let refusal = |message: String| Err(Diagnostic::error(message).help("ask for a new token"));
         match self.0.server_addresses[0] {
-            Some(named) if named != server => refusal(format!("the token is for {named}, and not for {server}")),
-            _ if self.0.expire_timestamp <= unix_time().as_secs() => refusal("the token has expired".to_owned()),
+            Some(named) if named != server => {
+                refusal(format!("the token is for {named}, and not for {server}"))
+            }
+            _ if self.0.expire_timestamp <= unix_time().as_secs() => {
+                refusal("the token has expired".to_owned())
+            }
             _ => Ok(*self.0),
         }
     }
@@ -86,7 +100,9 @@ impl FromStr for Token {
 
     fn from_str(text: &str) -> Result<Self, Diagnostic> {
         let token = ConnectToken::read(&mut &read("token", text)?[..]).ok();
-        let is_whole = |it: &ConnectToken| it.server_addresses[0].is_some() && it.create_timestamp <= it.expire_timestamp;
+        let is_whole = |it: &ConnectToken| {
+            it.server_addresses[0].is_some() && it.create_timestamp <= it.expire_timestamp
+        };
         token.filter(is_whole).map(|token| Self(Box::new(token))).ok_or_else(|| damaged("token"))
     }
 }

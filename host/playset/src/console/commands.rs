@@ -10,9 +10,17 @@ const fn command(usage: &'static str, run: fn(&mut Call<'_>) -> Outcome, about: 
 pub(super) const ALL: &[Command] = &[
     command("tick [N]", tick, "advance the selected world"),
     command("enable FEATURE [--force]", modes::enable, "add a feature, with what it requires"),
-    command("disable FEATURE [--cascade] [--force]", modes::disable, "take a feature out, or also what requires it"),
+    command(
+        "disable FEATURE [--cascade] [--force]",
+        modes::disable,
+        "take a feature out, or also what requires it",
+    ),
     command("reload FEATURE [--force]", modes::reload, "swap in a feature's newest build and version"),
-    command("switch EXPERIENCE [--fresh] [--force]", modes::switch, "change the mode, or also restart what is shared"),
+    command(
+        "switch EXPERIENCE [--fresh] [--force]",
+        modes::switch,
+        "change the mode, or also restart what is shared",
+    ),
     command("block FEATURE", overrides::block, "keep a feature out of every world, for good"),
     command("unblock FEATURE", overrides::unblock, "lift a block"),
     command("pin FEATURE@VERSION", overrides::pin, "fix a version in every world, for good"),

@@ -107,7 +107,8 @@ impl Preparation {
             }
         }
         let mut wants = Wants::default();
-        catalog = outline.sets.iter().fold(catalog, |catalog, (name, text)| catalog.with_action_set(name, text));
+        catalog =
+            outline.sets.iter().fold(catalog, |catalog, (name, text)| catalog.with_action_set(name, text));
         if let Some((name, text)) = &outline.experience {
             catalog = catalog.with_experience(name, text);
             (wants.experience, wants.asked_as) = (Some(catalog.experience(name)?), name.clone());

@@ -93,8 +93,13 @@ impl Engine<'_> {
     }
 
     pub(super) fn as_game<T>(&mut self, body: impl FnOnce(&mut Context) -> T) -> T {
-        let mut call =
-            Call { world: self.reborrow(), unit: UnitId::GAME, caller: None, charge_caller: false, local: false };
+        let mut call = Call {
+            world: self.reborrow(),
+            unit: UnitId::GAME,
+            caller: None,
+            charge_caller: false,
+            local: false,
+        };
         playset_sdk::__private::with_context(&mut call, body)
     }
 

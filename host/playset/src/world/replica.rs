@@ -232,7 +232,9 @@ impl Replica<'_> {
             return;
         }
         let Some(value) = value else {
-            let fits = |entry: &Entry| entry.actor == actor && matches!(entry.grant, Grant::Replicated(it) if it == key);
+            let fits = |entry: &Entry| {
+                entry.actor == actor && matches!(entry.grant, Grant::Replicated(it) if it == key)
+            };
             let token = state.ledger.of_owner(game).find(|(_, entry)| fits(entry)).map(|(token, _)| token);
             return token.into_iter().for_each(|token| _ = state.revoke(token));
         };

@@ -6,9 +6,9 @@ use playset_sdk::{ActorRole, PlayerKind, Role};
 use super::Call;
 use crate::EventKind;
 use crate::world::Request;
-use crate::world::units::UnitId;
 use crate::world::ledger::Grant;
 use crate::world::queue::Job;
+use crate::world::units::UnitId;
 
 /// A message that a pack has sent to another machine.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -10,10 +10,10 @@ use playset_services::{Scene, vector};
 use rustc_hash::FxHashMap;
 
 use super::Request;
-use crate::{Change, EventKind};
 use crate::mode::Identity;
 use crate::world::state::{Engine, State};
 use crate::world::units::UnitId;
+use crate::{Change, EventKind};
 
 const SCENE: Service<dyn Scene> = Service::new();
 /// What moves faster than this, in metres a second, has jumped, and was never in between.
@@ -51,7 +51,8 @@ impl State {
 
     pub(in crate::world) fn is_client_only(&self, unit: UnitId) -> bool {
         let Some(identity) = self.units.get(unit).map(|unit| &unit.declared.identity) else { return false };
-        let mut packs = identity.feature().into_iter().chain(identity.code()).filter_map(|it| self.mode.feature(it));
+        let mut packs =
+            identity.feature().into_iter().chain(identity.code()).filter_map(|it| self.mode.feature(it));
         packs.any(|feature| feature.planned.pack.side == Side::Client)
             || matches!(*identity, Identity::Action { source, index, .. } if {
                 let source = self.mode.linked.as_ref().and_then(|linked| linked.source(source));
@@ -85,7 +86,14 @@ impl State {
             others.map(move |&(actor, start)| {
                 let end = after.binary_search_by_key(&actor, |it| it.0).map_or(start, |at| after[at].1);
                 let step = vector::sub(end, start);
-                (actor, if vector::length(step) > reach { start } else { vector::add(start, vector::scale(step, part)) })
+                (
+                    actor,
+                    if vector::length(step) > reach {
+                        start
+                    } else {
+                        vector::add(start, vector::scale(step, part))
+                    },
+                )
             })
         })
     }
@@ -145,7 +153,8 @@ impl Engine<'_> {
     pub(in crate::world) fn take_early_targets(&mut self, actor: Actor, ability: Name) {
         let Some(activation) = self.abilities.activation(actor, ability) else { return };
         let targeting = self.abilities.definitions().ability(ability).and_then(|it| it.targeting.as_ref());
-        let Some(targeter) = targeting.filter(|it| it.confirm == Confirm::User).map(|it| it.targeter.clone()) else {
+        let Some(targeter) = targeting.filter(|it| it.confirm == Confirm::User).map(|it| it.targeter.clone())
+        else {
             return;
         };
         if self.link.asked.contains(&(activation, self.tick)) {

@@ -1,0 +1,47 @@
+//! `playset run --listen`
+
+use playset::{Change, Console, PlayerKind, Prominence, Role, WorldConfig};
+
+use super::{Run, has_display};
+use crate::Session;
+use crate::app::App;
+use crate::command::{Outcome, serve};
+use crate::watch::Watch;
+
+impl Run {
+    /// Plays in real time, as a server that others can join.
+    pub(super) fn listen(&self, app: &mut App, experience: &str, address: &str) -> Outcome {
+        let listener = self.admission.listener(address, None)?;
+        let config = WorldConfig::default().tick_rate(self.tick_rate).seed(self.seed);
+        let mut world = app.host()?.world(config.role(Role::ListenServer));
+        world.add_player(PlayerKind::Local);
+        let window = app.window.take().filter(|_| self.script.is_none() && !self.headless && has_display());
+        let shown = match window {
+            _ if self.verbose => Prominence::Detail,
+            Some(_) => Prominence::Mode,
+            None => Prominence::Play,
+        };
+        let mut session = Session::new(Console::new(world), app.output.clone(), shown);
+        self.script.iter().try_for_each(|script| session.read_script(script))?;
+        if self.watch {
+            session.watch(Watch::start(app.root()?, experience, app.cargo()?, app.output.clone())?);
+        }
+
+        let loaded = session.console_mut().world_mut().apply(Change::switch(experience));
+        session.flush();
+        loaded?;
+        let network = listener.open(session.console_mut().world_mut(), &app.output, None)?;
+        session.connect(network);
+        if window.is_none() && self.script.is_none() {
+            serve::attend(&mut session)?;
+        }
+        if self.ticks.is_some() {
+            session.end_after(self.ticks);
+        }
+        match window {
+            Some(window) => window(&mut session)?,
+            None => session.run(),
+        }
+        Ok(())
+    }
+}
