@@ -1,0 +1,9 @@
+//! A server and its clients in one process, over simulated links and loopback sockets.
+
+mod hostile;
+mod modes;
+mod prediction;
+mod replication;
+mod rig;
+mod shooting;
+mod udp;
