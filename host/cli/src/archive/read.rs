@@ -6,6 +6,7 @@ use std::io::{Read, Seek};
 use playset::catalog::{Diagnostic, Diagnostics, MAX_FILE_BYTES};
 use playset::loader::inspect;
 use zip::ZipArchive;
+use zip::result::ZipError;
 
 use super::{
     Archive, Files, INDEX, Index, LIBRARIES, damaged, library_path, paths, refused_library, within_limits,
@@ -70,7 +71,10 @@ impl Archive {
 }
 
 fn open<R: Read + Seek>(zip: R) -> Result<ZipArchive<R>, Diagnostic> {
-    ZipArchive::new(zip).map_err(|error| damaged(format!("it is cut short, or is not a zip file ({error})")))
+    ZipArchive::new(zip).map_err(|error| match error {
+        ZipError::InvalidArchive(_) => damaged("it is cut short, or is not a zip file"),
+        _ => damaged(format!("it is not a zip file that can be read: {error}")),
+    })
 }
 
 /// Where each file is in the zip. Entries for folders, which other zip tools add, mean nothing.

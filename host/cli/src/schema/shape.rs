@@ -16,12 +16,15 @@ impl Shapes {
     /// For a manifest's definitions and actions, where any value may be `"$settings.NAME"`.
     pub const WITH_SETTINGS: Self = Self { settings: true };
 
-    pub fn or_setting(self, schema: Value) -> Value {
-        if self.settings {
-            any_of([schema, json!({ "type": "string", "pattern": r"^\$settings\." })])
-        } else {
-            schema
+    pub fn or_setting(self, mut schema: Value) -> Value {
+        const SETTING: &str = r"^\$settings\.";
+        match schema.get("type").cloned() {
+            _ if !self.settings => {}
+            // With `anyOf`, an editor could say no more than that the whole table fits no choice.
+            Some(kind) => (schema["type"], schema["pattern"]) = (json!([kind, "string"]), SETTING.into()),
+            None => return any_of([schema, json!({ "type": "string", "pattern": SETTING })]),
         }
+        schema
     }
 
     pub fn flag(self) -> Value {

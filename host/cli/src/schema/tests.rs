@@ -39,6 +39,9 @@ fn fits(root: &Value, schema: &Value, value: &Value) -> bool {
             "additionalProperties" => {
                 entries().all(|(key, item)| schema["properties"].get(key).is_some() || fits(root, rule, item))
             }
+            "type" if rule.is_array() => {
+                list(rule).iter().any(|kind| fits(root, &json!({ "type": kind }), value))
+            }
             "type" => match rule.as_str().unwrap() {
                 "object" => value.is_object(),
                 "array" => value.is_array(),
