@@ -1,15 +1,18 @@
 //! The `playset` program, driven as people and scripts drive it.
 
+mod archives;
 mod bindings;
 mod commands;
 mod console;
 mod dist;
 mod drop_in;
 mod game;
+mod new;
 mod overrides;
 #[cfg(unix)]
 mod prompt;
 mod run;
 mod scenarios;
 mod source;
+mod studio;
 mod watch;
