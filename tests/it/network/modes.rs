@@ -61,7 +61,7 @@ fn a_change_fails_naming_the_client_that_cannot_follow_unless_it_is_forced() {
     let complaints = game.change(Change::enable("extra")).machine.complaints();
     assert!(
         complaints.contains("client `bob` cannot follow: the server runs `extra`")
-            && !complaints.contains("ann")
+            && !complaints.contains("`ann`")
     );
     game.machine.events.clear();
     game.assert_converged();

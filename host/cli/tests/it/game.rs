@@ -140,11 +140,7 @@ impl Game {
 
     /// Starts a command with `--json`, to talk to while it runs.
     pub fn live(&self, arguments: &[&str]) -> Live {
-        let mut command = self.playset(arguments);
-        let mut child = command.arg("--json").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let (stdout, (sender, lines)) = (BufReader::new(child.stdout.take().unwrap()), mpsc::channel());
-        thread::spawn(move || stdout.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
-        Live { process: Process(child), lines }
+        Live::start(&mut self.playset(arguments))
     }
 }
 
@@ -256,6 +252,14 @@ pub struct Live {
 }
 
 impl Live {
+    /// Starts a command with `--json`.
+    pub fn start(command: &mut Command) -> Self {
+        let mut child = command.arg("--json").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let (stdout, (sender, lines)) = (BufReader::new(child.stdout.take().unwrap()), mpsc::channel());
+        thread::spawn(move || stdout.lines().map_while(Result::ok).try_for_each(|line| sender.send(line)));
+        Live { process: Process(child), lines }
+    }
+
     /// Sends commands that semicolons separate, then `state`, and gives the events up to that.
     #[track_caller]
     pub fn send(&mut self, commands: &str) -> Printed {

@@ -7,6 +7,7 @@ mod console;
 mod dist;
 mod drop_in;
 mod game;
+mod network;
 mod new;
 mod overrides;
 #[cfg(unix)]
