@@ -34,7 +34,10 @@ impl Print {
     /// saved in its folder since.
     fn of(pack: &Pack, running: &[Self], change: &Change) -> Result<Self, Diagnostic> {
         let (name, version) = (pack.name.to_string(), pack.version.to_string());
-        let manifest = shorten(blake3::hash(pack.text().as_bytes()));
+        // Shipping a source pack adds this line if its manifest left it out.
+        let library = format!("library = \"{}\"", pack.library.as_deref().unwrap_or_default());
+        let lines = Vec::from_iter(pack.text().lines().filter(|&line| line != library));
+        let manifest = shorten(blake3::hash(lines.join("\n").as_bytes()));
         let reloads = matches!(change, Change::Reload(feature) if *feature == name);
         if let Some(old) = running.iter().find(|old| !reloads && old.name == name && old.version == version) {
             return Ok(Self { manifest, ..old.clone() });

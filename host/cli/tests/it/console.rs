@@ -120,7 +120,7 @@ fn completion_knows_what_each_word_stands_for() {
         ("dis", 0, &["disable"][..]),
         ("enable ", 7, &["late"]),
         ("disable ", 8, &["jetpack"]),
-        ("disable jetpack ", 16, &["--cascade"]),
+        ("disable jetpack ", 16, &["--cascade", "--force"]),
         ("pin l", 4, &["late@1.0.0"]),
         ("press lefts", 6, &["LeftShift", "LeftStick", "LeftStickPress"]),
         ("axis lefts", 5, &["LeftStick"]),

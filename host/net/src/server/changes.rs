@@ -31,7 +31,7 @@ struct Pending {
 }
 
 enum Step {
-    Preparing(Task<(Prepared, Offer)>),
+    Preparing(Box<Task<(Prepared, Offer)>>),
     Asking { prepared: Box<Prepared>, offer: Box<Offer>, serial: u32, deadline: u64 },
 }
 
@@ -56,7 +56,7 @@ impl Modes {
             Ok((prepared, offer))
         });
         let base = world.replica().revision();
-        self.pending = Some(Pending { change, is_forced, base, step: Step::Preparing(task) });
+        self.pending = Some(Pending { change, is_forced, base, step: Step::Preparing(Box::new(task)) });
     }
 
     fn next_serial(&mut self) -> u32 {

@@ -1,0 +1,9 @@
+apiVersion: allocation.agones.dev/v1
+kind: GameServerAllocation
+spec:
+  selectors:
+    - matchLabels:
+        agones.dev/fleet: playset
+  metadata:
+    annotations:
+      playset/experience: control
