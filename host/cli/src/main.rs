@@ -16,7 +16,8 @@ mod window {
     use playset_cli::Session;
 
     pub fn play(session: &mut Session) -> Result<(), Diagnostics> {
-        Ok(playset_arena::open_window(&mut Shown(session))?)
+        playset_arena::open_window(&mut Shown(session))
+            .map_err(|error| error.help("--headless plays without one").into())
     }
 
     struct Shown<'a>(&'a mut Session);

@@ -3,7 +3,11 @@
 mod clock;
 mod feed;
 mod prompt;
+mod recorder;
+mod recording;
+mod replay;
 mod script;
+mod tape;
 
 use std::path::Path;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
@@ -14,6 +18,8 @@ use playset::{Completions, Console, DeviceEvent, Diagnostic, Line, Prominence, R
 use self::clock::Clock;
 use self::feed::Feed;
 use self::prompt::Prompt;
+use self::recorder::Recorder;
+pub(crate) use self::replay::Replay;
 use crate::command::Outcome;
 use crate::interrupt;
 use crate::network::Network;
@@ -52,6 +58,8 @@ pub struct Session {
     watch: Option<Watch>,
     /// It ticks the first world.
     network: Option<Network>,
+    recorder: Option<Recorder>,
+    replay: Option<Replay>,
     /// `None` while only `tick` moves time.
     clock: Option<Clock>,
     polled: Instant,
@@ -91,6 +99,8 @@ impl Session {
             input: None,
             watch: None,
             network: None,
+            recorder: None,
+            replay: None,
             clock: None,
             polled: Instant::now(),
             owed: 0,
@@ -162,6 +172,9 @@ impl Session {
         if let Some(watch) = &mut self.watch {
             watch.observe(&reports);
         }
+        if let Some(recorder) = &mut self.recorder {
+            recorder.observe(&self.console, &reports);
+        }
         reports
     }
 
@@ -185,16 +198,16 @@ impl Session {
         &mut self.console
     }
 
-    /// Takes in what the devices of the console's player did.
+    /// Takes in what the devices of the console's player did, so that `--record` sees it too.
     pub fn feed(&mut self, event: DeviceEvent) {
-        if let Some(player) = self.console.player() {
+        if let Some(player) = self.admit(Some(event)) {
             self.console.world_mut().feed(player, [event]);
         }
     }
 
     /// Lets go of all of that player's keys, as when the window loses focus.
     pub fn release_keys(&mut self) {
-        if let Some(player) = self.console.player() {
+        if let Some(player) = self.admit(None) {
             self.console.world_mut().release_keys(player);
         }
     }
@@ -206,7 +219,9 @@ impl Session {
 
     /// Runs a console line. Its answer comes with the next [`advance`](Self::advance).
     pub fn execute<'a>(&mut self, line: impl Into<Line<'a>>) -> Step {
+        let line = line.into();
         let step = self.console.execute(line);
+        self.tape_line(line.text(), step);
         match step {
             Step::Tick(ticks) => self.owed = ticks,
             Step::Quit => self.quit = true,
@@ -234,7 +249,7 @@ impl Session {
         let mut reports = self.flush();
         while !self.is_over()
             && start.elapsed() < LONGEST_FRAME
-            && (self.take_line() || self.take_tick(&mut tick))
+            && (self.take_line() || self.take_replayed() || self.take_tick(&mut tick))
         {
             reports.extend(self.flush());
         }
@@ -258,7 +273,9 @@ impl Session {
     /// Whether the run should end: on `quit`, Ctrl-C, the end of the script, or the last tick.
     pub fn is_over(&self) -> bool {
         let script_goes_on = self.clock.is_none() && self.input.is_some() && self.owed == 0;
-        self.quit || interrupt::requested() || (self.left == Some(0) && !script_goes_on)
+        self.quit
+            || interrupt::requested()
+            || (self.left == Some(0) && !script_goes_on && !self.is_replay_due())
     }
 
     fn owes_ticks(&self) -> bool {

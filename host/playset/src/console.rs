@@ -83,6 +83,11 @@ impl<'a> Line<'a> {
     pub fn at(file: &'a str, number: usize, text: &'a str) -> Self {
         Self { text, place: Some((file, number)) }
     }
+
+    /// What it says.
+    pub fn text(&self) -> &'a str {
+        self.text
+    }
 }
 
 impl<'a> From<&'a str> for Line<'a> {

@@ -14,6 +14,7 @@ use crate::Session;
 use crate::app::{App, Window};
 use crate::network::{Admission, DEFAULT_ADDRESS};
 use crate::output::Output;
+use crate::session::Replay;
 use crate::watch::Watch;
 
 /// Play an experience: in a window, at a prompt, or from a script
@@ -40,6 +41,12 @@ pub(crate) struct Run {
     /// Apply saved manifests, experiences and assets, and rebuild saved source, while the game goes on
     #[arg(long)]
     watch: bool,
+    /// Write the input, the commands and the tick of each commit to this file, when the run ends
+    #[arg(long, value_name = "FILE", conflicts_with = "listen")]
+    record: Option<PathBuf>,
+    /// Play a recorded run again; with no window, as fast as it goes
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["experience", "script", "tick_rate", "seed", "watch", "record", "listen"])]
+    replay: Option<PathBuf>,
     /// Print every event, and not only the telling ones
     #[arg(long, short)]
     verbose: bool,
@@ -57,7 +64,7 @@ enum Driver {
     Prompt,
     /// Real time, with nobody at the controls.
     Clock,
-    /// `--ticks`, as fast as they run.
+    /// `--ticks` or a replay, as fast as they run.
     Ticks,
     Demonstration,
     /// A window was wanted and cannot be had, for this reason.
@@ -67,12 +74,24 @@ enum Driver {
 impl Run {
     pub fn run(self, app: &mut App) -> Outcome {
         let host = app.host()?;
+        if let Some(path) = &self.replay {
+            return self.replay(Replay::open(path)?, app);
+        }
         let experience = self.experience.clone().map_or_else(|| default_experience(&host), Ok)?;
         if let Some(address) = &self.listen {
             return self.listen(app, &experience, address);
         }
         let driver = self.driver(app);
-        let mut session = self.session(app, &experience, &driver)?;
+        let config =
+            WorldConfig::default().tick_rate(self.tick_rate).seed(self.seed).loading(Loading::Blocking);
+        let mut session = self.session(app, config, &driver)?;
+        if self.watch {
+            // Started before the first load, so that a save during that build is not missed.
+            session.watch(Watch::start(app.root()?, &experience, app.cargo()?, app.output.clone())?);
+        }
+        if let Some(path) = &self.record {
+            session.record(path)?;
+        }
         if let Driver::Script(path) = &driver {
             session.read_script(path)?;
         }
@@ -97,17 +116,26 @@ impl Run {
             loaded => loaded?,
         }
 
-        self.drive(driver, &mut session, &app.output)
+        let outcome = self.drive(driver, &mut session, &app.output);
+        session.save_recording().and(outcome)
+    }
+
+    fn replay(&self, replay: Replay, app: &mut App) -> Outcome {
+        let driver = self.driver(app);
+        let mut session = self.session(app, replay.config.clone(), &driver)?;
+        session.replay(replay);
+        if session.is_over() { Ok(()) } else { self.drive(driver, &mut session, &app.output) }
     }
 
     fn drive(&self, driver: Driver, session: &mut Session, output: &Output) -> Outcome {
         if matches!(driver, Driver::Window(_) | Driver::Prompt | Driver::Clock) {
-            session.console_mut().world_mut().set_loading(Loading::Background);
+            self.set_loading(session, Loading::Background);
             session.start_clock();
         }
+        let first_tick = session.console().world().ticks();
         match driver {
             Driver::Window(window) => match window(session) {
-                Err(faults) if session.console().world().ticks() == 0 => {
+                Err(faults) if session.console().world().ticks() == first_tick => {
                     let reason = faults.first().map(|fault| fault.message.clone()).unwrap_or_default();
                     self.substitute(&reason, session, output)?;
                 }
@@ -131,7 +159,7 @@ impl Run {
         output.note(&format!("Playing in the terminal, since {reason}."));
         session.stop_clock();
         session.show_from(self.shown());
-        session.console_mut().world_mut().set_loading(Loading::Blocking);
+        self.set_loading(session, Loading::Blocking);
         session.console_mut().world_mut().finish_loading();
         session.flush();
         if session.console().world().experience().is_none() && !self.watch {
@@ -144,6 +172,13 @@ impl Run {
             driver => self.drive(driver, session, output)?,
         }
         Ok(())
+    }
+
+    /// A replay makes its own commits.
+    fn set_loading(&self, session: &mut Session, loading: Loading) {
+        if self.replay.is_none() {
+            session.console_mut().world_mut().set_loading(loading);
+        }
     }
 
     fn shown(&self) -> Prominence {
@@ -160,7 +195,7 @@ impl Run {
     }
 
     fn windowless(&self) -> Driver {
-        if self.ticks.is_some() && !self.watch {
+        if self.replay.is_some() || (self.ticks.is_some() && !self.watch) {
             Driver::Ticks
         } else if io::stdin().is_terminal() && io::stdout().is_terminal() {
             Driver::Prompt
@@ -171,9 +206,7 @@ impl Run {
         }
     }
 
-    fn session(&self, app: &mut App, experience: &str, driver: &Driver) -> Outcome<Session> {
-        let config =
-            WorldConfig::default().tick_rate(self.tick_rate).seed(self.seed).loading(Loading::Blocking);
+    fn session(&self, app: &mut App, config: WorldConfig, driver: &Driver) -> Outcome<Session> {
         let mut world = app.host()?.world(config);
         world.add_player(PlayerKind::Local);
         let shown = match driver {
@@ -182,10 +215,6 @@ impl Run {
         };
         let mut session = Session::new(Console::new(world), app.output.clone(), shown);
         session.end_after(self.ticks);
-        if self.watch {
-            // Started before the first load, so that a save during that build is not missed.
-            session.watch(Watch::start(app.root()?, experience, app.cargo()?, app.output.clone())?);
-        }
         Ok(session)
     }
 }
