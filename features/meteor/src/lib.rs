@@ -42,10 +42,10 @@ impl MeteorFeature {
                 cx.add_context(pawn, self.context)?;
                 let mut prompt = Panel::new(self.hud);
                 prompt.show(cx, (), |cx| {
-                    let [confirm, cancel] = ["Confirm", "Cancel"]
-                        .map(|action| cx.keys(player, action).into_iter().next().unwrap_or_default());
-                    let text = format!("{confirm}: call the meteor    {cancel}: cancel");
-                    Ok(Widget { player: Some(player), ..Widget::new("prompt", Content::Text(text)) })
+                    let rows = [("Confirm", "Call the meteor"), ("Cancel", "Cancel")]
+                        .map(|(action, label)| format!("{}\t{label}", cx.keys(player, action).join(" ")));
+                    let keys = Content::List { title: String::new(), rows: rows.into(), selected: None };
+                    Ok(Widget { player: Some(player), ..Widget::new("prompt", keys) })
                 })?;
                 self.aiming.push((pawn, prompt));
             }

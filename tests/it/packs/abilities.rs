@@ -58,7 +58,8 @@ fn wizard(others: &str) -> Game {
 #[test]
 fn a_meteor_prompts_then_costs_mana_and_burns_those_round_the_point() {
     let mut game = wizard("");
-    let prompt = Content::Text("MouseLeft: call the meteor    MouseRight: cancel".into());
+    let rows = ["MouseLeft RightTrigger\tCall the meteor", "MouseRight Escape PadEast\tCancel"];
+    let prompt = Content::List { title: String::new(), rows: rows.map(String::from).into(), selected: None };
     assert_eq!(game.tap(Key::E).slot("prompt"), [prompt]);
     assert_eq!(game.attribute("player", "Mana"), 100.0);
     assert_eq!(game.tap(Key::MouseLeft).slot("prompt"), []);

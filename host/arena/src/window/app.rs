@@ -110,14 +110,15 @@ impl<'a> App<'a> {
         }
         let (console, own) = (self.game.console(), self.own_pawn());
         let (world, camera) = (console.world(), self.camera());
-        let canvas = Canvas { painter: ui.painter_at(hud::between_bands(self.area).expand(8.0)), camera };
-        field::draw_floor(&canvas);
-        self.figures.draw_ground(&canvas, world, own);
+        let ground = Canvas { painter: ui.painter_at(camera.floor()), camera };
+        field::draw_floor(&ground);
+        self.figures.draw_ground(&ground, world, own);
+        let canvas = Canvas { painter: ui.painter_at(self.area), camera };
         field::draw_walls(&canvas);
         self.figures.draw_standing(&canvas, own, self.opened.elapsed().as_secs_f32());
         self.effects.draw(&canvas, &self.figures);
         self.figures.draw_labels(&canvas, world, self.inspector.inspected(console));
-        self.hud.draw(&ui.painter_at(self.area), console);
+        self.hud.draw(&canvas.painter, camera.floor(), console);
     }
 }
 

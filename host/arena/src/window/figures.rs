@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 
 use eframe::egui::{Align2, Color32, FontId, Rect, Vec2, vec2};
 use playset::abilities::Targeter;
-use playset::services::{Look, Shape};
+use playset::services::{Color, Look, Shape};
 use playset::{Actor, Name, World};
 
 use super::field::SHADOW;
@@ -16,6 +16,9 @@ use crate::scene::Bodies;
 
 /// What moves further than this in a tick was put there, and is not drawn on the way.
 const LONGEST_STEP: f32 = 3.0;
+/// The colours of those that no pack has given a look.
+const PLAIN_PAWN: Color = [88, 220, 186];
+const PLAIN_BODY: Color = [226, 168, 98];
 
 /// An actor as this frame draws it.
 pub(super) struct Figure {
@@ -25,6 +28,7 @@ pub(super) struct Figure {
     pub color: Color32,
     pub radius: f32,
     shape: Shape,
+    is_pawn: bool,
     fill: f32,
     dead: bool,
     burning: bool,
@@ -53,12 +57,14 @@ impl Figures {
         self.healthiest.retain(|&actor, _| world.class(actor).is_some());
         let Some(arena) = world.state::<Arena>() else { return };
         let (bodies, abilities) = (Bodies::default(), world.abilities());
-        let [look, health, max_health, burning] =
-            [Look::COMPONENT, "Health", "MaxHealth", "State.Burning"].map(Name::new);
+        let [pawn, look, health, max_health, burning] =
+            ["Pawn", Look::COMPONENT, "Health", "MaxHealth", "State.Burning"].map(Name::new);
         for actor in world.actors() {
             let has_body =
                 world.class(actor).is_some_and(|own| bodies.classes.iter().any(|&class| own.is_a(class)));
-            let Some(look) = world.component::<Look>(actor, look).or(has_body.then(Look::default)) else {
+            let is_pawn = world.class(actor).is_some_and(|class| class.is_a(pawn));
+            let plain = || Look { color: if is_pawn { PLAIN_PAWN } else { PLAIN_BODY }, ..Look::default() };
+            let Some(look) = world.component::<Look>(actor, look).or_else(|| has_body.then(plain)) else {
                 continue;
             };
             let at = flat(arena.position(actor));
@@ -77,6 +83,7 @@ impl Figures {
                 color: theme::color(look.color),
                 radius: bounded(look.radius, 0.05, 50.0),
                 shape: look.shape,
+                is_pawn,
                 fill: bounded(look.fill, 0.0, 1.0),
                 dead: abilities.has_tag(actor, bodies.dead),
                 burning: abilities.has_tag(actor, burning),
@@ -157,11 +164,18 @@ impl Figure {
             canvas.trail(at + aim * 5.0, at + aim * radius, 0.1, TEXT.gamma_multiply(0.45));
             canvas.ring(at, radius + 0.14, 0.07, TEXT);
         }
-        canvas.line(at, at + aim * radius * 1.85, radius * 0.52, BACKDROP);
-        canvas.line(at, at + aim * radius * 1.75, radius * 0.32, TEXT);
+        if self.is_pawn {
+            canvas.line(at, at + aim * radius * 1.85, radius * 0.52, BACKDROP);
+            canvas.line(at, at + aim * radius * 1.75, radius * 0.32, TEXT);
+        }
         canvas.disc(at, radius, color.lerp_to_gamma(BACKDROP, 0.35));
         canvas.disc(at, radius * 0.82, color);
-        canvas.disc(at + aim * radius * 0.3, radius * 0.34, color.lerp_to_gamma(Color32::WHITE, 0.7));
+        if self.is_pawn {
+            canvas.disc(at + aim * radius * 0.3, radius * 0.34, color.lerp_to_gamma(Color32::WHITE, 0.7));
+        } else {
+            canvas.ring(at, radius * 0.45, radius * 0.18, BACKDROP);
+            canvas.disc(at, radius * 0.18, BACKDROP);
+        }
         if self.burning {
             canvas.glow(at, radius * 3.0, FIRE.gamma_multiply(0.4 + 0.1 * (time * 17.0).sin()));
             for flame in (0..7_u8).map(f32::from) {

@@ -88,13 +88,16 @@ impl Inspector {
         }
         let frame = Frame::NONE.fill(PANEL).inner_margin(10);
         Panel::right("inspector").exact_size(WIDTH).resizable(false).frame(frame).show(ui, |ui| {
-            let height = (ui.available_height() * 0.17).max(90.0);
+            let height = ui.available_height() * if self.is_typing() { 0.4 } else { 0.12 };
             let bottom = Panel::bottom("console").frame(Frame::NONE).show_separator_line(false);
-            bottom.default_size(height).size_range(60.0..=400.0).resizable(true).show(ui, |ui| {
+            bottom.exact_size(height.round()).resizable(false).show(ui, |ui| {
                 lines.extend(self.terminal.show(ui, console));
             });
-            lines.extend(features::show_modes(ui, console.world()));
-            lines.extend(features::show_features(ui, console.world()));
+            // A client's mode is its server's to change.
+            ui.add_enabled_ui(console.world().config().role.has_authority(), |ui| {
+                lines.extend(features::show_modes(ui, console.world()));
+                lines.extend(features::show_features(ui, console.world()));
+            });
             show_progress(ui, console);
             self.show_tabs(ui, console);
         });

@@ -22,6 +22,11 @@ impl Camera {
         Self { center: area.center(), scale: scale.max(1.0) }
     }
 
+    /// Where the level's floor is on the screen.
+    pub fn floor(self) -> Rect {
+        Rect::from_center_size(self.center, Vec2::from(HALF_SIZE) * 2.0 * self.scale)
+    }
+
     pub fn screen(self, point: Vec2) -> Pos2 {
         self.center + vec2(point.x, -point.y) * self.scale
     }

@@ -24,6 +24,8 @@ pub(super) fn color([red, green, blue]: Color) -> Color32 {
 
 pub(super) fn install(context: &Context) {
     context.set_theme(Theme::Dark);
+    // Nothing is dragged or held, so a click that spans a slow frame is still a click.
+    context.options_mut(|options| options.input_options.max_click_duration = f64::INFINITY);
     context.all_styles_mut(|style| {
         style.text_styles.insert(TextStyle::Body, FontId::proportional(13.0));
         style.text_styles.insert(TextStyle::Button, FontId::proportional(13.0));
@@ -35,6 +37,9 @@ pub(super) fn install(context: &Context) {
         visuals.selection.bg_fill = PANEL.lerp_to_gamma(ACCENT, 0.25);
         visuals.selection.stroke = Stroke::new(1.0, ACCENT);
         let widgets = &mut visuals.widgets;
+        for state in [&mut widgets.inactive, &mut widgets.hovered, &mut widgets.active] {
+            state.corner_radius = 4.into();
+        }
         widgets.noninteractive.bg_stroke = Stroke::new(1.0, RAISED);
         widgets.noninteractive.fg_stroke.color = TEXT;
         widgets.inactive.fg_stroke.color = TEXT;

@@ -2,14 +2,14 @@
 
 use playset::Key;
 
-/// The caps for a list of key names with spaces between them. Where there are keys for both the gamepad
-/// and the keyboard, only those of the one in use are given. Other text is one cap.
+/// The caps for a list of key names with spaces between them: those of the device in use. With a gamepad,
+/// the keyboard's stand in where it has none. Other text is one cap.
 pub(super) fn caps(keys: &str, gamepad: bool) -> Vec<&str> {
     let Ok(mut keys) = keys.split_whitespace().map(str::parse).collect::<Result<Vec<Key>, _>>() else {
         return vec![keys];
     };
     let is_in_use = |key: &Key| (Key::PadSouth..=Key::RightStick).contains(key) == gamepad;
-    if keys.iter().any(is_in_use) {
+    if !gamepad || keys.iter().any(is_in_use) {
         keys.retain(is_in_use);
     }
     keys.into_iter().map(cap).collect()
@@ -42,6 +42,7 @@ mod tests {
         assert_eq!(caps("MouseLeft RightTrigger", false), ["LMB"]);
         assert_eq!(caps("MouseLeft RightTrigger", true), ["RT"]);
         assert_eq!(caps("Q", true), ["Q"]);
+        assert!(caps("PadStart", false).is_empty());
         assert_eq!(caps("any key", false), ["any key"]);
     }
 }

@@ -1,7 +1,10 @@
 //! How each kind of content looks. Any kind can be in any slot; some slots make it larger or smaller.
 
+use std::time::Duration;
+
 use eframe::egui::{Align2, Color32, FontId, Painter, Rect, Shape, Vec2, pos2, vec2};
 use playset::services::{Content, Widget};
+use playset::{Change, Progress};
 
 use super::card::Card;
 use super::icons::Icons;
@@ -48,7 +51,9 @@ impl Designer<'_> {
                 card.align(name, Align2::CENTER_BOTTOM);
                 return card;
             }
-            Content::List { rows, .. } if slot == "keys" => {
+            Content::List { rows, title, selected: None }
+                if matches!(slot, "keys" | "prompt") && title.is_empty() =>
+            {
                 (Card::row(rows.iter().take(MOST_ROWS).map(|row| self.key_hint(row)), 16.0), 16.0)
             }
             Content::List { title, rows, selected } => {
@@ -59,10 +64,35 @@ impl Designer<'_> {
         Card::row([self.icon(widget, icon_size, Color32::WHITE).unwrap_or_default(), body], 8.0)
     }
 
-    pub fn loading(&self, step: &str, fraction: f32) -> Card {
-        let step: String = step.chars().take(48).collect();
-        let bar = self.bar(&step, "", fraction, ACCENT, vec2(340.0, 24.0));
-        Card::column([self.text("Loading", 22.0, TEXT), bar], 10.0, Align2::LEFT_TOP)
+    pub fn loading(&self, change: &Change, progress: &Progress, waited: Duration) -> Card {
+        let title = match change {
+            Change::Switch { experience: name, .. } | Change::Enable(name) | Change::Reload(name) => {
+                format!("Loading {name}")
+            }
+            _ => "Loading".to_owned(),
+        };
+        let step = String::from_iter(progress.text().chars().take(44));
+        let mut bar = self.bar(
+            &step,
+            &format!("{} s", waited.as_secs()),
+            progress.fraction(),
+            ACCENT,
+            vec2(340.0, 24.0),
+        );
+        // A build cannot say how far it has come, so a moving glint shows that it goes on.
+        let middle = bar.size.x * (0.5 - 0.42 * (waited.as_secs_f32() * 2.0).cos());
+        let glint = Rect::from_center_size(pos2(middle, bar.size.y - 3.0), vec2(bar.size.x * 0.16, 6.0));
+        bar.fill(glint, 3.0, ACCENT.gamma_multiply(0.6));
+        let note = if waited.as_secs() < 3 {
+            ""
+        } else {
+            "Packs are built from source once. Later starts are quick."
+        };
+        Card::column(
+            [self.text(&title, 18.0, TEXT), bar, self.text(note, 12.0, MUTED)],
+            8.0,
+            Align2::LEFT_TOP,
+        )
     }
 
     pub fn text(&self, text: &str, size: f32, color: Color32) -> Card {
@@ -132,8 +162,11 @@ impl Designer<'_> {
     /// From a row such as `W A S D<tab>Move`.
     fn key_hint(&self, row: &str) -> Card {
         let (keys, label) = row.split_once('\t').unwrap_or(("", row));
-        let caps =
-            Card::row(caps(keys, self.shows_gamepad).into_iter().take(8).map(|cap| self.cap(cap)), 2.0);
+        let caps = caps(keys, self.shows_gamepad);
+        if caps.is_empty() && !keys.is_empty() {
+            return Card::default();
+        }
+        let caps = Card::row(caps.into_iter().take(8).map(|cap| self.cap(cap)), 2.0);
         Card::row([caps, self.text(label, 12.0, MUTED)], 5.0)
     }
 

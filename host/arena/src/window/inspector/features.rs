@@ -1,6 +1,8 @@
 //! The modes to pick from, and a tick box for each feature.
 
-use eframe::egui::{Align, Button, Checkbox, Layout, RichText, ScrollArea, Ui, vec2};
+use eframe::egui::{
+    Align, Button, Checkbox, Layout, Rect, RichText, ScrollArea, TextWrapMode, Ui, UiBuilder, vec2,
+};
 use playset::{Name, World};
 
 use super::heading;
@@ -73,24 +75,21 @@ fn grid(
     mut cell: impl FnMut(&mut Ui, Name),
 ) {
     let gap = ui.spacing().item_spacing;
-    let width = (ui.available_width() - gap.x * (columns - 1) as f32) / columns as f32;
+    let size = vec2((ui.available_width() - gap.x * (columns - 1) as f32) / columns as f32, ROW);
     let area =
         ScrollArea::vertical().id_salt(id).max_height((ROW + gap.y) * rows as f32).min_scrolled_height(ROW);
     area.show_rows(ui, ROW, names.len().div_ceil(columns), |ui, shown| {
         for row in names.chunks(columns).skip(shown.start).take(shown.len()) {
-            ui.horizontal(|ui| {
-                for &name in row {
-                    ui.allocate_ui_with_layout(
-                        vec2(width, ROW),
-                        Layout::left_to_right(Align::Center),
-                        |ui| {
-                            ui.set_min_width(width);
-                            ui.style_mut().wrap_mode = Some(eframe::egui::TextWrapMode::Truncate);
-                            cell(ui, name);
-                        },
-                    );
-                }
-            });
+            let (_, line) = ui.allocate_space(vec2(ui.available_width(), ROW));
+            for (column, &name) in row.iter().enumerate() {
+                let place = Rect::from_min_size(line.min + vec2((size.x + gap.x) * column as f32, 0.0), size);
+                let builder = UiBuilder::new().id_salt(name.as_str()).max_rect(place);
+                let mut ui = ui.new_child(builder.layout(Layout::left_to_right(Align::Center)));
+                ui.style_mut().wrap_mode = Some(TextWrapMode::Truncate);
+                ui.spacing_mut().interact_size.y = ROW;
+                ui.spacing_mut().button_padding.y = 1.0;
+                cell(&mut ui, name);
+            }
         }
     });
 }

@@ -73,7 +73,7 @@ impl Terminal {
     pub fn show(&mut self, ui: &mut Ui, console: &Console) -> Option<String> {
         ui.separator();
         heading(ui, "Console");
-        let height = ui.available_height() - 24.0;
+        let height = ui.available_height() - 26.0;
         let log = ScrollArea::vertical().max_height(height).min_scrolled_height(0.0).auto_shrink(false);
         log.stick_to_bottom(true).show(ui, |ui| {
             for (color, text) in &self.log {
