@@ -15,6 +15,7 @@ mod theme;
 use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
 
+use eframe::Error;
 use eframe::egui::ViewportBuilder;
 use playset::{Console, DeviceEvent, Diagnostic, Report, World};
 
@@ -78,6 +79,9 @@ pub fn open_window(game: &mut dyn Game) -> Result<(), Diagnostic> {
     }));
     let reason = match (OPENING.replace(false), outcome) {
         (_, Ok(Ok(()))) => return Ok(()),
+        (_, Ok(Err(Error::Glutin(_) | Error::NoGlutinConfigs(..)))) => {
+            "OpenGL is missing or unusable".to_owned()
+        }
         (_, Ok(Err(error))) => error.to_string(),
         (false, Err(panic)) => panic::resume_unwind(panic),
         (true, Err(panic)) => {

@@ -1,6 +1,6 @@
 //! One frame: input, ticks, drawing.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use eframe::egui::{
     self, CentralPanel, Context, CursorIcon, Event, RawInput, Rect, Ui, ViewportCommand, Visuals,
@@ -162,7 +162,12 @@ impl eframe::App for App<'_> {
         if self.game.is_over() {
             context.send_viewport_cmd(ViewportCommand::Close);
         }
-        context.request_repaint();
+        if self.game.console().world().experience().is_some() {
+            context.request_repaint();
+        } else {
+            // The first build needs the processor more than its progress bar does.
+            context.request_repaint_after(Duration::from_millis(80));
+        }
     }
 
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {

@@ -12,8 +12,11 @@ mod new;
 mod overrides;
 #[cfg(unix)]
 mod prompt;
+mod replay;
 mod run;
 mod scenarios;
 mod source;
 mod studio;
 mod watch;
+#[cfg(all(target_os = "linux", feature = "window"))]
+mod window;

@@ -97,7 +97,7 @@ fn with_nobody_to_play_it_tours_the_keys_and_ends() {
 fn with_nobody_to_play_the_bots_finish_a_match() {
     let game = Game::sample();
     let manifest = "features/elimination/feature.toml";
-    game.write(manifest, game.read(manifest).replace("score_limit = 20", "score_limit = 2"));
+    game.write(manifest, game.read(manifest).replace("score_limit = 25", "score_limit = 2"));
     let text = game.text(&["run", "elimination"]);
     let last = text.lines().last().unwrap();
     assert!(

@@ -27,9 +27,10 @@ pub(super) fn show(ui: &mut Ui, world: &World, actor: Option<Actor>, chosen: &mu
     let list = ComboBox::from_id_salt("actor").width(ui.available_width() - 10.0).truncate();
     list.selected_text(actor.map(title).unwrap_or_default()).show_ui(ui, |ui| {
         ui.selectable_value(chosen, None, "My pawn");
-        for other in
-            world.actors().filter(|&other| world.abilities().attributes(other).next().is_some()).take(256)
-        {
+        let has_attributes = |&other: &Actor| world.abilities().attributes(other).next().is_some();
+        let mut others = Vec::from_iter(world.actors().filter(has_attributes).take(256));
+        others.sort_by_key(|&other| world.actor_name(other));
+        for other in others {
             ui.selectable_value(chosen, Some(other), title(other));
         }
     });

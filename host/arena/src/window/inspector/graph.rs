@@ -8,8 +8,7 @@ use playset::{Name, World};
 
 use crate::window::theme::{ACCENT, EDGE, MUTED, RAISED, TEXT, WALL_RIM};
 
-const ROW: f32 = 25.0;
-const GAP: f32 = 34.0;
+const ROW: f32 = 32.0;
 
 pub(super) fn show(ui: &mut Ui, world: &World) {
     let mut heights = Vec::<usize>::new();
@@ -28,13 +27,14 @@ pub(super) fn show(ui: &mut Ui, world: &World) {
 
     let (area, response) =
         ui.allocate_exact_size(vec2(ui.available_width(), rows as f32 * ROW + 4.0), Sense::hover());
-    let step = (area.width() + GAP) / heights.len().max(2) as f32;
+    let gap = if heights.len() > 2 { 22.0 } else { 100.0 };
+    let step = (area.width() + gap) / heights.len().max(2) as f32;
     let node = |name: Name| {
         let &(column, row) = cells.get(&name)?;
         let top = (row as f32 + 0.5) * rows as f32 / heights[column] as f32 * ROW - 8.0;
         Some(Rect::from_min_size(
             area.min + vec2(column as f32 * step, top),
-            vec2((step - GAP).max(8.0), 20.0),
+            vec2((step - gap).max(8.0), 20.0),
         ))
     };
     let is_hovered = |rect: Rect| response.hover_pos().is_some_and(|cursor| rect.contains(cursor));
@@ -43,7 +43,7 @@ pub(super) fn show(ui: &mut Ui, world: &World) {
         let required = feature.requires.iter().map(|&name| (name, WALL_RIM));
         for (name, color) in required.chain(feature.optional_present.iter().map(|&name| (name, RAISED))) {
             let Some((from, to)) = node(name).zip(node(feature.pack.name)) else { continue };
-            let (start, end, bend) = (from.right_center(), to.left_center(), vec2(GAP * 0.6, 0.0));
+            let (start, end, bend) = (from.right_center(), to.left_center(), vec2(gap * 0.6, 0.0));
             let stroke = Stroke::new(1.3, if is_hovered(from) || is_hovered(to) { ACCENT } else { color });
             let points = [start, start + bend, end - bend, end];
             painter.add(CubicBezierShape::from_points_stroke(points, false, Color32::TRANSPARENT, stroke));
