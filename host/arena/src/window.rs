@@ -17,7 +17,7 @@ use std::panic::{self, AssertUnwindSafe};
 
 use eframe::Error;
 use eframe::egui::ViewportBuilder;
-use playset::{Console, DeviceEvent, Diagnostic, Report, World};
+use playset::{Console, DeviceEvent, Diagnostic, Report};
 
 use self::app::App;
 
@@ -26,9 +26,8 @@ pub trait Game {
     /// The window draws this console's selected world, as its selected player sees it.
     fn console(&self) -> &Console;
 
-    /// Runs the ticks that are due, and gives what happened. `before_tick` gets each world just before it
-    /// moves on.
-    fn advance(&mut self, before_tick: &mut dyn FnMut(&World)) -> Vec<Report>;
+    /// Runs the ticks that are due, and gives what happened.
+    fn advance(&mut self) -> Vec<Report>;
 
     /// How much of the time until the next tick has passed, from 0 to 1.
     fn tick_fraction(&self) -> f32;

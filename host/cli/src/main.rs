@@ -12,7 +12,7 @@ fn main() -> ExitCode {
 
 #[cfg(feature = "window")]
 mod window {
-    use playset::{Console, DeviceEvent, Diagnostics, Report, World};
+    use playset::{Console, DeviceEvent, Diagnostics, Report};
     use playset_cli::Session;
 
     pub fn play(session: &mut Session) -> Result<(), Diagnostics> {
@@ -27,11 +27,8 @@ mod window {
             self.0.console()
         }
 
-        fn advance(&mut self, before_tick: &mut dyn FnMut(&World)) -> Vec<Report> {
-            self.0.advance_with(|world| {
-                before_tick(world);
-                world.tick();
-            })
+        fn advance(&mut self) -> Vec<Report> {
+            self.0.advance()
         }
 
         fn tick_fraction(&self) -> f32 {

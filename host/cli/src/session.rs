@@ -233,11 +233,6 @@ impl Session {
     /// Does a frame's work: applies saved files, and runs the lines and the ticks that are due. It prints
     /// what happened, and gives that too.
     pub fn advance(&mut self) -> Vec<Report> {
-        self.advance_with(World::tick)
-    }
-
-    /// The same, with the caller's way to tick a world, which may record it or exchange packets.
-    pub fn advance_with(&mut self, mut tick: impl FnMut(&mut World)) -> Vec<Report> {
         let start = Instant::now();
         if let Some(watch) = &mut self.watch {
             watch.poll(&mut self.console);
@@ -249,7 +244,7 @@ impl Session {
         let mut reports = self.flush();
         while !self.is_over()
             && start.elapsed() < LONGEST_FRAME
-            && (self.take_line() || self.take_replayed() || self.take_tick(&mut tick))
+            && (self.take_line() || self.take_replayed() || self.take_tick())
         {
             reports.extend(self.flush());
         }
@@ -282,17 +277,17 @@ impl Session {
         self.owed > 0 || (self.input.is_none() && self.left.is_some())
     }
 
-    fn take_tick(&mut self, tick: &mut impl FnMut(&mut World)) -> bool {
+    fn take_tick(&mut self) -> bool {
         let owes = self.owes_ticks();
         match self.clock.as_mut().map(|clock| clock.take(Instant::now())) {
             Some(true) => {
                 let mut worlds = self.console.worlds_mut();
                 let end = self.network.as_mut().and_then(|network| network.tick(worlds.next()?));
-                worlds.for_each(tick);
+                worlds.for_each(World::tick);
                 end.iter().for_each(|errors| self.output.diagnostics(errors));
                 self.quit |= end.is_some();
             }
-            None if owes => tick(self.console.world_mut()),
+            None if owes => self.console.world_mut().tick(),
             _ => return false,
         }
         self.owed = self.owed.saturating_sub(1);

@@ -149,12 +149,7 @@ impl eframe::App for App<'_> {
         let (camera, pawn) = (self.camera(), self.own_pawn().and_then(|pawn| self.figures.get(pawn)));
         self.devices.point(|cursor| Some(camera.ground(cursor) - pawn?.at), self.game);
 
-        let shown = self.game.console().world().name().to_owned();
-        let reports = self.game.advance(&mut |world| {
-            if world.name() == shown {
-                self.figures.remember(world);
-            }
-        });
+        let reports = self.game.advance();
         self.figures.update(self.game.console().world(), self.game.tick_fraction());
         self.effects.age(std::mem::replace(&mut self.advanced, Instant::now()).elapsed().as_secs_f32());
         reports.iter().for_each(|report| self.hear(report));

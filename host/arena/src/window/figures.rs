@@ -14,7 +14,7 @@ use super::theme::{self, ACCENT, BACKDROP, FIRE, MUTED, SPARK, TEXT};
 use crate::Arena;
 use crate::scene::Bodies;
 
-/// What moves further than this in a tick was put there, and is not drawn on the way.
+/// What moves further than this between two frames was put there, and is not drawn on the way.
 const LONGEST_STEP: f32 = 3.0;
 /// The colours of those that no pack has given a look.
 const PLAIN_PAWN: Color = [88, 220, 186];
@@ -38,17 +38,28 @@ pub(super) struct Figure {
 
 #[derive(Default)]
 pub(super) struct Figures {
-    /// Where each actor was before the last tick.
-    before: BTreeMap<Actor, Vec2>,
+    /// Where each actor was after this tick, and how far it had moved in a tick by then.
+    moves: BTreeMap<Actor, (Vec2, Vec2)>,
+    tick: u64,
     /// The most `Health` that each has had, which stands in where there is no `MaxHealth`.
     healthiest: BTreeMap<Actor, f64>,
     now: Vec<Figure>,
 }
 
 impl Figures {
-    pub fn remember(&mut self, world: &World) {
-        let Some(arena) = world.state::<Arena>() else { return };
-        self.before = world.actors().map(|actor| (actor, flat(arena.position(actor)))).collect();
+    fn note_moves(&mut self, world: &World, arena: &Arena) {
+        let ticks = std::mem::replace(&mut self.tick, world.ticks()).abs_diff(world.ticks());
+        if ticks > 0 {
+            let moved = |actor| {
+                let at = flat(arena.position(actor));
+                let way = self.moves.get(&actor).map(|&(before, _)| at - before);
+                (
+                    actor,
+                    (at, way.filter(|way| way.length() < LONGEST_STEP).unwrap_or_default() / ticks as f32),
+                )
+            };
+            self.moves = world.actors().map(moved).collect();
+        }
     }
 
     /// Places every actor this far from the tick before the last to the last.
@@ -56,6 +67,7 @@ impl Figures {
         self.now.clear();
         self.healthiest.retain(|&actor, _| world.class(actor).is_some());
         let Some(arena) = world.state::<Arena>() else { return };
+        self.note_moves(world, arena);
         let (bodies, abilities) = (Bodies::default(), world.abilities());
         let [pawn, look, health, max_health, burning] =
             ["Pawn", Look::COMPONENT, "Health", "MaxHealth", "State.Burning"].map(Name::new);
@@ -68,8 +80,7 @@ impl Figures {
                 continue;
             };
             let at = flat(arena.position(actor));
-            let before =
-                self.before.get(&actor).copied().filter(|&before| (at - before).length() < LONGEST_STEP);
+            let step = self.moves.get(&actor).map_or(Vec2::ZERO, |&(_, step)| step);
             let value = |name| abilities.attribute(actor, name).map(|value| value.current);
             let health = value(health).map(|health| {
                 let most = self.healthiest.entry(actor).or_insert(health);
@@ -78,7 +89,7 @@ impl Figures {
             });
             self.now.push(Figure {
                 actor,
-                at: before.map_or(at, |before| before + (at - before) * fraction),
+                at: at - step * (1.0 - fraction),
                 aim: flat(arena.aim(actor)).normalized(),
                 color: theme::color(look.color),
                 radius: bounded(look.radius, 0.05, 50.0),

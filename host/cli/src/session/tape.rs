@@ -27,7 +27,7 @@ impl Session {
         self.left = Some(self.left.unwrap_or(u64::MAX).min(replay.ticks));
         self.replay = Some(replay);
         while self.console.world().experience().is_none() && !self.is_over() {
-            _ = self.take_replayed() || self.take_tick(&mut playset::World::tick);
+            _ = self.take_replayed() || self.take_tick();
             self.flush();
         }
     }
