@@ -41,7 +41,7 @@ jobs:
       - run: cargo clippy --workspace --all-targets --locked -- --deny warnings
       - run: cargo test --workspace --locked --no-fail-fast
       - if: runner.os == 'Linux'
-        run: tests/valgrind/run
+        run: tests/valgrind --workspace
 
   dependencies:
     runs-on: ubuntu-latest
