@@ -120,6 +120,16 @@ impl Game {
         Printed::of(self.playset(arguments).arg("--json").output().unwrap())
     }
 
+    /// A command with `--json`, in a shell that first sets limits.
+    #[cfg(target_os = "linux")]
+    pub fn under(&self, limits: &str, arguments: &[&str]) -> Command {
+        let (program, mut shell) = (self.playset(arguments), Command::new("sh"));
+        shell.arg("-c").arg(format!("{limits}; exec \"$0\" \"$@\" --json"));
+        shell.arg(program.get_program()).args(program.get_args()).stdin(Stdio::null());
+        shell.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
+        shell
+    }
+
     /// Runs a command that must succeed without `--json`, and gives its standard output.
     pub fn text(&self, arguments: &[&str]) -> String {
         let output = self.playset(arguments).output().unwrap();

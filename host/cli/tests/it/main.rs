@@ -4,16 +4,21 @@ mod archives;
 mod bindings;
 mod commands;
 mod console;
+#[cfg(target_os = "linux")]
+mod crashes;
 mod dist;
 mod drop_in;
 mod game;
 mod network;
 mod new;
+#[cfg(target_os = "linux")]
+mod limits;
 mod overrides;
 #[cfg(unix)]
 mod prompt;
 mod replay;
 mod run;
+mod saved;
 mod scenarios;
 mod source;
 mod studio;
