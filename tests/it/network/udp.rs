@@ -130,3 +130,20 @@ fn datagrams_that_would_crash_or_fill_renet_drop_only_their_sender() {
         assert_eq!((hall.status(0), hall.game.machine.world.players().count()), (&Status::Playing, 1));
     }
 }
+
+#[test]
+fn a_damaged_first_byte_in_the_middle_of_a_handshake_is_ignored() {
+    let mut hall = Hall::open(Access::Open);
+    let (server_addr, socket) = (hall.udp.address(), UdpSocket::bind("127.0.0.1:0").unwrap());
+    let protocol_id = u64::from_be_bytes(*b"playset\0");
+    let open = ClientAuthentication::Unsecure { protocol_id, client_id: 1, server_addr, user_data: None };
+    let mut client = NetcodeClient::new(SystemTime::UNIX_EPOCH.elapsed().unwrap(), open).unwrap();
+    socket.send_to(client.update(Duration::from_secs(1)).unwrap().0, server_addr).unwrap();
+    // A payload whose sequence number is too long for a number, for the datagram, and to add to.
+    for (first, length) in [(0xf5, 40), (0x75, 18), (0x85, 40)] {
+        socket.send_to(&[vec![first], vec![0xff; length - 1]].concat(), server_addr).unwrap();
+    }
+    hall.visit(None);
+    hall.run_until(|hall| *hall.status(0) == Status::Playing);
+    assert_eq!(hall.game.machine.complaints(), "");
+}

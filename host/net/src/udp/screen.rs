@@ -1,4 +1,4 @@
-//! Looks at a client's datagram before renet does.
+//! Looks at a client's datagram before netcode and renet do.
 //!
 //! renet 2.0 panics on a slice whose index is out of range, and keeps any number of empty messages that come
 //! ahead of their turn. An honest client sends neither.
@@ -8,6 +8,14 @@ const SMALL_UNRELIABLE: u8 = 1;
 const ACK: u8 = 4;
 /// How far ahead of those delivered a reliable message may be.
 const WINDOW: u64 = 8192;
+
+/// Whether netcode can take this datagram apart. It trusts the length that the first byte gives the sequence
+/// number, before it has checked who sent it, and panics if that is too long. No honest one needs 8 bytes.
+pub(super) fn is_well_framed(datagram: &[u8]) -> bool {
+    const SIGNATURE: usize = 16;
+    let sequence = datagram.first().map_or(0, |first| usize::from(first >> 4));
+    sequence < 8 && datagram.len() > sequence + SIGNATURE
+}
 
 /// An error is the reason to drop the client.
 pub(super) fn screen(datagram: &[u8], delivered: u64) -> Result<(), &'static str> {

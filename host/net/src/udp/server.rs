@@ -10,7 +10,7 @@ use playset::Diagnostic;
 use renet::{ClientId, RenetServer};
 use renetcode::{NETCODE_MAX_PACKET_BYTES, NetcodeServer, ServerAuthentication, ServerResult};
 
-use super::screen::screen;
+use super::screen::{is_well_framed, screen};
 use super::{PROTOCOL_ID, PrivateKey, channels, unix_time};
 use crate::{Peer, Server};
 
@@ -111,6 +111,7 @@ impl UdpServer {
         let mut buffer = [0; NETCODE_MAX_PACKET_BYTES];
         for _ in 0..DATAGRAMS_A_CALL {
             match self.socket.recv_from(&mut buffer) {
+                Ok((length, _)) if !is_well_framed(&buffer[..length]) => {}
                 Ok((length, from)) => {
                     let result = self.netcode.process_packet(from, &mut buffer[..length]);
                     let mut ends =
