@@ -1,6 +1,11 @@
 //! Past a limit comes a clear refusal, at once and in little memory.
 
 use std::fs::{self, File};
+use std::io::Write;
+
+use serde_json::json;
+use zip::ZipWriter;
+use zip::write::SimpleFileOptions;
 
 use crate::game::{Game, Printed};
 
@@ -92,4 +97,22 @@ fn events_that_keep_causing_events_are_cut_off_and_the_game_goes_on() {
         capped(&game, &["run", "--script", &script]).refused(&["without end"]).features(),
         ["echo 1.0.0"]
     );
+}
+
+#[test]
+fn an_archive_that_would_unpack_to_too_much_is_not_unpacked() {
+    let game = Game::new();
+    capped(&game, &["install", &enormous(&game, "pack.zip")]).refused(&["not a zip file"]);
+    for (size, refusal) in [(2_u64 << 30, "over 1024 MiB"), (9, "past its stated size")] {
+        let path = game.root.join("pack.zip");
+        let files = json!({ "assets/a": { "size": size, "blake3": "" } });
+        let index = json!({ "format": 1, "name": "a", "version": "1.0.0", "files": files }).to_string();
+        let mut zip = ZipWriter::new(File::create(&path).unwrap());
+        for (name, bytes) in [("pack.json", index.as_bytes()), ("assets/a", &[0; 100_000])] {
+            zip.start_file(name, SimpleFileOptions::default()).unwrap();
+            zip.write_all(bytes).unwrap();
+        }
+        zip.finish().unwrap();
+        capped(&game, &["install", path.to_str().unwrap()]).refused(&[refusal]);
+    }
 }
