@@ -1,1 +1,15 @@
-//! End-to-end tests and benchmarks.
+//! The manual's Rust samples, as documentation tests. The end-to-end tests are in `it/`.
+
+#[cfg(doctest)]
+mod manual {
+    #[doc = include_str!("../../README.md")]
+    mod readme {}
+    #[doc = include_str!("../../docs/abilities.md")]
+    mod abilities {}
+    #[doc = include_str!("../../docs/concepts.md")]
+    mod concepts {}
+    #[doc = include_str!("../../docs/input.md")]
+    mod input {}
+    #[doc = include_str!("../../docs/shipping.md")]
+    mod shipping {}
+}

@@ -19,6 +19,21 @@ use semver::Version;
 use crate::{Progress, World, WorldConfig};
 
 /// The catalog and the loaded libraries. Clones share both, and worlds share nothing else.
+///
+/// ```
+/// use playset::{Host, WorldConfig};
+///
+/// let host = Host::builder()
+///     .manifest("name = 'stamina'\nversion = '1.4.0'")
+///     .manifest("name = 'dash'\nversion = '1.0.0'\ndependencies.stamina = '1'")
+///     .experience("explore", "features = ['dash']")
+///     .build()?;
+/// let order: Vec<_> = host.plan("explore")?.features.iter().map(|planned| planned.pack.name).collect();
+/// assert_eq!(order, ["stamina", "dash"]);
+///
+/// let lobby = host.world(WorldConfig::default().name("lobby").tick_rate(20));
+/// # Ok::<(), playset::Diagnostics>(())
+/// ```
 #[derive(Clone)]
 pub struct Host(pub(crate) Arc<Shared>);
 

@@ -30,6 +30,18 @@ use crate::mode::{Active, Mode, Wants};
 use crate::{Change, Host, WorldConfig};
 
 /// A change that is yet to be prepared. It holds no borrow, so [`run`](Self::run) it on any thread.
+///
+/// ```
+/// use playset::{Change, Host, WorldConfig};
+///
+/// let mut world = Host::builder().experience("lobby", "").build()?.world(WorldConfig::default());
+/// let preparation = world.prepare(Change::switch("lobby"));
+/// let thread = std::thread::spawn(|| preparation.run());
+/// world.tick();
+/// world.commit(thread.join().unwrap()?)?;
+/// assert_eq!(world.experience().unwrap().name, "lobby");
+/// # Ok::<(), playset::Diagnostics>(())
+/// ```
 #[must_use = "nothing happens until it is run and committed"]
 pub struct Preparation {
     pub(crate) host: Host,

@@ -101,6 +101,25 @@ impl WorldConfig {
 ///
 /// It is `Send`, and ticking it reads no file or clock. The methods that run pack code also exist on
 /// [`Lent`], for a game whose services need its own state.
+///
+/// ```
+/// use playset::{Change, Host, WorldConfig};
+///
+/// let armour = r#"
+///     name = "armour"
+///     version = "1.0.0"
+///     actions = [{ type = "add_abilities", target = "Pawn", attributes = { Armour = 50 } }]
+/// "#;
+/// let mut world = Host::builder().manifest(armour).build()?.world(WorldConfig::default());
+/// let guard = world.edit(|cx| cx.spawn("Pawn.Guard"))?;
+///
+/// world.apply(Change::enable("armour"))?;
+/// assert_eq!(world.edit(|cx| cx.attribute(guard, "Armour")), Some(50.0));
+///
+/// world.apply(Change::disable("armour"))?;
+/// assert_eq!(world.edit(|cx| cx.attribute(guard, "Armour")), None);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct World(Box<State>);
 
 /// A world with the game's state lent to it, for [`Context::with_game`] to find.

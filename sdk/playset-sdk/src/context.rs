@@ -25,6 +25,19 @@ use crate::{Error, Result};
 /// mode) is queued, and happens after the callback has returned.
 ///
 /// Methods that take a name accept a `&str`, which they must look up. Keep a [`Name`] for use on every tick.
+///
+/// ```
+/// use playset_sdk::prelude::*;
+///
+/// struct Traps;
+///
+/// fn spring(cx: &mut Context, victim: Actor) -> Result<()> {
+///     cx.add_to_attribute(victim, "Health", -15.0, None)?;
+///     cx.add_tag(victim, "State.Stunned")?;
+///     cx.after(2.0, move |_: &mut Traps, cx| cx.remove_tag(victim, "State.Stunned").map(drop))?;
+///     Ok(())
+/// }
+/// ```
 #[derive(Debug)]
 pub struct Context(());
 

@@ -21,6 +21,25 @@ use crate::{
 /// features, and installed together or not at all.
 ///
 /// Each handler gets `&mut F` first, so a method fits: `registrar.on_tick(Self::tick)`.
+///
+/// ```
+/// use playset_sdk::prelude::*;
+///
+/// struct Jumps(u32);
+///
+/// impl Feature for Jumps {
+///     type Settings = ();
+///
+///     fn stage((): (), registrar: &mut Registrar<Self>) -> Result<Self> {
+///         registrar.on_input("Jump", |jumps, _, input| {
+///             jumps.0 += u32::from(input.phase == Phase::Started);
+///             Ok(())
+///         })?;
+///         registrar.command("jumps", "says how many there were", |jumps, _, _| Ok(jumps.0.to_string()))?;
+///         Ok(Self(0))
+///     }
+/// }
+/// ```
 pub struct Registrar<F> {
     callbacks: Vec<Callback<F>>,
 }

@@ -34,6 +34,16 @@ pub struct Hit {
 /// Where actors are. Lengths are in metres; the ground is the XY plane, and Z is up.
 ///
 /// An actor that was never placed stands at the origin and aims along +X.
+///
+/// ```
+/// use playset_sdk::prelude::*;
+/// use playset_services::{Scene, vector};
+///
+/// fn recoil(scene: Service<dyn Scene>, cx: &mut Context, pawn: Actor) -> Result<Vec3> {
+///     let aim = scene.aim(cx, pawn)?;
+///     scene.move_by(cx, pawn, vector::scale(aim, -0.2))
+/// }
+/// ```
 #[service(name = "scene", version = "1.0.0")]
 pub trait Scene {
     /// Where an actor is.
