@@ -25,7 +25,6 @@ pub use definition::{
 pub use definitions::Definitions;
 pub use error::{Error, Failure, Result};
 pub use handle::{Activation, EffectHandle, Owner, TaskId};
-pub use image::{AbilityImage, EffectImage, Image, Moment, RunImage};
 pub use notice::{
     AbilityEvent, AttributeChange, Check, CueEvent, EffectEvent, GameplayEvent, Notice, TargetData,
     TargetEvent,
@@ -36,3 +35,7 @@ pub use system::{
     Prompt,
 };
 pub use task::{Outcome, Task};
+
+// For Playset's other crates. Not part of the public API.
+#[doc(hidden)]
+pub use self::image::{AbilityImage, EffectImage, Image, Moment, RunImage};

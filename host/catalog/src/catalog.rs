@@ -70,17 +70,20 @@ pub(crate) struct Skipped {
 
 impl Catalog {
     /// A catalog with no folder and nothing in it.
+    #[doc(hidden)]
     pub fn empty() -> Self {
         Self::default()
     }
 
     /// Reads a game folder. What cannot be read is left out, and is in [`Catalog::warnings`].
+    #[doc(hidden)]
     pub fn scan(root: impl AsRef<Path>) -> Self {
         Self(Arc::new(Contents { root: Some(root.as_ref().to_owned()), ..Contents::default() })).rescan()
     }
 
     /// Reads the folder again. A file whose text is the same is not parsed again, and keeps its `Arc`.
     #[must_use]
+    #[doc(hidden)]
     pub fn rescan(&self) -> Self {
         let Some(root) = self.root() else { return self.clone() };
         let mut next = Contents { skipped: Vec::new(), ..Contents::clone(&self.0) };
@@ -97,6 +100,7 @@ impl Catalog {
     /// Adds a pack that outlasts a rescan. It replaces a pack of the same name and version, and takes
     /// that one's folder, for its assets, if it has none.
     #[must_use]
+    #[doc(hidden)]
     pub fn with_pack(mut self, pack: Arc<Pack>) -> Self {
         let contents = Arc::make_mut(&mut self.0);
         contents.in_memory.retain(|old| (old.name, &old.version) != (pack.name, &pack.version));
@@ -109,6 +113,7 @@ impl Catalog {
 
     /// Adds an experience that outlasts a rescan, and replaces a file of that name.
     #[must_use]
+    #[doc(hidden)]
     pub fn with_experience(mut self, name: &str, text: &str) -> Self {
         let contents = Arc::make_mut(&mut self.0);
         let file = (format!("experiences/{name}.toml"), Ok(text.into()));
@@ -119,6 +124,7 @@ impl Catalog {
 
     /// Adds an action set that outlasts a rescan, and replaces a file of that name.
     #[must_use]
+    #[doc(hidden)]
     pub fn with_action_set(mut self, name: &str, text: &str) -> Self {
         let contents = Arc::make_mut(&mut self.0);
         let file = (format!("experiences/sets/{name}.toml"), Ok(text.into()));
@@ -199,6 +205,7 @@ impl Catalog {
 
     /// The error for a feature that is not installed: it has the nearest name, and repeats why packs
     /// were skipped.
+    #[doc(hidden)]
     pub fn missing_feature(&self, name: Name) -> Diagnostic {
         let mut help = match nearest(name.as_str(), self.feature_names()) {
             Some(near) => format!("did you mean `{near}`?"),

@@ -76,6 +76,7 @@ impl Diagnostic {
 
     /// Adds a place, with a label that may be empty.
     #[must_use]
+    #[doc(hidden)]
     pub fn at(mut self, origin: &Origin, label: impl Into<String>) -> Self {
         self.places.push(origin.place(label.into()));
         self
@@ -185,6 +186,7 @@ impl Diagnostics {
     }
 
     /// Keeps the first of those that are equal.
+    #[doc(hidden)]
     pub fn dedup(&mut self) {
         let mut seen = rustc_hash::FxHashSet::default();
         self.0.retain(|diagnostic| seen.insert(diagnostic.clone()));
@@ -194,6 +196,7 @@ impl Diagnostics {
     ///
     /// # Errors
     /// The list.
+    #[doc(hidden)]
     pub fn or<T>(self, value: T) -> Result<T, Self> {
         if self.has_errors() { Err(self) } else { Ok(value) }
     }

@@ -96,11 +96,6 @@ impl Experience {
         self.origin.text()
     }
 
-    /// The features that it and its sets ask for. A name may come more than once.
-    pub fn all_features(&self) -> impl Iterator<Item = &Wanted> {
-        self.features.iter().chain(self.sets.iter().flat_map(|set| &set.features))
-    }
-
     pub(crate) fn parse(name: Name, label: &str, text: &str, known: &Sets) -> Result<Arc<Self>, Diagnostics> {
         let mut file = Reader::open(label, text)?;
         file.outline(&["title", "description", "features", "pawn", "action_sets"]);

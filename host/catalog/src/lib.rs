@@ -20,18 +20,26 @@ mod resolve;
 mod settings;
 mod source_digest;
 
-pub use catalog::{Catalog, MAX_PACKS};
-pub use check::{check, link_alone};
+pub use catalog::Catalog;
 pub use diagnostic::{Diagnostic, Diagnostics, Place, Severity};
-pub use disk::{MAX_FILE_BYTES, decode_text, read_text, write_atomically};
-pub use document::MAX_DEPTH;
 pub use experience::{ActionSet, Experience, Wanted};
-pub use link::{ActionEntry, Defined, Linked, Pruned, Source, SourceId, link};
 pub use origin::Origin;
 pub use overrides::Overrides;
-pub use pack::{MANIFEST, Pack, PackKind, Provided, Requirement, Side};
-pub use plan::{Plan, Planned, Reason, Request};
-pub use reader::FORMAT;
-pub use resolve::resolve;
+pub use pack::{Pack, PackKind, Provided, Requirement, Side};
+pub use plan::{Plan, Planned, Reason};
 pub use semver::{Version, VersionReq};
-pub use source_digest::SourceDigest;
+
+// For Playset's other crates. Not part of the public API.
+#[doc(hidden)]
+pub use self::{
+    catalog::MAX_PACKS,
+    check::{check, link_alone},
+    disk::{MAX_FILE_BYTES, decode_text, read_text, write_atomically},
+    document::MAX_DEPTH,
+    link::{ActionEntry, Defined, Linked, Pruned, Source, SourceId, link},
+    pack::MANIFEST,
+    plan::Request,
+    reader::FORMAT,
+    resolve::resolve,
+    source_digest::SourceDigest,
+};

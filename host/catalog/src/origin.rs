@@ -42,6 +42,7 @@ impl Origin {
     ///
     /// # Errors
     /// It is not TOML, is nested too deeply, or holds a number that is not finite.
+    #[doc(hidden)]
     pub fn parse(label: &str, text: &str) -> Result<Self, Diagnostics> {
         let mut faults = Diagnostics::new();
         Self::parse_leniently(label, text, &mut faults).filter(|_| faults.is_empty()).ok_or(faults)
@@ -58,17 +59,19 @@ impl Origin {
 
     /// A key or an item of this part. It need not exist.
     #[must_use]
+    #[doc(hidden)]
     pub fn child(&self, step: impl Into<Step>) -> Self {
         self.descend(&[step.into()])
     }
 
     /// The part at the end of a path from here. It need not exist.
     #[must_use]
-    pub fn descend(&self, steps: &[Step]) -> Self {
+    pub(crate) fn descend(&self, steps: &[Step]) -> Self {
         Self { path: self.path.iter().chain(steps).cloned().collect(), ..self.clone() }
     }
 
     /// The value as it is written, if this part exists.
+    #[doc(hidden)]
     pub fn value(&self) -> Option<&Value> {
         let reached = self.reach();
         reached.rest.is_empty().then_some(reached.value)
@@ -80,6 +83,7 @@ impl Origin {
     }
 
     /// The text of the whole file.
+    #[doc(hidden)]
     pub fn text(&self) -> &str {
         &self.document.text
     }
@@ -91,6 +95,7 @@ impl Origin {
 
     /// An error at the fault's path from here, followed as deep as it exists. If the value there is
     /// `"$settings.x"`, the error also shows where that setting was given.
+    #[doc(hidden)]
     pub fn diagnose(&self, fault: &Fault) -> Diagnostic {
         let at = self.descend(&fault.path);
         let Reached { node, value, .. } = at.reach();
@@ -109,6 +114,7 @@ impl Origin {
 
     /// The first string or key at or below this part that equals `text`, or else this part.
     #[must_use]
+    #[doc(hidden)]
     pub fn find_text(&self, text: &str) -> Self {
         let Reached { node, value, rest: [] } = self.reach() else { return self.clone() };
         let mut first = None;

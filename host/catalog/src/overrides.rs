@@ -37,6 +37,7 @@ impl Overrides {
     ///
     /// # Errors
     /// The file is damaged, or in a newer format.
+    #[doc(hidden)]
     pub fn load(root: impl AsRef<Path>) -> Result<Self, Diagnostics> {
         let path = root.as_ref().join(FILE);
         if matches!(path.try_exists(), Ok(false)) {
@@ -49,6 +50,7 @@ impl Overrides {
     ///
     /// # Errors
     /// The file cannot be written, or the one that is there cannot be loaded. It is left as it is.
+    #[doc(hidden)]
     pub fn save(&self, root: impl AsRef<Path>) -> Result<(), Diagnostics> {
         Self::load(&root)?;
         let quote = |text: &str| toml::Value::from(text).to_string();

@@ -177,6 +177,7 @@ impl Pack {
     /// # Errors
     /// Every fault in the manifest's outline. What is inside definitions and actions is checked by
     /// [`link`](crate::link()).
+    #[doc(hidden)]
     pub fn read(folder: impl AsRef<Path>) -> Result<Arc<Self>, Diagnostics> {
         let folder = folder.as_ref();
         let path = folder.join(MANIFEST);
@@ -194,6 +195,7 @@ impl Pack {
     ///
     /// # Errors
     /// As [`Pack::read`].
+    #[doc(hidden)]
     pub fn parse(label: &str, text: &str) -> Result<Arc<Self>, Diagnostics> {
         Self::from_text(label, text).map(Arc::new)
     }

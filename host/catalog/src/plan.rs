@@ -90,8 +90,10 @@ pub struct Planned {
     /// Its direct required dependencies, sorted.
     pub requires: Vec<Name>,
     /// Those of its optional dependencies that are in the plan, sorted.
+    #[doc(hidden)]
     pub optional_present: Vec<Name>,
     /// The other features that provide a service that it cannot do without, sorted.
+    #[doc(hidden)]
     pub service_providers: Vec<Name>,
     /// Why it is here.
     pub wanted_by: Vec<Reason>,
@@ -101,6 +103,7 @@ pub struct Planned {
 impl Planned {
     /// Places a fault whose path starts in [`Planned::settings`]: where the mode gives that setting,
     /// or else at its default.
+    #[doc(hidden)]
     pub fn diagnose_settings(&self, fault: &playset_core::Fault) -> Diagnostic {
         if let Some((playset_core::Step::Key(key), rest)) = fault.path.split_first()
             && let Some(given) = self.given.get(key)
@@ -123,11 +126,13 @@ pub struct Plan {
     pub features: Vec<Planned>,
     /// What a cascade took out beside the disabled features themselves, sorted. Add these to
     /// [`Request::disabled`] for later requests.
+    #[doc(hidden)]
     pub dropped: Vec<Name>,
     /// The blocked features that were wanted, and what requires them, sorted.
     pub blocked: Vec<Name>,
     /// Disabled features that [`Request::just_enabled`] brought back, sorted. Take these out of
     /// [`Request::disabled`] for later requests.
+    #[doc(hidden)]
     pub revived: Vec<Name>,
     /// What went otherwise than the files ask.
     pub warnings: Vec<Diagnostic>,

@@ -101,6 +101,7 @@ impl Pack {
     ///
     /// # Errors
     /// A file cannot be read, or the recorded digest is damaged or in a newer format.
+    #[doc(hidden)]
     pub fn source_digest(&self) -> Result<Option<SourceDigest>, Diagnostic> {
         let Some(folder) = &self.folder else { return Ok(None) };
         if folder.join("Cargo.toml").is_file() {

@@ -4,8 +4,8 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use playset::Diagnostic;
-use playset::loader::Probe;
 use playset::{Host, HostBuilder};
+use playset_loader::Probe;
 
 use crate::cargo::{Cargo, Profile};
 use crate::command::{Outcome, probe};

@@ -13,8 +13,8 @@ use std::collections::BTreeMap;
 use std::io::{self, Cursor, Write};
 use std::sync::Arc;
 
-use playset::catalog::{Diagnostic, Diagnostics, MANIFEST, Pack, decode_text};
-use playset::loader::{Expected, Inspection, LoadError, Platform, inspect};
+use playset_catalog::{Diagnostic, Diagnostics, MANIFEST, Pack, decode_text};
+use playset_loader::{Expected, Inspection, LoadError, Platform, inspect};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, DateTime, System, ZipWriter};
 

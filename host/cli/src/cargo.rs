@@ -11,8 +11,8 @@ use std::time::Instant;
 
 use cargo_metadata::diagnostic::DiagnosticLevel;
 use cargo_metadata::{Message, Metadata, Package, PackageId};
-use playset::catalog::{Catalog, Diagnostic, Diagnostics, Pack, PackKind};
 use playset::{Name, Progress};
+use playset_catalog::{Catalog, Diagnostic, Diagnostics, Pack, PackKind};
 
 use self::process::Line;
 pub(crate) use self::process::await_canceled;

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use playset::catalog::Pack;
 use playset::{Diagnostics, Progress};
+use playset_catalog::Pack;
 
 use crate::cargo::Cargo;
 use crate::output::Output;

@@ -33,6 +33,8 @@ use playset::{Diagnostics, HostBuilder};
 use tracing::level_filters::LevelFilter;
 
 use crate::app::{App, Window};
+// For the fuzzer and the tests. Not part of the public API.
+#[doc(hidden)]
 pub use crate::archive::Archive;
 use crate::cargo::Profile;
 use crate::command::Command;

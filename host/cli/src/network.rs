@@ -6,8 +6,8 @@ use std::net::{SocketAddr, ToSocketAddrs};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use playset::catalog::read_text;
 use playset::{Diagnostic, Diagnostics, World};
+use playset_catalog::read_text;
 use playset_net::{Access, Client, Server, ServerConfig, Status, UdpClient, UdpServer};
 use serde_json::json;
 

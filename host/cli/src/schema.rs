@@ -10,7 +10,7 @@ mod shape;
 #[cfg(test)]
 mod tests;
 
-use playset::catalog::FORMAT;
+use playset_catalog::FORMAT;
 use serde_json::{Value, json};
 
 use self::shape::{Field, Shapes, any_of, text};

@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use playset::catalog::{Diagnostic, Diagnostics};
+use playset_catalog::{Diagnostic, Diagnostics};
 use tempfile::TempDir;
 
 use crate::archive::Files;

@@ -5,8 +5,8 @@ mod saves;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use playset::catalog::Pack;
 use playset::{Change, Console, EventKind, FeatureState, Loading, Name, Report, World};
+use playset_catalog::Pack;
 
 use self::saves::Saves;
 use crate::cargo::Cargo;

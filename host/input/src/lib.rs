@@ -47,7 +47,8 @@ pub use event::{InputEvent, Phase, TriggerState};
 pub use key::Key;
 pub use player::PlayerInput;
 pub use playset_core::{Fault, Name, TickRate, Vec3};
-pub use schema::{
-    ActionDefinition, BUILTIN_MODIFIERS, BUILTIN_TRIGGERS, ContextDefinition, CustomKind, CustomUse,
-    MappingDefinition, ValueKind, check,
-};
+pub use schema::{ActionDefinition, ContextDefinition, MappingDefinition, ValueKind};
+
+// For Playset's other crates. Not part of the public API.
+#[doc(hidden)]
+pub use self::schema::{BUILTIN_MODIFIERS, BUILTIN_TRIGGERS, CustomKind, CustomUse, check};

@@ -109,27 +109,26 @@ impl ActionDefinition {
         self.value
     }
 
-    /// Whether its keys are hidden from contexts of lower priority.
-    pub fn consumes(&self) -> bool {
-        self.consume
-    }
-
     /// Whether it has a `chord` trigger.
+    #[doc(hidden)]
     pub fn is_chorded(&self) -> bool {
         self.stages.chords().next().is_some()
     }
 
     /// Whether it has a `combo` trigger, and so needs no key.
+    #[doc(hidden)]
     pub fn is_combo(&self) -> bool {
         self.stages.triggers.iter().any(|trigger| matches!(trigger.rule, TriggerRule::Combo { .. }))
     }
 
     /// The actions that its triggers name.
+    #[doc(hidden)]
     pub fn references(&self) -> Vec<Reference> {
         self.stages.references(&[])
     }
 
     /// Its triggers and modifiers that are not built in.
+    #[doc(hidden)]
     pub fn custom_kinds(&self) -> Vec<CustomUse> {
         self.stages.custom_kinds(&[])
     }
@@ -176,6 +175,7 @@ impl ContextDefinition {
     }
 
     /// The actions that its mappings and their triggers name.
+    #[doc(hidden)]
     pub fn references(&self) -> Vec<Reference> {
         let mut references = Vec::new();
         for (mapping, at) in self.located() {
@@ -187,6 +187,7 @@ impl ContextDefinition {
     }
 
     /// Its triggers and modifiers that are not built in.
+    #[doc(hidden)]
     pub fn custom_kinds(&self) -> Vec<CustomUse> {
         self.located().flat_map(|(mapping, at)| mapping.stages.custom_kinds(&at)).collect()
     }
@@ -230,6 +231,7 @@ impl MappingDefinition {
     }
 
     /// Whether it has a `chord` trigger.
+    #[doc(hidden)]
     pub fn is_chorded(&self) -> bool {
         self.stages.chords().next().is_some()
     }
@@ -257,6 +259,7 @@ impl Stages {
         })
     }
 
+    #[doc(hidden)]
     pub fn references(&self, at: &[Step]) -> Vec<Reference> {
         let mut references = Vec::new();
         for (index, trigger) in self.triggers.iter().enumerate() {

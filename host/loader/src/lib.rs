@@ -19,8 +19,14 @@ mod structure;
 mod system;
 
 pub use blake3::Hash;
-pub use error::LoadError;
-pub use inspect::{Expected, Inspection, inspect};
-pub use loader::{Approve, Candidate, Library, Loader, MAX_LIBRARY_SIZE, Options};
-pub use platform::Platform;
+pub use loader::Candidate;
 pub use probe::{Probe, probe_main};
+
+// For Playset's other crates. Not part of the public API.
+#[doc(hidden)]
+pub use self::{
+    error::LoadError,
+    inspect::{Expected, Inspection, inspect},
+    loader::{Approve, Library, Loader, MAX_LIBRARY_SIZE, Options},
+    platform::Platform,
+};

@@ -20,15 +20,13 @@ const TELL_AUTHOR: &str = "build or install the pack again; if that does not hel
 /// A program that passes its last argument to [`probe_main`], usually the game's own executable.
 ///
 /// ```no_run
-/// use playset_loader::{Loader, Options, Probe, probe_main};
-///
+/// # use playset_loader::{Probe, probe_main};
 /// fn main() -> std::process::ExitCode {
 ///     if let [_, flag, path] = &std::env::args_os().collect::<Vec<_>>()[..] && flag == "--probe" {
 ///         return probe_main(path);
 ///     }
 ///     let probe = Probe { program: std::env::current_exe().unwrap(), args: vec!["--probe".into()] };
-///     let loader = Loader::new(Options { probe: Some(probe), ..Options::default() });
-///     // …
+///     // Give it to `HostBuilder::probe`.
 /// #   std::process::ExitCode::SUCCESS
 /// }
 /// ```

@@ -98,7 +98,7 @@ impl Host {
     ///
     /// # Errors
     /// The file is damaged. The last good overrides stay in force.
-    pub fn reread_overrides(&self) -> Result<Overrides, Diagnostics> {
+    pub(crate) fn reread_overrides(&self) -> Result<Overrides, Diagnostics> {
         let Some(root) = self.root() else { return Ok(self.overrides()) };
         let overrides = Overrides::load(root)?;
         self.files().overrides = overrides.clone();

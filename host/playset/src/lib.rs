@@ -32,6 +32,7 @@ mod host;
 mod mirror;
 mod mode;
 mod prepare;
+#[doc(hidden)]
 pub mod replica;
 pub mod testing;
 mod world;
@@ -42,17 +43,25 @@ pub use event::{Event, EventKind, FeatureState, LoadState};
 pub use host::{Host, HostBuilder};
 pub use mirror::Entities;
 pub use playset_abilities as abilities;
-pub use playset_catalog as catalog;
 pub use playset_catalog::{Diagnostic, Diagnostics};
 pub use playset_core::{Actor, Name, Player, TickRate, Value, Vec3, printable};
 pub use playset_input as input;
 pub use playset_input::{DeviceEvent, Key};
-pub use playset_loader as loader;
 pub use playset_sdk as sdk;
 pub use playset_sdk::{Context, PlayerKind, Role, Service};
 pub use playset_services as services;
 pub use prepare::{Preparation, Prepared, Progress};
-pub use world::{
-    ActorSnapshot, FeatureInfo, LedgerEntry, Lent, Loading, MAX_EVENT_DEPTH, MAX_UNREAD_EVENTS, Outgoing,
-    Snapshot, World, WorldConfig,
-};
+pub use world::{ActorSnapshot, FeatureInfo, LedgerEntry, Lent, Loading, Snapshot, World, WorldConfig};
+
+/// What a game folder holds, and what an experience resolves to. Start at [`Host::catalog`] or [`Host::plan`].
+pub mod catalog {
+    pub use playset_catalog::{
+        ActionSet, Catalog, Experience, Origin, Overrides, Pack, PackKind, Place, Plan, Planned, Provided,
+        Reason, Requirement, Severity, Side, Version, VersionReq, Wanted,
+    };
+}
+
+/// A game's say in which libraries are opened: see [`HostBuilder::approve`] and [`HostBuilder::probe`].
+pub mod loader {
+    pub use playset_loader::{Candidate, Hash, Probe, probe_main};
+}

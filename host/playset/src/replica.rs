@@ -1,7 +1,7 @@
-//! What a network layer needs of a world. A game that uses `playset-net` needs none of it.
+//! What `playset-net` needs of a world. It changes with the protocol, so it is not part of the public API.
 //!
 //! An [`Outline`] says which mode a world runs, so that another machine can prepare the same. A
 //! [`Replica`] reads what a server sends, and writes it into a client.
 
 pub use crate::prepare::{Outline, OutlinedPack};
-pub use crate::world::{Replica, Request, Revision};
+pub use crate::world::{Outgoing, Replica, Request, Revision};

@@ -30,9 +30,7 @@ use playset_core::{Player, TickRate};
 use playset_input::{Bindings, DeviceEvent};
 use playset_sdk::{Context, PlayerKind, Role};
 use queue::Job;
-pub use queue::MAX_EVENT_DEPTH;
 pub use replica::{Replica, Request, Revision};
-pub use state::MAX_UNREAD_EVENTS;
 use state::{Engine, State};
 
 use crate::{Change, Event, Host, Preparation, Prepared};
@@ -265,7 +263,7 @@ impl World {
         self.0.abilities.set_failure_tag(reason, tag);
     }
 
-    /// Takes the events so far, oldest first.
+    /// Takes the events so far, oldest first. Past a million that nobody has taken, the older half is dropped.
     pub fn drain_events(&mut self) -> std::vec::Drain<'_, Event> {
         self.0.actors.forget_old_names();
         self.0.events.drain(..)
@@ -278,6 +276,7 @@ impl World {
     }
 
     /// Takes the messages that packs have sent to other machines.
+    #[doc(hidden)]
     pub fn drain_messages(&mut self) -> std::vec::Drain<'_, Outgoing> {
         self.0.outbox.drain(..)
     }

@@ -12,12 +12,18 @@ mod time;
 pub use actor::{Actor, Player};
 pub use fault::{Fault, Path, Step};
 pub use name::Name;
-#[doc(hidden)]
-pub use name::{Interner, share_names, with_known_names};
-pub use read::{DefinitionKind, Reference, from_value, from_value_ignoring_unknown};
+pub use read::from_value;
 pub use serde_json::Value;
-pub use text::{did_you_mean, nearest, printable};
+pub use text::printable;
 pub use time::{Cadence, Seconds, TickRate};
+
+// For Playset's other crates. Not part of the public API.
+#[doc(hidden)]
+pub use self::{
+    name::{Interner, share_names, with_known_names},
+    read::{DefinitionKind, Reference, from_value_ignoring_unknown},
+    text::{did_you_mean, nearest},
+};
 
 /// A point or a direction. The ground is the XY plane, and Z is up.
 pub type Vec3 = [f32; 3];

@@ -29,7 +29,7 @@ fn assets_and_source_count_but_line_ends_do_not() {
         for (file, text) in
             [("feature.toml", KIT), ("assets/notes.txt", asset), ("source-digest.toml", &digest)]
         {
-            playset::catalog::write_atomically(folder.path().join("features/kit").join(file), text).unwrap();
+            playset_catalog::write_atomically(folder.path().join("features/kit").join(file), text).unwrap();
         }
         folder
     }));

@@ -113,6 +113,7 @@ impl AbilityDefinition {
 
     /// The effects and input actions that it names. The default confirm and cancel inputs are left out,
     /// since they need no definition.
+    #[doc(hidden)]
     pub fn references(&self) -> Vec<Reference> {
         let mut references: Vec<_> = effect_references(&self.effects, &["effects"]).collect();
         if let Some(targeting) = &self.targeting {

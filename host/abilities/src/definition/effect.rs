@@ -152,6 +152,7 @@ impl EffectDefinition {
     }
 
     /// The definitions that this one names. An effect names only tags and attributes, so there are none.
+    #[doc(hidden)]
     pub fn references(&self) -> Vec<Reference> {
         Vec::new()
     }

@@ -76,6 +76,7 @@ impl AbilitySetDefinition {
     ///
     /// # Errors
     /// Every fault in it.
+    #[doc(hidden)]
     pub fn parse_beside(value: &Value, other_keys: &[&str]) -> Result<Self, Vec<Fault>> {
         Reader::run(value, |table| {
             table.table(&[&["attributes", "abilities", "effects", "tags"], other_keys].concat());
@@ -99,6 +100,7 @@ impl AbilitySetDefinition {
     }
 
     /// The abilities, input actions and effects that it names.
+    #[doc(hidden)]
     pub fn references(&self) -> Vec<Reference> {
         let mut references = Vec::new();
         for (index, grant) in self.abilities.iter().enumerate() {
@@ -133,7 +135,7 @@ impl AttributeDefinition {
     }
 
     /// The attributes that its limits name.
-    pub fn follows(&self) -> impl Iterator<Item = Name> + use<> {
+    pub(crate) fn follows(&self) -> impl Iterator<Item = Name> + use<> {
         [self.min, self.max].into_iter().filter_map(|limit| match limit? {
             Limit::Attribute(name) => Some(name),
             Limit::Fixed(_) => None,

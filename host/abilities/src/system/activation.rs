@@ -53,20 +53,6 @@ impl AbilitySystem {
         self.try_now(Check { actor, ability, event: None, cause: Cause::Call }, None)
     }
 
-    /// Like [`try_activate`](Self::try_activate), with an event that gives the ability its source, target
-    /// and magnitude. Nothing else hears of the event.
-    ///
-    /// # Errors
-    /// As [`try_activate`](Self::try_activate).
-    pub fn try_activate_with(
-        &mut self,
-        actor: Actor,
-        ability: Name,
-        event: GameplayEvent,
-    ) -> Result<Attempt> {
-        self.try_now(Check { actor, ability, event: Some(event), cause: Cause::Call }, None)
-    }
-
     /// Gives the verdict of an ability's code. The other checks are made again before it starts.
     ///
     /// # Errors
@@ -114,12 +100,6 @@ impl AbilitySystem {
     /// Cancels an actor's ability by name, and says whether it was running.
     pub fn cancel_ability(&mut self, actor: Actor, ability: Name) -> bool {
         self.activation(actor, ability).is_some_and(|activation| self.cancel(activation).is_ok())
-    }
-
-    /// Cancels an actor's running abilities that have one of these tags, oldest first.
-    pub fn cancel_tagged(&mut self, actor: Actor, tags: &[Name]) {
-        self.cancel_others(actor, tags, None);
-        self.settle();
     }
 
     /// Says that an ability's code has returned. Its tasks are dropped, and it ends, unless it has

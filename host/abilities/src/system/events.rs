@@ -36,23 +36,6 @@ impl AbilitySystem {
         Ok(())
     }
 
-    /// Tells the game to play a cue once, in order with the cues of effects and abilities.
-    ///
-    /// # Errors
-    /// If the actor is gone.
-    pub fn execute_cue(
-        &mut self,
-        actor: Actor,
-        cue: Name,
-        instigator: Option<Actor>,
-        magnitude: f64,
-    ) -> Result<()> {
-        self.actors.get(actor)?;
-        self.out.guard(actor, cue)?;
-        self.out.push(Notice::Cue { actor, cue, what: CueEvent::Executed, instigator, magnitude });
-        Ok(())
-    }
-
     pub(super) fn deliver(&mut self, actor: Actor, event: GameplayEvent) {
         let Ok(state) = self.actors.get_mut(actor) else { return };
         if self.out.guard(actor, event.tag).is_err() {

@@ -58,6 +58,7 @@ impl Moment {
 
 impl AbilitySystem {
     /// Refills `image` with what an actor has.
+    #[doc(hidden)]
     pub fn capture(&self, actor: Actor, image: &mut Image) {
         fn refill<T>(list: &mut Vec<T>, items: impl Iterator<Item = T>) {
             list.clear();
@@ -98,6 +99,7 @@ impl AbilitySystem {
     ///
     /// # Errors
     /// If the actor is gone, or the image's attributes could not be granted.
+    #[doc(hidden)]
     pub fn mirror(&mut self, actor: Actor, image: &Image, moment: Moment) -> Result<()> {
         self.actors.get(actor)?;
         let mut mirror = self.mirrors.remove(&actor).unwrap_or_default();
@@ -123,6 +125,7 @@ impl AbilitySystem {
 
     /// Notes all that has changed on a mirrored actor since the last call, or the last image, as predicted
     /// under this key. Keys start at 1 and never go down.
+    #[doc(hidden)]
     pub fn note_predictions(&mut self, actor: Actor, key: u64) {
         if let Some(mut mirror) = self.mirrors.remove(&actor) {
             self.watch(actor, &mut mirror, Some(key));

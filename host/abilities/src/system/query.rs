@@ -77,11 +77,6 @@ pub struct Prompt<'a> {
 }
 
 impl AbilitySystem {
-    /// Whether this actor was added and not removed.
-    pub fn has_actor(&self, actor: Actor) -> bool {
-        self.actors.get(actor).is_ok()
-    }
-
     /// One attribute of an actor.
     pub fn attribute(&self, actor: Actor, attribute: Name) -> Option<AttributeValue> {
         let found = self.actors.view(actor).attributes.iter().find(|other| other.name == attribute)?;
@@ -200,11 +195,5 @@ impl AbilitySystem {
     /// The owner and the input of each grant of an ability, oldest first.
     pub fn ability_owners(&self, actor: Actor, ability: Name) -> impl Iterator<Item = (Owner, Option<Name>)> {
         self.actors.view(actor).granted(ability).into_iter().flat_map(|it| it.grants.iter().copied())
-    }
-
-    /// The owner of each count of this very tag that is loose, oldest first. Effects and running abilities
-    /// grant tags too: see their definitions.
-    pub fn tag_owners(&self, actor: Actor, tag: Name) -> impl Iterator<Item = Owner> {
-        self.actors.view(actor).loose_tags.iter().filter(move |it| it.0 == tag).map(|&(_, owner)| owner)
     }
 }

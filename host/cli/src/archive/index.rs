@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use playset::catalog::{Diagnostic, Pack, Version};
+use playset_catalog::{Diagnostic, Pack, Version};
 use serde::{Deserialize, Serialize};
 
 use super::damaged;

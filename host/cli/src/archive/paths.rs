@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use playset::catalog::{Diagnostic, MANIFEST, SourceDigest};
+use playset_catalog::{Diagnostic, MANIFEST, SourceDigest};
 
 const LONGEST_PATH: usize = 512;
 const LONGEST_PART: usize = 255;

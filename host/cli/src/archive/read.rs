@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::io::{Read, Seek};
 
-use playset::catalog::{Diagnostic, Diagnostics, MAX_FILE_BYTES};
-use playset::loader::inspect;
+use playset_catalog::{Diagnostic, Diagnostics, MAX_FILE_BYTES};
+use playset_loader::inspect;
 use zip::ZipArchive;
 use zip::result::ZipError;
 

@@ -6,7 +6,7 @@ use std::path::{self, Path, PathBuf};
 use std::{env, fs, io};
 
 use playset::Progress;
-use playset::catalog::{Diagnostic, Diagnostics, MANIFEST, Pack, PackKind, read_text};
+use playset_catalog::{Diagnostic, Diagnostics, MANIFEST, Pack, PackKind, read_text};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::{fmt, io};
 
-use playset::catalog::{Catalog, Diagnostic, Diagnostics, Pack, Version};
-use playset::loader::Platform;
+use playset_catalog::{Catalog, Diagnostic, Diagnostics, Pack, Version};
+use playset_loader::Platform;
 use serde_json::json;
 
 use super::Outcome;

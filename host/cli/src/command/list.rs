@@ -1,7 +1,7 @@
 //! `playset list`
 
 use playset::Name;
-use playset::catalog::{Pack, PackKind, Plan, Wanted};
+use playset_catalog::{Pack, PackKind, Plan, Wanted};
 use serde_json::json;
 
 use super::Outcome;

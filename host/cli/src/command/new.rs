@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use playset::catalog::{Catalog, Diagnostic, PackKind, write_atomically};
+use playset_catalog::{Catalog, Diagnostic, PackKind, write_atomically};
 use serde_json::json;
 
 use super::Outcome;

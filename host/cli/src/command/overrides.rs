@@ -1,7 +1,7 @@
 //! `playset block`, `unblock`, `pin` and `unpin`
 
-use playset::catalog::Severity;
 use playset::{Host, Name, Override};
+use playset_catalog::Severity;
 use serde_json::json;
 
 use super::Outcome;

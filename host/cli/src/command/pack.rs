@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use playset::Name;
-use playset::catalog::{
-    self, Catalog, Diagnostic, MANIFEST, PackKind, SourceDigest, link_alone, write_atomically,
+use playset_catalog::{
+    self as catalog, Catalog, Diagnostic, MANIFEST, PackKind, SourceDigest, link_alone, write_atomically,
 };
-use playset::loader::Platform;
+use playset_loader::Platform;
 use serde_json::json;
 
 use super::Outcome;

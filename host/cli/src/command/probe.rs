@@ -13,6 +13,6 @@ pub(crate) struct Probe {
 
 impl Probe {
     pub fn run(&self) -> ExitCode {
-        playset::loader::probe_main(&self.library)
+        playset_loader::probe_main(&self.library)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use playset::catalog::{Diagnostic, write_atomically};
+use playset_catalog::{Diagnostic, write_atomically};
 use serde_json::json;
 
 use super::Outcome;
@@ -22,7 +22,7 @@ impl Schema {
         let folder = self.out.map_or_else(|| app.root().map(|root| root.join(schema::FOLDER)), Ok)?;
         let files = schema::files();
         for path in files.keys().map(|name| folder.join(name)).filter(|path| path.exists()) {
-            if !playset::catalog::read_text(&path).is_ok_and(|text| text.contains(schema::MARK)) {
+            if !playset_catalog::read_text(&path).is_ok_and(|text| text.contains(schema::MARK)) {
                 let error = Diagnostic::error(format!(
                     "{} exists, and `playset schema` did not write it",
                     path.display()

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use playset::Name;
-use playset::catalog::{Catalog, Diagnostic, read_text};
+use playset_catalog::{Catalog, Diagnostic, read_text};
 use serde_json::json;
 
 use super::Outcome;
@@ -142,7 +142,7 @@ fn left_wanting(root: &Path, gone: &Index) -> Vec<Diagnostic> {
         Diagnostic::warning(format!("{user} still needs `{name}`"))
             .help("install another version, or take it off the list")
     }));
-    let overrides = playset::catalog::Overrides::load(root).unwrap_or_default();
+    let overrides = playset_catalog::Overrides::load(root).unwrap_or_default();
     if overrides.pins.get(&name) == Some(&gone.version) {
         let warning = Diagnostic::warning(format!("`{name}` is still pinned to {}", gone.version));
         warnings.push(warning.help(format!("run `playset unpin {name}`")));

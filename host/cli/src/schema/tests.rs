@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use playset::Host;
-use playset::catalog::check;
 use playset::input::{BUILTIN_MODIFIERS, BUILTIN_TRIGGERS};
+use playset_catalog::check;
 use regex_lite::Regex;
 
 use super::*;

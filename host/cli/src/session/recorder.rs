@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use playset::catalog::{Pack, PackKind, write_atomically};
 use playset::{Console, DeviceEvent, Diagnostic, EventKind, PlayerKind, Report, World};
+use playset_catalog::{Pack, PackKind, write_atomically};
 
 use super::recording::{Bindings, Commit, Deed, Entry, Writer, is_replayable};
 use crate::command::Outcome;

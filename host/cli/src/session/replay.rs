@@ -5,9 +5,9 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::Path;
 
-use playset::catalog::Overrides;
 use playset::input::Bindings;
 use playset::{Console, Diagnostic, Diagnostics, Loading, Name, World, WorldConfig};
+use playset_catalog::Overrides;
 
 use super::recorder::{mode_hash, pack_hashes};
 use super::recording::{self, Commit, Deed, Entry, Recording};

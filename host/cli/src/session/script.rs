@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::thread;
 
-use playset::catalog::{Diagnostic, MAX_FILE_BYTES, decode_text, read_text};
+use playset_catalog::{Diagnostic, MAX_FILE_BYTES, decode_text, read_text};
 
 use super::Incoming;
 use crate::command::Outcome;

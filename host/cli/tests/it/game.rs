@@ -89,7 +89,7 @@ impl Game {
 
     /// Saves in one step, so that a watcher sees one save however busy the machine is.
     pub fn write(&self, path: &str, content: impl AsRef<[u8]>) {
-        playset::catalog::write_atomically(self.root.join(path), content).unwrap();
+        playset_catalog::write_atomically(self.root.join(path), content).unwrap();
     }
 
     pub fn read(&self, path: &str) -> String {

@@ -67,6 +67,7 @@ impl Mode {
 
 impl Prepared {
     /// The mode that it leads to.
+    #[doc(hidden)]
     pub fn outline(&self) -> Outline {
         self.mode.outline()
     }
@@ -79,6 +80,7 @@ impl Preparation {
     ///
     /// # Errors
     /// Every reason to refuse the change. The world was never touched.
+    #[doc(hidden)]
     pub fn follow(self, outline: &Outline, mut catalog: Catalog) -> Result<Prepared, Diagnostics> {
         let names = |texts: &BTreeSet<String>| texts.iter().filter_map(|text| Name::find(text)).collect();
         let (own, mut request) = (self.host.overrides(), Request::default());

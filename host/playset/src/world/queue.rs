@@ -12,7 +12,7 @@ use super::state::Engine;
 use super::units::UnitId;
 
 /// How long a chain of events that cause events may get within one call. The rest is dropped, with an error.
-pub const MAX_EVENT_DEPTH: u32 = 64;
+const MAX_EVENT_DEPTH: u32 = 64;
 /// A chain that forks could do 2⁶⁴ things within that depth, so those past this depth are also counted.
 const SHALLOW: u32 = 8;
 const MOST_DEEP_JOBS: u32 = 100_000;

@@ -60,6 +60,7 @@ pub struct Replica<'a>(&'a mut State);
 impl World {
     /// The view for a network layer. From the first call on, the world keeps a list of its cues and its
     /// packs' events, which [`Replica::take_shown`] must empty.
+    #[doc(hidden)]
     pub fn replica(&mut self) -> Replica<'_> {
         self.0.link.is_on = true;
         Replica(&mut self.0)

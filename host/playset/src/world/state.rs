@@ -24,7 +24,7 @@ use crate::prepare::{Panics, Staged, stage_game};
 use crate::{Change, Event, EventKind, Host, Preparation, Progress, WorldConfig};
 
 /// A world whose events nobody takes keeps about this many, and then drops the older half.
-pub const MAX_UNREAD_EVENTS: usize = 1 << 20;
+const MAX_UNREAD_EVENTS: usize = 1 << 20;
 
 pub(super) struct State {
     pub(super) host: Host,

@@ -35,7 +35,7 @@ fn folder(files: &[(&str, &str)]) -> tempfile::TempDir {
 }
 
 fn write(root: &tempfile::TempDir, path: &str, text: &str) {
-    playset::catalog::write_atomically(root.path().join(path), text).unwrap();
+    playset_catalog::write_atomically(root.path().join(path), text).unwrap();
 }
 
 #[test]
