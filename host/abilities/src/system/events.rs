@@ -4,7 +4,7 @@ use playset_core::{Actor, Name};
 
 use crate::notice::Cause;
 use crate::outbox::Work;
-use crate::{AbilitySystem, Check, CueEvent, Error, GameplayEvent, Notice, Outcome, Result, Start, Task};
+use crate::{AbilitySystem, Check, Error, GameplayEvent, Notice, Outcome, Result, Start, Task};
 
 impl AbilitySystem {
     /// Sends an actor a gameplay event. It goes to the tasks that wait for it, and then tries the
