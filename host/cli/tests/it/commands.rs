@@ -74,7 +74,7 @@ fn a_closed_pipe_ends_a_run_quietly() {
     let game = Game::with_jetpack();
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
-    let mut command = game.playset(&["run", "main", "--ticks", "100000000000"]);
+    let mut command = game.playset(&["run", "main", "--headless", "--ticks", "100000000000"]);
     let output = command.stdout(writer).stderr(Stdio::piped()).output().unwrap();
     assert_eq!((output.status.code(), &output.stderr[..]), (Some(0), &b""[..]));
 }

@@ -70,10 +70,10 @@ fn on_a_full_disk_a_save_fails_and_changes_neither_the_file_nor_the_game() {
 #[test]
 fn a_signal_in_a_stream_of_saves_loses_no_entry() {
     let game = with_long_files();
-    let script = game.script(&"rebind Fly J; unbind Fly; block jetpack; unblock jetpack; ".repeat(1000));
+    let saves = "rebind Fly J; unbind Fly; block jetpack; unblock jetpack; ".repeat(1000);
     for (round, signal) in ["KILL", "INT"].into_iter().cycle().take(12).enumerate() {
         game.command(&["unblock", "jetpack"]).ok();
-        let mut live = game.live(&["run", "--script", &script]);
+        let mut live = game.live(&["run", "--script", &game.script(&saves)]);
         live.outcome();
         std::thread::sleep(Duration::from_millis(7 * round as u64));
         assert_eq!(live.process.signal(signal), (signal == "INT").then_some(0));

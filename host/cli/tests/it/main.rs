@@ -9,13 +9,15 @@ mod crashes;
 mod dist;
 mod drop_in;
 mod game;
-mod network;
-mod new;
 #[cfg(target_os = "linux")]
 mod limits;
+mod manual;
+mod network;
+mod new;
 mod overrides;
 #[cfg(unix)]
 mod prompt;
+mod released;
 mod replay;
 mod run;
 mod saved;

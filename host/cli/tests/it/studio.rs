@@ -153,8 +153,8 @@ fn a_pack_from_another_workspace_profile_and_compiler_loads() {
     let player = Game::new();
     let archive = player.root.join("blink.zip");
     let profile = if cfg!(debug_assertions) { "release" } else { "dev" };
-    let mut command = STUDIO.playset(&["pack", "blink", "--json", "--profile", profile, "--out"]);
-    command.arg(&archive).env("CARGO_TARGET_DIR", scratch("second compiler"));
+    let mut command = STUDIO.playset(&["pack", "blink", "--json", "--profile", profile]);
+    command.arg("--out").arg(&archive).env("CARGO_TARGET_DIR", scratch("second compiler"));
     let second = second_compiler();
     match &second {
         Some((rustc, _)) => _ = command.env("RUSTC", rustc),
