@@ -45,7 +45,7 @@ fn write(path: &Path, text: &str) -> Result<()> {
     if fs::read_to_string(path).is_ok_and(|old| old == text) {
         return Ok(());
     }
-    Ok(playset::catalog::write_atomically(path, text)?)
+    Ok(playset_catalog::write_atomically(path, text)?)
 }
 
 /// Compiles fifty packs, and gives a game folder with them all in one experience.
