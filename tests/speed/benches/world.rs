@@ -134,6 +134,22 @@ fn packs(count: usize, chained: bool) -> tempfile::TempDir {
     root
 }
 
+/// Ticks once a millisecond. The last tick commits, and is left out.
+fn ticks_during_a_load() {
+    let root = packs(5000, false);
+    let host = Host::builder().root(root.path()).build().expect("the folder exists");
+    let (mut world, mut times) = (host.world(WorldConfig::default()), Vec::new());
+    world.switch("main");
+    while world.is_loading() {
+        times.push(time(|| tick(&mut world)));
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    assert!(world.experience().is_some(), "the packs did not load");
+    times.pop();
+    let longest = times.iter().max().expect("the load took some ticks");
+    println!("longest of {} ticks while 5,000 packs load: {longest:.2?}", times.len());
+}
+
 fn tenfold(label: &str, small: usize, cost_of: impl Fn(usize) -> (Duration, i64)) {
     let [(time, bytes), (more_time, more_bytes)] = [small, 10 * small].map(cost_of);
     let factors = (more_time.as_secs_f64() / time.as_secs_f64(), more_bytes as f64 / bytes as f64);
@@ -167,6 +183,7 @@ fn main() {
     // `cargo test --all-targets` runs this too, without the flag.
     if std::env::args().any(|argument| argument == "--bench") {
         switch_with_64_players();
+        ticks_during_a_load();
         ten_thousand_actors();
         scaling();
     }
