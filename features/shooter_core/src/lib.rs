@@ -1,6 +1,6 @@
 //! Weapons, health, death and respawn.
 //!
-//! The side with authority runs each pawn's [`Arsenal`] and replicates the result. A client runs its
+//! The side with authority runs each pawn's `Arsenal` and replicates the result. A client runs its
 //! own pawn's ahead of that. It sends the server only its input, so it can claim no shot and no hit.
 
 mod add_weapon;

@@ -71,7 +71,7 @@ impl App {
             let mut builder =
                 builder.root(root).compiler(move |packs, progress| cargo.build(packs, Some(progress)));
             if let Some(program) = own_program() {
-                builder = builder.probe(Probe { program, args: vec![probe::NAME.into()] });
+                builder = builder.probe(Probe::new(program, [probe::NAME]));
             }
             self.host = Some(builder.build()?);
         }

@@ -1,6 +1,6 @@
 //! Checks and opens Playset pack libraries.
 //!
-//! A [`Loader`] reads a file once, [`inspect`]s those bytes, asks the game's approval, and opens a private
+//! The loader reads a file once, inspects those bytes, asks the game's approval, and opens a private
 //! copy of them. A library is never unmapped: safe Rust can leave threads, thread-locals and allocations
 //! that point into it. Images are shared by content hash instead, so only a new build costs memory.
 //!

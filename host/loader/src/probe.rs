@@ -25,12 +25,13 @@ const TELL_AUTHOR: &str = "build or install the pack again; if that does not hel
 ///     if let [_, flag, path] = &std::env::args_os().collect::<Vec<_>>()[..] && flag == "--probe" {
 ///         return probe_main(path);
 ///     }
-///     let probe = Probe { program: std::env::current_exe().unwrap(), args: vec!["--probe".into()] };
+///     let probe = Probe::new(std::env::current_exe().unwrap(), ["--probe"]);
 ///     // Give it to `HostBuilder::probe`.
 /// #   std::process::ExitCode::SUCCESS
 /// }
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Probe {
     /// The executable.
     pub program: PathBuf,
@@ -39,6 +40,11 @@ pub struct Probe {
 }
 
 impl Probe {
+    /// Starts `program` with `args`, and then the library's path.
+    pub fn new(program: impl Into<PathBuf>, args: impl IntoIterator<Item: Into<OsString>>) -> Self {
+        Self { program: program.into(), args: args.into_iter().map(Into::into).collect() }
+    }
+
     pub(crate) fn run(&self, copy: &Path, timeout: Duration) -> Result<(), LoadError> {
         let unable = |error: io::Error| {
             LoadError::new(

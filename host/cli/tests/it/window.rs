@@ -44,7 +44,7 @@ impl Desk {
         let is_missing = |tool: &&str| Command::new(tool).arg("-help").output().is_err();
         if let Some(tool) = ["Xvfb", "xdotool"].into_iter().find(is_missing) {
             assert!(!env::var("CI").is_ok_and(|ci| ci == "true"), "CI must install {tool}");
-            // Unlike `eprintln!`, this is not captured.
+            #[expect(clippy::explicit_write, reason = "the harness would hide `eprintln!`")]
             writeln!(io::stderr(), "\nSKIPPED the test of the window: {tool} is not installed").unwrap();
             return None;
         }

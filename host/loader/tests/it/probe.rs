@@ -11,8 +11,7 @@ use crate::fixture::{Game, ask, assert_has, build, constructor};
 
 /// Runs one ignored test of this binary. A further argument is a filter that matches nothing.
 pub fn this_binary(test: &str) -> Probe {
-    let args = ["--ignored", "--nocapture", "--exact", test].map(OsString::from).into();
-    Probe { program: env::current_exe().unwrap(), args }
+    Probe::new(env::current_exe().unwrap(), ["--ignored", "--nocapture", "--exact", test])
 }
 
 pub fn probing() -> Options {
@@ -36,7 +35,7 @@ fn child() {
 fn a_sound_library_passes_and_is_tried_only_while_it_is_new() {
     let bytes = constructor("rests");
     assert_eq!(ask(&Game::with(probing()).load("constructor", &bytes).unwrap()).code, 7);
-    let probe = Probe { program: "no-such-program".into(), args: Vec::new() };
+    let probe = Probe::new("no-such-program", ["--probe"]);
     let broken = Game::with(Options { probe: Some(probe), ..Options::default() });
     assert!(broken.load("constructor", &bytes).is_ok());
     assert_has(&broken.refusal("alpha", &build("alpha")), "because `no-such-program` did not run");
