@@ -1,6 +1,11 @@
-//! What the standard library cannot do with the standard streams.
+//! All that differs between systems: the display, and what the standard library cannot do with the streams.
 
 pub(crate) use system::{keep_ignoring_hangups, remember, restore, take_stdout};
+
+pub(crate) fn has_display() -> bool {
+    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    cfg!(any(windows, target_os = "macos")) || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")
+}
 
 #[cfg(unix)]
 mod system {

@@ -7,10 +7,10 @@ use std::time::Duration;
 use playset::{Console, PlayerKind, Prominence, Role, TickRate, WorldConfig};
 use playset_net::{Client, Status, UdpClient};
 
-use super::run::has_display;
 use super::{Outcome, serve};
 use crate::app::App;
 use crate::network::{DEFAULT_ADDRESS, Network, read_secret, resolve};
+use crate::terminal::has_display;
 use crate::{Session, interrupt};
 
 /// Play on a server: in a window, at a prompt, or from a script

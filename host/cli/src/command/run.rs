@@ -3,7 +3,6 @@
 mod demonstration;
 mod listen;
 
-use std::env;
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
@@ -15,6 +14,7 @@ use crate::app::{App, Window};
 use crate::network::{Admission, DEFAULT_ADDRESS};
 use crate::output::Output;
 use crate::session::Replay;
+use crate::terminal::has_display;
 use crate::watch::Watch;
 
 /// Play an experience: in a window, at a prompt, or from a script
@@ -217,11 +217,6 @@ impl Run {
         session.end_after(self.ticks);
         Ok(session)
     }
-}
-
-pub(super) fn has_display() -> bool {
-    let is_set = |name| env::var_os(name).is_some_and(|value| !value.is_empty());
-    cfg!(any(windows, target_os = "macos")) || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")
 }
 
 pub(super) fn default_experience(host: &Host) -> Outcome<String> {

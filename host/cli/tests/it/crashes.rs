@@ -72,14 +72,14 @@ fn a_signal_in_a_stream_of_saves_loses_no_entry() {
     let game = with_long_files();
     let saves = "rebind Fly J; unbind Fly; block jetpack; unblock jetpack; ".repeat(1000);
     for (round, signal) in ["KILL", "INT"].into_iter().cycle().take(12).enumerate() {
-        game.command(&["unblock", "jetpack"]).ok();
         let mut live = game.live(&["run", "--script", &game.script(&saves)]);
         live.outcome();
         std::thread::sleep(Duration::from_millis(7 * round as u64));
         assert_eq!(live.process.signal(signal), (signal == "INT").then_some(0));
         assert_eq!(game.read("overrides.toml").matches("gone").count(), 300);
         assert_eq!(game.read("bindings.toml").matches("\"F\"").count(), 50);
-        assert!(game.run("tick").ok().all("warning").is_empty());
+        game.command(&["unblock", "jetpack"]).ok();
+        assert_eq!(game.run("tick").ok().messages("warning"), [""; 0]);
     }
 }
 

@@ -2,10 +2,11 @@
 
 use playset::{Change, Console, PlayerKind, Prominence, Role, WorldConfig};
 
-use super::{Run, has_display};
+use super::Run;
 use crate::Session;
 use crate::app::App;
 use crate::command::{Outcome, serve};
+use crate::terminal::has_display;
 use crate::watch::Watch;
 
 impl Run {
