@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 
 use crate::game::{Game, Printed, repository};
 
-/// It is followed step by step in `new.rs`.
+/// It is followed step by step in `studio.rs`.
 const TUTORIAL: &str = "first-pack.md";
 
 /// How the commands begin that need what a test does not have.
