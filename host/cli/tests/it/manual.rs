@@ -15,9 +15,10 @@ const OUT_OF_REACH: &[(&str, &str)] = &[
     ("docker ", "a container engine"),
     ("kubectl ", "a cluster"),
     ("cargo run --manifest-path host/bevy/", "Vulkan"),
-    ("cargo bench ", "a quiet machine"),
-    ("tests/peers/run", "a quiet machine"),
 ];
+
+/// How those begin that take minutes, and want a quiet machine.
+const SLOW: [&str; 3] = ["cargo bench ", "tests/peers/run", "cargo test --release -p playset-speed "];
 
 struct Page {
     path: PathBuf,
@@ -129,7 +130,8 @@ fn every_command_runs() {
                 {
                     script += &format!("{}\n", unattended(&line, port));
                 } else {
-                    let excused = OUT_OF_REACH.iter().any(|(start, _)| line.starts_with(start));
+                    let mut elsewhere = OUT_OF_REACH.iter().map(|(start, _)| *start).chain(SLOW);
+                    let excused = elsewhere.any(|start| line.starts_with(start));
                     assert!(excused || ci.contains(&line), "{}: nothing runs `{line}`", page.path.display());
                 }
             }
@@ -140,6 +142,19 @@ fn every_command_runs() {
             let output = shell.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").output().unwrap();
             let stderr = String::from_utf8_lossy(&output.stderr);
             assert!(output.status.success(), "{}:\n{sample}\n{stderr}", page.path.display());
+        }
+    }
+}
+
+#[test]
+#[cfg(unix)]
+#[ignore = "builds and runs the benchmarks and the long soak"]
+fn every_slow_command_runs() {
+    for page in pages() {
+        let lines = page.blocks("sh").flat_map(str::lines);
+        for line in lines.filter(|line| SLOW.iter().any(|start| line.starts_with(start))) {
+            let status = Command::new("bash").args(["-c", line]).current_dir(repository()).status().unwrap();
+            assert!(status.success(), "{}: {line}", page.path.display());
         }
     }
 }
