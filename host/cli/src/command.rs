@@ -18,9 +18,18 @@ mod token;
 mod uninstall;
 mod why;
 
-use playset::Diagnostics;
+use playset::{Diagnostics, Prominence};
 
 use crate::app::App;
+
+/// The least prominent events that a run prints. A window shows the play itself.
+fn shown(verbose: bool, in_window: bool) -> Prominence {
+    match (verbose, in_window) {
+        (true, _) => Prominence::Detail,
+        (false, true) => Prominence::Mode,
+        (false, false) => Prominence::Play,
+    }
+}
 
 /// How a command ended. An error that it has printed itself makes the exit status 1 too.
 pub(crate) type Outcome<T = ()> = Result<T, Diagnostics>;

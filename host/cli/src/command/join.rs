@@ -4,10 +4,10 @@ use std::path::PathBuf;
 use std::thread;
 use std::time::Duration;
 
-use playset::{Console, PlayerKind, Prominence, Role, TickRate, WorldConfig};
+use playset::{Console, PlayerKind, Role, TickRate, WorldConfig};
 use playset_net::{Client, Status, UdpClient};
 
-use super::{Outcome, serve};
+use super::{Outcome, serve, shown};
 use crate::app::App;
 use crate::network::{DEFAULT_ADDRESS, Network, read_secret, resolve};
 use crate::terminal::has_display;
@@ -47,11 +47,7 @@ impl Join {
         let mut world = host.world(WorldConfig::default().role(Role::Client).tick_rate(rate.hertz()));
         world.add_player(PlayerKind::Local);
         let window = app.window.take().filter(|_| self.script.is_none() && !self.headless && has_display());
-        let shown = match window {
-            _ if self.verbose => Prominence::Detail,
-            Some(_) => Prominence::Mode,
-            None => Prominence::Play,
-        };
+        let shown = shown(self.verbose, window.is_some());
         let mut session = Session::new(Console::new(world), app.output.clone(), shown);
         session.connect(Network::Joined { client, udp });
         match (window, &self.script) {

@@ -6,9 +6,9 @@ mod listen;
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
-use playset::{Change, Console, Diagnostic, Host, Loading, PlayerKind, Prominence, WorldConfig};
+use playset::{Change, Console, Diagnostic, Host, Loading, PlayerKind, WorldConfig};
 
-use super::Outcome;
+use super::{Outcome, shown};
 use crate::Session;
 use crate::app::{App, Window};
 use crate::network::{Admission, DEFAULT_ADDRESS};
@@ -158,7 +158,7 @@ impl Run {
     fn substitute(&self, reason: &str, session: &mut Session, output: &Output) -> Outcome {
         output.note(&format!("Playing in the terminal, since {reason}."));
         session.stop_clock();
-        session.show_from(self.shown());
+        session.show_from(shown(self.verbose, false));
         self.set_loading(session, Loading::Blocking);
         session.console_mut().world_mut().finish_loading();
         session.flush();
@@ -179,10 +179,6 @@ impl Run {
         if self.replay.is_none() {
             session.console_mut().world_mut().set_loading(loading);
         }
-    }
-
-    fn shown(&self) -> Prominence {
-        if self.verbose { Prominence::Detail } else { Prominence::Play }
     }
 
     fn driver(&self, app: &mut App) -> Driver {
@@ -209,10 +205,7 @@ impl Run {
     fn session(&self, app: &mut App, config: WorldConfig, driver: &Driver) -> Outcome<Session> {
         let mut world = app.host()?.world(config);
         world.add_player(PlayerKind::Local);
-        let shown = match driver {
-            Driver::Window(_) if !self.verbose => Prominence::Mode,
-            _ => self.shown(),
-        };
+        let shown = shown(self.verbose, matches!(driver, Driver::Window(_)));
         let mut session = Session::new(Console::new(world), app.output.clone(), shown);
         session.end_after(self.ticks);
         Ok(session)

@@ -3,9 +3,9 @@
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
-use playset::{Change, Console, Prominence, Role, WorldConfig};
+use playset::{Console, Role, WorldConfig};
 
-use super::Outcome;
+use super::{Outcome, shown};
 use crate::Session;
 use crate::app::App;
 use crate::network::agones::Agones;
@@ -47,15 +47,11 @@ impl Serve {
         };
         let config = WorldConfig::default().tick_rate(self.tick_rate).seed(self.seed);
         let world = app.host()?.world(config.role(Role::DedicatedServer));
-        let shown = if self.verbose { Prominence::Detail } else { Prominence::Play };
+        let shown = shown(self.verbose, false);
         let mut session = Session::new(Console::new(world), app.output.clone(), shown);
         self.script.iter().try_for_each(|script| session.read_script(script))?;
 
-        let loaded = session.console_mut().world_mut().apply(Change::switch(&self.experience));
-        session.flush();
-        loaded?;
-        let network = listener.open(session.console_mut().world_mut(), &app.output, agones)?;
-        session.connect(network);
+        listener.serve(&mut session, &self.experience, &app.output, agones)?;
         if self.script.is_none() {
             attend(&mut session)?;
         }

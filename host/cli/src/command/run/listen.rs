@@ -1,11 +1,11 @@
 //! `playset run --listen`
 
-use playset::{Change, Console, PlayerKind, Prominence, Role, WorldConfig};
+use playset::{Console, PlayerKind, Role, WorldConfig};
 
 use super::Run;
 use crate::Session;
 use crate::app::App;
-use crate::command::{Outcome, serve};
+use crate::command::{Outcome, serve, shown};
 use crate::terminal::has_display;
 use crate::watch::Watch;
 
@@ -17,22 +17,14 @@ impl Run {
         let mut world = app.host()?.world(config.role(Role::ListenServer));
         world.add_player(PlayerKind::Local);
         let window = app.window.take().filter(|_| self.script.is_none() && !self.headless && has_display());
-        let shown = match window {
-            _ if self.verbose => Prominence::Detail,
-            Some(_) => Prominence::Mode,
-            None => Prominence::Play,
-        };
+        let shown = shown(self.verbose, window.is_some());
         let mut session = Session::new(Console::new(world), app.output.clone(), shown);
         self.script.iter().try_for_each(|script| session.read_script(script))?;
         if self.watch {
             session.watch(Watch::start(app.root()?, experience, app.cargo()?, app.output.clone())?);
         }
 
-        let loaded = session.console_mut().world_mut().apply(Change::switch(experience));
-        session.flush();
-        loaded?;
-        let network = listener.open(session.console_mut().world_mut(), &app.output, None)?;
-        session.connect(network);
+        listener.serve(&mut session, experience, &app.output, None)?;
         if window.is_none() && self.script.is_none() {
             serve::attend(&mut session)?;
         }
