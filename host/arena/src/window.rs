@@ -59,8 +59,7 @@ pub fn open_window(game: &mut dyn Game) -> Result<(), Diagnostic> {
         .with_title("Playset")
         .with_inner_size([1360.0, 800.0])
         .with_min_inner_size([1040.0, 600.0]);
-    // With the shortcuts on, a game would never see C, V or X while Ctrl is down.
-    let options = eframe::NativeOptions { viewport, clipboard_shortcuts: false, ..Default::default() };
+    let options = eframe::NativeOptions { viewport, ..Default::default() };
     let usual = panic::take_hook();
     panic::set_hook(Box::new(move |panic| {
         if !OPENING.get() {

@@ -81,7 +81,7 @@ impl Terminal {
             }
         });
 
-        let id = Id::unique("console line");
+        let id = Id::new("console line");
         let hint =
             if self.is_typing { "Tab completes, Esc returns to the game" } else { "Press ` and type help" };
         let edit = TextEdit::singleline(&mut self.line).id(id).font(TextStyle::Monospace).char_limit(1000);
@@ -93,7 +93,10 @@ impl Terminal {
         let typed = self.typed.take();
         let entered = typed.and_then(|typed| self.act(typed, console));
         if typed.is_some() {
-            edited.state.cursor.set_char_range(Some(CCursorRange::one(CCursor::end_of_str(&self.line))));
+            edited
+                .state
+                .cursor
+                .set_char_range(Some(CCursorRange::one(CCursor::new(self.line.chars().count()))));
             edited.state.store(ui.ctx(), id);
         }
         ui.memory_mut(|memory| match (self.is_typing, memory.has_focus(id)) {
