@@ -25,10 +25,22 @@ pub enum Change {
         /// Whether what requires it goes first. Otherwise that is a reason to refuse.
         cascade: bool,
     },
-    /// Takes the newest build and version of a feature that fit, and restarts its dependants.
+    /// Takes the newest build and version of a feature that fit. If they differ from those that run, it
+    /// restarts with its dependants.
     Reload(String),
     /// Reads the experience, its action sets and the overrides again, and keeps the toggles.
     Refresh,
+    /// Reloads several features as one change.
+    ReloadTogether {
+        /// Their names.
+        features: Vec<String>,
+        /// Whether they restart even if they have not changed, and without their saved state.
+        fresh: bool,
+    },
+    /// Reloads every active pack that differs on disk, and reads the mode's files again.
+    ReloadChanged,
+    /// Adds a feature, with what it requires and what went with it when it was disabled with `cascade`.
+    EnableCascade(String),
 }
 
 impl Change {
@@ -52,6 +64,25 @@ impl Change {
         Self::Reload(feature.into())
     }
 
+    /// Whether it takes this feature from the disk again.
+    #[doc(hidden)]
+    pub fn reloads(&self, feature: &str) -> bool {
+        *self == Self::ReloadChanged || self.reloaded_by_name().iter().any(|name| name == feature)
+    }
+
+    pub(crate) fn reloaded_by_name(&self) -> &[String] {
+        match self {
+            Self::Reload(feature) => std::slice::from_ref(feature),
+            Self::ReloadTogether { features, .. } => features,
+            _ => &[],
+        }
+    }
+
+    /// Whether it takes the experience and its action sets from the disk again.
+    pub(crate) fn reads_mode(&self) -> bool {
+        matches!(self, Self::Switch { .. } | Self::Refresh | Self::ReloadChanged)
+    }
+
     pub(crate) fn experience(&self) -> Option<&str> {
         if let Self::Switch { experience, .. } = self { Some(experience) } else { None }
     }
@@ -73,6 +104,11 @@ impl fmt::Display for Change {
             }
             Self::Reload(feature) => write!(f, "reload {feature}"),
             Self::Refresh => f.write_str("refresh"),
+            Self::ReloadTogether { features, fresh } => {
+                write!(f, "reload {}{}", features.join(" "), if *fresh { " --fresh" } else { "" })
+            }
+            Self::ReloadChanged => f.write_str("reload"),
+            Self::EnableCascade(feature) => write!(f, "enable {feature} --cascade"),
         }
     }
 }

@@ -156,7 +156,7 @@ impl Preparation {
                 };
                 may_drop = false;
             }
-            Change::Enable(feature) => {
+            Change::Enable(feature) | Change::EnableCascade(feature) => {
                 let name = known(feature)?;
                 wants.disabled.remove(&name);
                 wants.enabled.insert(name);
@@ -169,16 +169,21 @@ impl Preparation {
                 request.cascade = *cascade;
                 may_drop |= *cascade;
             }
-            Change::Reload(feature) => {
-                let name = known(feature)?;
-                if base.feature(name).is_none() {
-                    let error =
-                        Diagnostic::error(format!("`{name}` is not active, so it cannot be reloaded"));
-                    return Err(error.help(format!("`enable {name}` loads its newest build")).into());
+            Change::Reload(_) | Change::ReloadTogether { .. } => {
+                for feature in self.change.reloaded_by_name() {
+                    let name = known(feature)?;
+                    if base.feature(name).is_none() {
+                        let error =
+                            Diagnostic::error(format!("`{name}` is not active, so it cannot be reloaded"));
+                        return Err(error.help(format!("`enable {name}` loads its newest build")).into());
+                    }
+                    request.reload.insert(name);
                 }
-                request.reload.insert(name);
             }
-            Change::Refresh => {
+            Change::Refresh | Change::ReloadChanged => {
+                request.reload.extend(
+                    base.features.iter().map(Active::name).filter(|name| self.change.reloads(name.as_str())),
+                );
                 wants.experience =
                     wants.experience.map(|_| catalog.experience(&wants.asked_as)).transpose()?;
                 may_drop |= !wants.disabled.is_empty();
@@ -201,7 +206,7 @@ impl Preparation {
         wants.disabled.retain(|name| !plan.revived.contains(name));
         wants.disabled.extend(&plan.dropped);
 
-        let rereads = matches!(change, Some(Change::Switch { .. } | Change::Refresh));
+        let rereads = change.as_ref().is_some_and(Change::reads_mode);
         let may_drop = may_drop || (rereads && !plan.blocked.is_empty());
         let was_dormant = if change.as_ref().is_some_and(|change| change.experience().is_some()) {
             &BTreeSet::new()

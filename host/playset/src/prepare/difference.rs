@@ -39,7 +39,7 @@ impl Difference {
         let planned: FxHashMap<Name, &Planned> =
             plan.features.iter().map(|planned| (planned.pack.name, planned)).collect();
         let same_build = |planned: &Planned| {
-            let reloads = matches!(change, Some(Change::Reload(name)) if planned.pack.name == name.as_str());
+            let reloads = change.is_some_and(|change| change.reloads(planned.pack.name.as_str()));
             old.get(&planned.pack.name)
                 .filter(|old| !reloads && old.planned.pack.version == planned.pack.version)
         };

@@ -8,7 +8,7 @@ use semver::Version;
 use serde::{Deserialize, Serialize};
 
 use super::Goal;
-use crate::mode::{Mode, Wants};
+use crate::mode::{Active, Mode, Wants};
 use crate::{Preparation, Prepared};
 
 /// All that decides a world's mode, apart from the content of the packs that both sides run.
@@ -119,9 +119,8 @@ impl Preparation {
         (wants.enabled, wants.disabled) = (names(&outline.enabled), names(&outline.disabled));
         request.overrides.blocks.append(&mut names(&outline.blocks));
         request.cascade = true;
-        if let crate::Change::Reload(feature) = &self.change {
-            request.reload.extend(Name::find(feature));
-        }
+        let active = self.base.features.iter().map(Active::name);
+        request.reload.extend(active.filter(|name| self.change.reloads(name.as_str())));
         let change = self.change.clone();
         self.reach(Goal { wants, request, catalog, may_drop: true, warnings: Vec::new() }, Some(change))
     }

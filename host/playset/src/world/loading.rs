@@ -41,7 +41,10 @@ impl Loads {
     pub(super) fn push(&mut self, change: Change) {
         // A pack that asks on every tick until it happens means it once.
         if self.waiting.back().or(self.running.as_ref().map(|running| &running.change)) != Some(&change)
-            || matches!(change, Change::Reload(_) | Change::Refresh)
+            || matches!(
+                change,
+                Change::Reload(_) | Change::ReloadTogether { .. } | Change::ReloadChanged | Change::Refresh
+            )
         {
             self.waiting.push_back(change);
         }
