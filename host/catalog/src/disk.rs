@@ -5,6 +5,9 @@ use std::io::{self, Read, Write};
 use std::path::Path;
 use std::time::Duration;
 
+use encoding_rs::UTF_8;
+use encoding_rs_io::DecodeReaderBytes;
+
 use crate::Diagnostic;
 
 /// The size of the largest text file that is read.
@@ -29,10 +32,12 @@ pub(crate) fn label_of(path: &Path) -> String {
 }
 
 pub(crate) fn read_labelled(path: &Path, label: &str) -> Result<String, Diagnostic> {
-    read(path).map_err(|mut error| {
-        error.message = format!("cannot read {label}: {}", error.message);
-        error
-    })
+    read(path).map_err(|error| unreadable(label, error))
+}
+
+pub(crate) fn unreadable(label: &str, mut why: Diagnostic) -> Diagnostic {
+    why.message = format!("cannot read {label}: {}", why.message);
+    why
 }
 
 fn read(path: &Path) -> Result<String, Diagnostic> {
@@ -70,25 +75,24 @@ fn too_large() -> Diagnostic {
 /// The bytes are in another encoding, or are over [`MAX_FILE_BYTES`].
 pub fn decode_text(bytes: &[u8]) -> Result<String, Diagnostic> {
     let refuse = |why: &str| Diagnostic::error(why).help("save it as UTF-8");
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        let (pairs, rest) = bytes.as_chunks();
-        let text = char::decode_utf16(pairs.iter().copied().map(unit)).collect::<Result<String, _>>();
-        text.ok().filter(|_| rest.is_empty()).ok_or_else(|| refuse("its UTF-16 is damaged or cut short"))
-    };
     if bytes.len() as u64 > MAX_FILE_BYTES {
         return Err(too_large());
     }
-    let text = match bytes {
-        [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => return Err(refuse("it is UTF-32")),
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes)?,
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes)?,
-        [0, ..] | [_, 0, ..] => return Err(refuse("it is binary, or UTF-16 without a byte-order mark")),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => str::from_utf8(rest).map(str::to_owned).map_err(|error| {
-            let line = rest[..error.valid_up_to()].iter().filter(|&&byte| byte == b'\n').count() + 1;
-            refuse(&format!("line {line} is not UTF-8"))
-        })?,
-    };
-    Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text })
+    let (text, encoding, damaged) = UTF_8.decode(bytes);
+    if text.chars().take(2).any(|c| c == '\0') {
+        return Err(refuse("it is binary, UTF-32, or UTF-16 without a byte-order mark"));
+    }
+    if damaged {
+        let line = text.chars().take_while(|&c| c != '\u{fffd}').filter(|&c| c == '\n').count() + 1;
+        return Err(refuse(&format!("line {line} is not {}, or is cut short", encoding.name())));
+    }
+    Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into_owned() })
+}
+
+/// Gives a pipe's text as UTF-8 as it arrives, from the encodings that [`decode_text`] reads.
+/// Line ends are left as they are.
+pub fn decode_stream(pipe: impl Read) -> impl Read {
+    DecodeReaderBytes::new(pipe)
 }
 
 /// Writes a file so that a reader, or a crash, finds the old content or the new and never a part.

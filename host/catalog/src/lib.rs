@@ -34,7 +34,7 @@ pub use semver::{Version, VersionReq};
 pub use self::{
     catalog::MAX_PACKS,
     check::{check, link_alone},
-    disk::{MAX_FILE_BYTES, decode_text, read_text, write_atomically},
+    disk::{MAX_FILE_BYTES, decode_stream, decode_text, read_text, write_atomically},
     document::MAX_DEPTH,
     link::{ActionEntry, Defined, Linked, Pruned, Source, SourceId, link},
     pack::MANIFEST,

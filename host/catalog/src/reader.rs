@@ -5,6 +5,7 @@ use semver::{Version, VersionReq};
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, Error as _};
 
+use crate::disk::{decode_text, unreadable};
 use crate::document::MAX_FAULTS;
 use crate::origin::SETTING;
 use crate::{Diagnostics, Origin, Side};
@@ -21,7 +22,7 @@ impl Reader {
     /// Fails at once if nothing more can be said: the text is not TOML, or is in a newer format.
     pub fn open(label: &str, text: &str) -> Result<Self, Diagnostics> {
         let mut faults = Diagnostics::new();
-        let text = text.strip_prefix('\u{feff}').unwrap_or(text).replace("\r\n", "\n");
+        let text = decode_text(text.as_bytes()).map_err(|error| unreadable(label, error))?;
         let Some(root) = Origin::parse_leniently(label, &text, &mut faults) else { return Err(faults) };
         let at = root.child("format");
         let mut reader = Self { root, faults };

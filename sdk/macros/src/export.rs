@@ -11,7 +11,9 @@ pub(crate) fn expand(input: TokenStream) -> syn::Result<TokenStream> {
     let fail = |what: String| syn::Error::new(Span::call_site(), format!("{}: {what}", path.display()));
     let bytes = std::fs::read(&path)
         .map_err(|error| fail(format!("{error}; a pack needs one beside its Cargo.toml")))?;
-    let manifest = decode(&bytes).ok_or_else(|| fail("save it as UTF-8".to_owned()))?;
+    let (manifest, _, false) = encoding_rs::UTF_8.decode(&bytes) else {
+        return Err(fail("save it as UTF-8".to_owned()));
+    };
     let key = |key: &str| {
         top_level(&manifest, key).ok_or_else(|| fail(format!("put `{key} = \"…\"` above the first table")))
     };
@@ -40,17 +42,6 @@ pub(crate) fn expand(input: TokenStream) -> syn::Result<TokenStream> {
             }
         };
     })
-}
-
-fn decode(bytes: &[u8]) -> Option<String> {
-    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        char::decode_utf16(rest.as_chunks().0.iter().copied().map(unit)).collect::<Result<String, _>>().ok()
-    };
-    match bytes {
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8(rest.to_vec()).ok(),
-    }
 }
 
 /// Finds `key = "value"` above the first table. A whole TOML parser would lengthen every pack's first

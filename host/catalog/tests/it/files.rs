@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use playset_catalog::{Catalog, Origin, Pack, PackKind, decode_text, read_text, write_atomically};
+use playset_catalog::{
+    Catalog, Origin, Pack, PackKind, decode_stream, decode_text, read_text, write_atomically,
+};
 
 use crate::game::{Game, refused, says};
 
@@ -21,6 +23,19 @@ fn windows_encodings_and_line_ends_read_the_same() {
     ] {
         game.write("features/My Dash (é)/feature.toml", bytes).wants(&["dash"]);
         assert_eq!(game.plan().unwrap().features[0].pack.text(), text);
+    }
+}
+
+#[test]
+fn a_pipe_reads_as_a_file_does() {
+    let marked = "\u{feff}say é\n";
+    for bytes in [
+        marked.as_bytes()[3..].to_vec(),
+        marked.as_bytes().to_vec(),
+        marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+    ] {
+        assert_eq!(std::io::read_to_string(decode_stream(&bytes[..])).unwrap(), "say é\n");
     }
 }
 

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::thread;
 
-use playset_catalog::{Diagnostic, MAX_FILE_BYTES, decode_text, read_text};
+use playset_catalog::{Diagnostic, decode_stream, read_text};
 
 use super::Incoming;
 use crate::command::Outcome;
@@ -34,15 +34,8 @@ pub(super) fn open(path: &Path) -> Outcome<(String, Receiver<Incoming>)> {
 
 fn stream(pipe: io::Result<impl Read>, label: &str, sender: &SyncSender<Incoming>) {
     let read = || {
-        let mut pipe = BufReader::new(pipe?);
+        let mut pipe = BufReader::new(decode_stream(pipe?));
         let send = |line: &str| sender.send(Incoming::Line(line.to_owned())).is_ok();
-        // A byte-order mark of UTF-16. That is a saved file, and nobody waits for an answer to each line.
-        if matches!(pipe.fill_buf()?, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) {
-            let mut bytes = Vec::new();
-            pipe.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
-            decode_text(&bytes).map_err(|error| io::Error::other(error.message))?.lines().all(send);
-            return Ok(());
-        }
         loop {
             let mut line = Vec::new();
             match pipe.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line)? as u64 {
@@ -51,7 +44,7 @@ fn stream(pipe: io::Result<impl Read>, label: &str, sender: &SyncSender<Incoming
                 _ => {}
             }
             let line = String::from_utf8_lossy(&line);
-            let line = line.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']);
+            let line = line.trim_end_matches(['\r', '\n']);
             if !line.split('\r').all(send) {
                 return Ok(());
             }
