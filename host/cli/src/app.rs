@@ -5,12 +5,18 @@ use std::path::{Path, PathBuf};
 
 use playset::Diagnostic;
 use playset::{Host, HostBuilder};
+use playset_dev::Cargo;
 use playset_loader::Probe;
 
-use crate::cargo::{Cargo, Profile};
-use crate::command::{Outcome, probe};
+use crate::compiler::printing_cargo;
+use crate::interrupt;
+use crate::options::{Options, Profile};
+use crate::outcome::Outcome;
 use crate::output::Output;
-use crate::{Options, Session};
+use crate::session::Session;
+
+/// The hidden command with which this program tries a library.
+pub(crate) const PROBE: &str = "probe-library";
 
 pub(crate) type Window = Box<dyn FnOnce(&mut Session) -> Outcome>;
 
@@ -56,22 +62,31 @@ impl App {
     }
 
     /// The builder of source packs.
-    pub fn cargo(&mut self) -> Outcome<Cargo> {
-        let root = self.root()?;
-        Ok(self
-            .cargo
-            .get_or_insert_with(|| Cargo::new(root, self.options.profile, self.output.clone()))
-            .clone())
+    pub fn cargo(&mut self) -> Cargo {
+        let cargo = self.cargo.get_or_insert_with(|| {
+            let cargo = printing_cargo(self.output.clone()).canceled_by(interrupt::progress());
+            match self.options.profile {
+                Some(profile) => cargo.profile(profile.into()),
+                None => cargo,
+            }
+        });
+        cargo.clone()
+    }
+
+    /// Ends the builds that still run.
+    pub fn shut_down(&self) {
+        if let Some(cargo) = &self.cargo {
+            cargo.shut_down();
+        }
     }
 
     /// The game's host. It builds source packs on demand, and tries each new library in a child process.
     pub fn host(&mut self) -> Outcome<Host> {
-        let (root, cargo) = (self.root()?, self.cargo()?);
+        let (root, cargo) = (self.root()?, self.cargo());
         if let Some(builder) = self.builder.take() {
-            let mut builder =
-                builder.root(root).compiler(move |packs, progress| cargo.build(packs, Some(progress)));
+            let mut builder = builder.root(root).compiler(cargo.compiler());
             if let Some(program) = own_program() {
-                builder = builder.probe(Probe::new(program, [probe::NAME]));
+                builder = builder.probe(Probe::new(program, [PROBE]));
             }
             self.host = Some(builder.build()?);
         }

@@ -10,7 +10,7 @@ mod new;
 mod overrides;
 mod pack;
 mod plan;
-pub(crate) mod probe;
+mod probe;
 mod run;
 mod schema;
 mod serve;
@@ -18,21 +18,8 @@ mod token;
 mod uninstall;
 mod why;
 
-use playset::{Diagnostics, Prominence};
-
-use crate::app::App;
-
-/// The least prominent events that a run prints. A window shows the play itself.
-fn shown(verbose: bool, in_window: bool) -> Prominence {
-    match (verbose, in_window) {
-        (true, _) => Prominence::Detail,
-        (false, true) => Prominence::Mode,
-        (false, false) => Prominence::Play,
-    }
-}
-
-/// How a command ended. An error that it has printed itself makes the exit status 1 too.
-pub(crate) type Outcome<T = ()> = Result<T, Diagnostics>;
+use crate::app::{App, PROBE};
+use crate::outcome::Outcome;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
@@ -54,7 +41,7 @@ pub(crate) enum Command {
     Dist(dist::Dist),
     Schema(schema::Schema),
     Completions(completions::Completions),
-    #[command(name = probe::NAME, hide = true)]
+    #[command(name = PROBE, hide = true)]
     Probe(probe::Probe),
 }
 

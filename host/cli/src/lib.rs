@@ -11,34 +11,32 @@
 
 mod app;
 mod archive;
-mod cargo;
 mod command;
 mod compiler;
 mod interrupt;
 mod log;
 mod network;
+mod options;
+mod outcome;
 mod output;
 mod scaffold;
 mod schema;
 mod session;
 mod staging;
 mod terminal;
-mod watch;
 
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
 use playset::{Diagnostics, HostBuilder};
-use tracing::level_filters::LevelFilter;
 
 use crate::app::{App, Window};
 // For the fuzzer and the tests. Not part of the public API.
 #[doc(hidden)]
 pub use crate::archive::Archive;
-use crate::cargo::Profile;
 use crate::command::Command;
 pub use crate::compiler::compiler;
+use crate::options::Options;
 use crate::output::Output;
 pub use crate::session::Session;
 
@@ -50,24 +48,6 @@ struct Cli {
     command: Command,
     #[command(flatten)]
     options: Options,
-}
-
-/// What every command takes.
-#[derive(clap::Args)]
-#[command(next_help_heading = "Options of every command", about = None, long_about = None)]
-struct Options {
-    /// The game folder [default: the nearest one upwards with experiences/, else this program's own]
-    #[arg(long, global = true, value_name = "DIR")]
-    root: Option<PathBuf>,
-    /// Print one JSON object a line, and nothing else, on standard output
-    #[arg(long, global = true)]
-    json: bool,
-    /// How source packs are built [default: dev, but release for shipping]
-    #[arg(long, global = true, value_enum)]
-    profile: Option<Profile>,
-    /// The least important log messages to show: off, error, warn, info, debug or trace
-    #[arg(long, global = true, value_name = "LEVEL", default_value = "info")]
-    log: LevelFilter,
 }
 
 /// Runs the command that this process was started with. Return the result from `main`.
@@ -107,7 +87,7 @@ fn start(builder: HostBuilder, window: Option<Window>) -> ExitCode {
     app.window = window;
     let outcome = command.run(&mut app);
     interrupt::request();
-    cargo::await_canceled();
+    app.shut_down();
     if let Err(faults) = outcome {
         output.diagnostics(&faults);
         return ExitCode::FAILURE;

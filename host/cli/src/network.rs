@@ -6,14 +6,13 @@ use std::net::{SocketAddr, ToSocketAddrs};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use playset::{Change, Diagnostic, Diagnostics, World};
+use playset::{Diagnostic, Diagnostics, World};
 use playset_catalog::read_text;
 use playset_net::{Access, Client, Server, ServerConfig, Status, UdpClient, UdpServer};
 use serde_json::json;
 
 use self::agones::Agones;
-use crate::Session;
-use crate::command::Outcome;
+use crate::outcome::Outcome;
 use crate::output::Output;
 
 /// Where a server listens, and a client looks, unless told.
@@ -87,24 +86,14 @@ impl Admission {
 }
 
 impl Listener {
-    /// Loads the experience, then serves the session's world and says where.
-    pub fn serve(
-        self,
-        session: &mut Session,
-        experience: &str,
-        output: &Output,
-        agones: Option<Agones>,
-    ) -> Outcome {
-        let loaded = session.console_mut().world_mut().apply(Change::switch(experience));
-        session.flush();
-        loaded?;
-        let server = Box::new(Server::new(session.console_mut().world_mut(), self.config)?);
+    /// Serves a world that has its mode, and says where.
+    pub fn open(self, world: &mut World, output: &Output, agones: Option<Agones>) -> Outcome<Network> {
+        let server = Box::new(Server::new(world, self.config)?);
         let udp = Box::new(UdpServer::bind(&server, self.address, self.access)?);
         let address = udp.address();
         output
             .result(&json!({ "event": "listening", "address": address }), &format!("listening on {address}"));
-        session.connect(Network::Serving { server, udp, agones });
-        Ok(())
+        Ok(Network::Serving { server, udp, agones })
     }
 }
 

@@ -2,29 +2,32 @@
 
 mod clock;
 mod feed;
+mod incoming;
 mod prompt;
-mod recorder;
-mod recording;
-mod replay;
 mod script;
 mod tape;
+mod watching;
 
+use std::io::{self, IsTerminal};
 use std::path::Path;
-use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
+use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use playset::{Completions, Console, DeviceEvent, Diagnostic, Line, Prominence, Report, Step, World};
+use playset::{Change, Console, DeviceEvent, Line, Loading, Prominence, Report, Step, World};
+use playset_dev::{Cargo, Input, Replay};
 
 use self::clock::Clock;
 use self::feed::Feed;
+pub(crate) use self::feed::shown;
+use self::incoming::Incoming;
 use self::prompt::Prompt;
-use self::recorder::Recorder;
-pub(crate) use self::replay::Replay;
-use crate::command::Outcome;
+use self::tape::Tape;
+use self::watching::Watching;
 use crate::interrupt;
-use crate::network::Network;
+use crate::network::agones::Agones;
+use crate::network::{Listener, Network};
+use crate::outcome::Outcome;
 use crate::output::Output;
-use crate::watch::Watch;
 
 /// The longest that a session sleeps before it looks at saved files and at Ctrl-C.
 const NAP: Duration = Duration::from_millis(10);
@@ -54,11 +57,11 @@ pub struct Session {
     console: Console,
     output: Output,
     feed: Feed,
-    input: Option<Input>,
-    watch: Option<Watch>,
+    input: Option<Lines>,
+    watch: Option<Watching>,
     /// It ticks the first world.
     network: Option<Network>,
-    recorder: Option<Recorder>,
+    tape: Option<Tape>,
     replay: Option<Replay>,
     /// `None` while only `tick` moves time.
     clock: Option<Clock>,
@@ -70,14 +73,7 @@ pub struct Session {
     quit: bool,
 }
 
-enum Incoming {
-    Line(String),
-    Complete(String, Sender<Completions>),
-    /// No more can be read.
-    Broken(Diagnostic),
-}
-
-struct Input {
+struct Lines {
     source: Source,
     lines: Receiver<Incoming>,
     /// What came while the session waited.
@@ -99,7 +95,7 @@ impl Session {
             input: None,
             watch: None,
             network: None,
-            recorder: None,
+            tape: None,
             replay: None,
             clock: None,
             polled: Instant::now(),
@@ -112,7 +108,7 @@ impl Session {
     /// Takes lines from a file, or from standard input for `-`. The run ends with them.
     pub(crate) fn read_script(&mut self, path: &Path) -> Outcome {
         let (label, lines) = script::open(path)?;
-        self.input = Some(Input { source: Source::Script { label, read: 0 }, lines, next: None });
+        self.input = Some(Lines { source: Source::Script { label, read: 0 }, lines, next: None });
         Ok(())
     }
 
@@ -120,8 +116,17 @@ impl Session {
     pub(crate) fn open_prompt(&mut self) -> Outcome {
         self.output.note("`help` lists the commands, Tab completes, and Ctrl-D quits.");
         let (prompt, lines) = Prompt::open(&self.output)?;
-        self.input = Some(Input { source: Source::Prompt { prompt, shown: false }, lines, next: None });
+        self.input = Some(Lines { source: Source::Prompt { prompt, shown: false }, lines, next: None });
         Ok(())
+    }
+
+    /// Takes lines from the terminal, or from whatever standard input is. Its end does not end the run.
+    pub(crate) fn attend(&mut self) -> Outcome {
+        if io::stdin().is_terminal() && io::stdout().is_terminal() {
+            return self.open_prompt();
+        }
+        self.end_after(Some(u64::MAX));
+        self.read_script(Path::new("-"))
     }
 
     /// From now on every world ticks by the clock, and `tick N` waits.
@@ -144,8 +149,41 @@ impl Session {
         self.left = ticks;
     }
 
-    pub(crate) fn watch(&mut self, watch: Watch) {
-        self.watch = Some(watch);
+    /// From now on saved files apply. `experience` is what the world is about to load.
+    pub(crate) fn watch(&mut self, cargo: &Cargo, experience: &str) -> Outcome {
+        self.watch = Some(Watching::start(&self.console, cargo, experience)?);
+        Ok(())
+    }
+
+    /// Call it before anything has been done to the world.
+    pub(crate) fn record(&mut self, path: &Path) -> Outcome {
+        self.tape = Some(Tape::start(path, &self.console)?);
+        Ok(())
+    }
+
+    /// Writes what has been recorded, if anything was to be.
+    pub(crate) fn save_recording(&mut self) -> Outcome {
+        self.tape.take().map_or(Ok(()), |tape| tape.save(&self.console, &self.output))
+    }
+
+    /// Plays a recording up to its first mode, so that nobody has to watch the recorded load.
+    pub(crate) fn replay(&mut self, replay: Replay) {
+        self.left = Some(self.left.unwrap_or(u64::MAX).min(replay.ticks()));
+        self.replay = Some(replay);
+        while self.console.world().experience().is_none() && !self.is_over() {
+            _ = self.take_replayed() || self.take_tick();
+            self.flush();
+        }
+    }
+
+    /// Loads the experience, and then serves the first world.
+    pub(crate) fn serve(&mut self, listener: Listener, experience: &str, agones: Option<Agones>) -> Outcome {
+        let loaded = self.console.world_mut().apply(Change::switch(experience));
+        self.flush();
+        loaded?;
+        let network = listener.open(self.console.world_mut(), &self.output, agones)?;
+        self.connect(network);
+        Ok(())
     }
 
     /// From now on the first world is a server or a client, in real time.
@@ -172,8 +210,8 @@ impl Session {
         if let Some(watch) = &mut self.watch {
             watch.observe(&reports);
         }
-        if let Some(recorder) = &mut self.recorder {
-            recorder.observe(&self.console, &reports);
+        if let Some(tape) = &mut self.tape {
+            tape.observe(&self.console, &reports, &self.output);
         }
         reports
     }
@@ -200,16 +238,12 @@ impl Session {
 
     /// Takes in what the devices of the console's player did, so that `--record` sees it too.
     pub fn feed(&mut self, event: DeviceEvent) {
-        if let Some(player) = self.admit(Some(event)) {
-            self.console.world_mut().feed(player, [event]);
-        }
+        self.admit(Input::Device(event));
     }
 
     /// Lets go of all of that player's keys, as when the window loses focus.
     pub fn release_keys(&mut self) {
-        if let Some(player) = self.admit(None) {
-            self.console.world_mut().release_keys(player);
-        }
+        self.admit(Input::ReleaseKeys);
     }
 
     /// How much of the time until the next tick has passed, from 0 to 1, to draw between two ticks.
@@ -221,7 +255,9 @@ impl Session {
     pub fn execute<'a>(&mut self, line: impl Into<Line<'a>>) -> Step {
         let line = line.into();
         let step = self.console.execute(line);
-        self.tape_line(line.text(), step);
+        if step != Step::Failed {
+            self.note_line(line.text());
+        }
         match step {
             Step::Tick(ticks) => self.owed = ticks,
             Step::Quit => self.quit = true,
@@ -235,7 +271,7 @@ impl Session {
     pub fn advance(&mut self) -> Vec<Report> {
         let start = Instant::now();
         if let Some(watch) = &mut self.watch {
-            watch.poll(&mut self.console);
+            watch.poll(&mut self.console, &self.output);
         }
         if start >= self.polled + POLL_INTERVAL {
             self.polled = start;
@@ -273,6 +309,52 @@ impl Session {
             || (self.left == Some(0) && !script_goes_on && !self.is_replay_due())
     }
 
+    /// Records what a device did, and passes it on. A replay is deaf to devices.
+    fn admit(&mut self, input: Input) {
+        if let Some(tape) = &mut self.tape {
+            tape.input(&self.console, &input);
+        }
+        if self.replay.is_none() {
+            tape::play(&mut self.console, input);
+        }
+    }
+
+    /// Records a line that has succeeded. One that may have changed something ends a replay.
+    fn note_line(&mut self, line: &str) {
+        if let Some(tape) = &mut self.tape {
+            tape.input(&self.console, &Input::Line(line.to_owned()));
+        }
+        if tape::ends_a_replay(line) && self.replay.take().is_some() {
+            self.output.note("The replay ends here, and the game is yours.");
+            for world in self.console.worlds_mut() {
+                world.set_loading(Loading::Background);
+            }
+            self.left = None;
+            self.release_keys();
+        }
+    }
+
+    fn is_replay_due(&self) -> bool {
+        self.replay.as_ref().is_some_and(|replay| replay.is_due(self.console.world()))
+    }
+
+    fn take_replayed(&mut self) -> bool {
+        let was_due = self.is_replay_due();
+        let Some(replay) = &mut self.replay else { return false };
+        let next = replay.next_input(self.console.world_mut(), &mut ());
+        self.output.diagnostics(&replay.take_warnings());
+        match next {
+            Ok(Some(input)) => tape::play(&mut self.console, input),
+            Ok(None) => {}
+            Err(faults) => {
+                self.flush();
+                self.output.diagnostics(&faults);
+                self.quit = true;
+            }
+        }
+        was_due
+    }
+
     fn owes_ticks(&self) -> bool {
         self.owed > 0 || (self.input.is_none() && self.left.is_some())
     }
@@ -297,14 +379,14 @@ impl Session {
 
     /// In a script, each command finishes before the next begins. A person need not wait for a load.
     fn listens(&self) -> bool {
-        let is_script = matches!(self.input, Some(Input { source: Source::Script { .. }, .. }));
+        let is_script = matches!(self.input, Some(Lines { source: Source::Script { .. }, .. }));
         let is_loading = self.console.is_loading() || self.network.as_ref().is_some_and(Network::is_loading);
         self.owed == 0 && !(is_script && self.clock.is_some() && is_loading)
     }
 
     fn take_line(&mut self) -> bool {
         let listens = self.listens();
-        let Some(Input { source, lines, next }) = self.input.as_mut().filter(|_| listens) else {
+        let Some(Lines { source, lines, next }) = self.input.as_mut().filter(|_| listens) else {
             return false;
         };
         if let Source::Prompt { prompt, shown: shown @ false } = source {

@@ -9,8 +9,8 @@ use playset_catalog::{Diagnostic, Diagnostics};
 use tempfile::TempDir;
 
 use crate::archive::Files;
-use crate::command::Outcome;
 use crate::interrupt;
+use crate::outcome::Outcome;
 
 const PREFIX: &str = ".playset-staging-";
 

@@ -2,7 +2,7 @@
 #![no_main]
 
 #[allow(dead_code)]
-#[path = "../../../host/cli/src/session/recording.rs"]
+#[path = "../../../host/dev/src/recording/file.rs"]
 mod recording;
 
 use recording::{Recording, Writer};

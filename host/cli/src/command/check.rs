@@ -3,8 +3,8 @@
 use playset::Progress;
 use serde_json::json;
 
-use super::Outcome;
 use crate::app::App;
+use crate::outcome::Outcome;
 use crate::output::count;
 
 /// Check every file and library, and report every fault in one go

@@ -4,9 +4,9 @@ use clap::CommandFactory;
 use clap_complete::Shell;
 use serde_json::json;
 
-use super::Outcome;
 use crate::Cli;
 use crate::app::App;
+use crate::outcome::Outcome;
 
 /// Print a script that completes commands and options in a shell
 #[derive(clap::Args)]

@@ -10,10 +10,10 @@ use playset_catalog::{Diagnostic, Diagnostics, MANIFEST, Pack, PackKind, read_te
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::Outcome;
 use crate::app::App;
 use crate::archive::is_licence;
 use crate::interrupt;
+use crate::outcome::Outcome;
 use crate::output::count;
 
 /// The file that marks a folder as this command's work.
@@ -52,7 +52,7 @@ impl Dist {
         let catalog = host.catalog();
         let is_source = |pack: &Pack| matches!(pack.kind, PackKind::Source { .. });
         let sources = Vec::from_iter(catalog.packs().filter(|pack| is_source(pack)).cloned());
-        let libraries = app.cargo()?.build(&sources, None)?;
+        let libraries = app.cargo().build(&sources, &Default::default())?;
         let found = host.check(None, &Progress::default());
         app.output.diagnostics(&found.clone().or(found)?);
 

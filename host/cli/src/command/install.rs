@@ -10,9 +10,9 @@ use playset_catalog::{Catalog, Diagnostic, Diagnostics, Pack, Version};
 use playset_loader::Platform;
 use serde_json::json;
 
-use super::Outcome;
 use crate::app::App;
 use crate::archive::{Archive, Files, Index};
+use crate::outcome::Outcome;
 use crate::staging::Staging;
 
 /// The file that marks a pack's folder as this command's work, and lists what it wrote.

@@ -7,11 +7,12 @@ use std::time::Duration;
 use playset::{Console, PlayerKind, Role, TickRate, WorldConfig};
 use playset_net::{Client, Status, UdpClient};
 
-use super::{Outcome, serve, shown};
 use crate::app::App;
+use crate::interrupt;
 use crate::network::{DEFAULT_ADDRESS, Network, read_secret, resolve};
+use crate::outcome::Outcome;
+use crate::session::{Session, shown};
 use crate::terminal::has_display;
-use crate::{Session, interrupt};
 
 /// Play on a server: in a window, at a prompt, or from a script
 #[derive(clap::Args)]
@@ -53,7 +54,7 @@ impl Join {
         match (window, &self.script) {
             (Some(window), _) => return window(&mut session),
             (None, Some(script)) => session.read_script(script)?,
-            (None, None) => serve::attend(&mut session)?,
+            (None, None) => session.attend()?,
         }
         session.run();
         Ok(())

@@ -4,8 +4,8 @@ use playset::Name;
 use playset_catalog::{Pack, PackKind, Plan, Wanted};
 use serde_json::json;
 
-use super::Outcome;
 use crate::app::App;
+use crate::outcome::Outcome;
 use crate::output::{Style, table};
 
 /// List packs, versions and experiences, and who uses what

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use playset_catalog::{Catalog, Diagnostic, PackKind, write_atomically};
 use serde_json::json;
 
-use super::Outcome;
 use crate::app::App;
 use crate::archive::Files;
+use crate::outcome::Outcome;
 use crate::scaffold::{self, FeatureName, Link, SDK, workspace};
 use crate::schema;
 use crate::staging::{Staging, cannot};

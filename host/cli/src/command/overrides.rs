@@ -4,8 +4,8 @@ use playset::{Host, Name, Override};
 use playset_catalog::Severity;
 use serde_json::json;
 
-use super::Outcome;
 use crate::app::App;
+use crate::outcome::Outcome;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {

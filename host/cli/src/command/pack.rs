@@ -12,10 +12,10 @@ use playset_catalog::{
 use playset_loader::Platform;
 use serde_json::json;
 
-use super::Outcome;
 use super::install::{Wanted, about, read_archive};
 use crate::app::App;
 use crate::archive::{Archive, Files, is_licence, verify_library, within_limits};
+use crate::outcome::Outcome;
 use crate::staging::cannot;
 
 /// Put one pack in an archive, for `playset install`
@@ -101,7 +101,9 @@ impl Pack {
         }
         let own = match &pack.kind {
             _ if libraries.contains_key(&Platform::host()) => None,
-            PackKind::Source { .. } => app.cargo()?.build(std::slice::from_ref(pack), None)?.pop(),
+            PackKind::Source { .. } => {
+                app.cargo().build(std::slice::from_ref(pack), &Default::default())?.pop()
+            }
             PackKind::Built { library } if library.exists() || libraries.len() + merged.len() == 0 => {
                 Some(library.clone())
             }

@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
-use super::Outcome;
 use crate::app::App;
+use crate::outcome::Outcome;
 use crate::output::table;
 
 /// Print an experience's features in activation order, without building or running any

@@ -3,8 +3,6 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-pub(crate) const NAME: &str = "probe-library";
-
 /// Open a library, to see whether a process survives that
 #[derive(clap::Args)]
 pub(crate) struct Probe {

@@ -7,15 +7,14 @@ use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
 use playset::{Change, Console, Diagnostic, Host, Loading, PlayerKind, WorldConfig};
+use playset_dev::Replay;
 
-use super::{Outcome, shown};
-use crate::Session;
 use crate::app::{App, Window};
 use crate::network::{Admission, DEFAULT_ADDRESS};
+use crate::outcome::Outcome;
 use crate::output::Output;
-use crate::session::Replay;
+use crate::session::{Session, shown};
 use crate::terminal::has_display;
-use crate::watch::Watch;
 
 /// Play an experience: in a window, at a prompt, or from a script
 #[derive(clap::Args)]
@@ -87,7 +86,7 @@ impl Run {
         let mut session = self.session(app, config, &driver)?;
         if self.watch {
             // Started before the first load, so that a save during that build is not missed.
-            session.watch(Watch::start(app.root()?, &experience, app.cargo()?, app.output.clone())?);
+            session.watch(&app.cargo(), &experience)?;
         }
         if let Some(path) = &self.record {
             session.record(path)?;
@@ -122,7 +121,7 @@ impl Run {
 
     fn replay(&self, replay: Replay, app: &mut App) -> Outcome {
         let driver = self.driver(app);
-        let mut session = self.session(app, replay.config.clone(), &driver)?;
+        let mut session = self.session(app, replay.config(), &driver)?;
         session.replay(replay);
         if session.is_over() { Ok(()) } else { self.drive(driver, &mut session, &app.output) }
     }

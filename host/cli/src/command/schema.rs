@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use playset_catalog::{Diagnostic, write_atomically};
 use serde_json::json;
 
-use super::Outcome;
 use crate::app::App;
+use crate::outcome::Outcome;
 use crate::schema;
 
 /// Write JSON Schemas, with which an editor completes and checks the TOML files

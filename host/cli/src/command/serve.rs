@@ -1,15 +1,14 @@
 //! `playset serve`
 
-use std::io::{self, IsTerminal};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use playset::{Console, Role, WorldConfig};
 
-use super::{Outcome, shown};
-use crate::Session;
 use crate::app::App;
 use crate::network::agones::Agones;
 use crate::network::{Admission, DEFAULT_ADDRESS};
+use crate::outcome::Outcome;
+use crate::session::{Session, shown};
 
 /// Run a dedicated server, with the console on standard input
 #[derive(clap::Args)]
@@ -51,20 +50,11 @@ impl Serve {
         let mut session = Session::new(Console::new(world), app.output.clone(), shown);
         self.script.iter().try_for_each(|script| session.read_script(script))?;
 
-        listener.serve(&mut session, &self.experience, &app.output, agones)?;
+        session.serve(listener, &self.experience, agones)?;
         if self.script.is_none() {
-            attend(&mut session)?;
+            session.attend()?;
         }
         session.run();
         Ok(())
     }
-}
-
-/// Takes lines from the terminal, or from whatever standard input is. Its end does not end the run.
-pub(super) fn attend(session: &mut Session) -> Outcome {
-    if io::stdin().is_terminal() && io::stdout().is_terminal() {
-        return session.open_prompt();
-    }
-    session.end_after(Some(u64::MAX));
-    session.read_script(Path::new("-"))
 }

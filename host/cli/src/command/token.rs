@@ -8,9 +8,9 @@ use playset::Diagnostic;
 use playset_net::PrivateKey;
 use serde_json::json;
 
-use super::Outcome;
 use crate::app::App;
 use crate::network::{read_secret, resolve};
+use crate::outcome::Outcome;
 
 /// Print a connect token that lets one client into a server, or make the key for such tokens
 #[derive(clap::Args)]

@@ -7,10 +7,10 @@ use playset::Name;
 use playset_catalog::{Catalog, Diagnostic, read_text};
 use serde_json::json;
 
-use super::Outcome;
 use super::install::{RECORD, Wanted, about};
 use crate::app::App;
 use crate::archive::Index;
+use crate::outcome::Outcome;
 use crate::staging::{Staging, cannot};
 
 /// Remove a pack that `playset install` added

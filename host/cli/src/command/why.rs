@@ -3,9 +3,9 @@
 use playset::{Change, Diagnostic, Loading, PlayerKind, WorldConfig};
 use serde_json::json;
 
-use super::Outcome;
 use super::run::default_experience;
 use crate::app::App;
+use crate::outcome::Outcome;
 
 /// Load an experience, and say who owns a feature, context, ability or tag in it
 #[derive(clap::Args)]

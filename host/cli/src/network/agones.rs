@@ -10,8 +10,8 @@ use std::time::{Duration, Instant};
 use playset::{Change, Diagnostic, Diagnostics, PlayerKind, World};
 use serde_json::Value;
 
-use crate::command::Outcome;
 use crate::interrupt;
+use crate::outcome::Outcome;
 use crate::output::Output;
 
 /// The annotation with which an allocation chooses the experience.

@@ -9,6 +9,15 @@ use crate::output::{Output, Style, count};
 /// In real time, a person can read no more lines of play than this in a second.
 const LINES_A_SECOND: usize = 12;
 
+/// The least prominent events that a run prints. A window shows the play itself.
+pub(crate) fn shown(verbose: bool, in_window: bool) -> Prominence {
+    match (verbose, in_window) {
+        (true, _) => Prominence::Detail,
+        (false, true) => Prominence::Mode,
+        (false, false) => Prominence::Play,
+    }
+}
+
 pub(super) struct Feed {
     output: Output,
     shown: Prominence,

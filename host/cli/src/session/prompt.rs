@@ -13,8 +13,8 @@ use rustyline::history::DefaultHistory;
 use rustyline::validate::Validator;
 use rustyline::{CompletionType, Config, Context, Editor, ExternalPrinter, Helper};
 
-use super::Incoming;
-use crate::command::Outcome;
+use super::incoming::Incoming;
+use crate::outcome::Outcome;
 use crate::output::Output;
 use crate::terminal;
 

@@ -8,8 +8,8 @@ use std::thread;
 
 use playset_catalog::{Diagnostic, decode_stream, read_text};
 
-use super::Incoming;
-use crate::command::Outcome;
+use super::incoming::Incoming;
+use crate::outcome::Outcome;
 
 /// The most bytes in a line from a pipe, so that endless input cannot fill the memory.
 const LONGEST_LINE: u64 = 1 << 20;

@@ -1,73 +1,70 @@
-//! How a session records, and how it replays.
+//! `--record` and `--replay`, which are about a console's first world.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use playset::{DeviceEvent, Loading, Player, Step};
+use playset::{Console, Report, World};
+use playset_dev::{Input, Recorder};
 
-use super::{Recorder, Replay, Session};
-use crate::command::Outcome;
+use crate::outcome::Outcome;
+use crate::output::Output;
 
 /// The commands that change nothing, so that a replay can go on after them.
 const ONLOOKERS: [&str; 8] = ["", "state", "why", "ledger", "expect", "help", "tick", "quit"];
 
-impl Session {
-    /// Call it before anything has been done to the world.
-    pub(crate) fn record(&mut self, path: &Path) -> Outcome {
-        self.recorder = Some(Recorder::start(path, &self.console, self.output.clone())?);
+/// A recording in the making.
+pub(super) struct Tape {
+    recorder: Recorder,
+    path: PathBuf,
+}
+
+impl Tape {
+    pub fn start(path: &Path, console: &Console) -> Outcome<Self> {
+        Ok(Self { recorder: Recorder::start(path, first(console))?, path: path.to_owned() })
+    }
+
+    /// Notes an input, if it is for the first world.
+    pub fn input(&mut self, console: &Console, input: &Input) {
+        let world = first(console);
+        if world.name() == console.world().name() {
+            self.recorder.input(world, input);
+        } else if let Input::Line(_) = input {
+            self.recorder.note_bindings(world);
+        }
+    }
+
+    pub fn observe(&mut self, console: &Console, reports: &[Report], output: &Output) {
+        let world = first(console);
+        let own = reports.iter().filter(|report| report.json["world"] == world.name());
+        for event in own.filter_map(Report::event) {
+            self.recorder.observe(world, event);
+        }
+        output.diagnostics(&self.recorder.take_warnings());
+    }
+
+    pub fn save(self, console: &Console, output: &Output) -> Outcome {
+        if let Some(ticks) = self.recorder.save(first(console))? {
+            output.note(&format!("Recorded {ticks} ticks in {}", self.path.display()));
+        }
         Ok(())
     }
+}
 
-    /// Writes what has been recorded, if anything was to be.
-    pub(crate) fn save_recording(&mut self) -> Outcome {
-        self.recorder.take().map_or(Ok(()), |recorder| recorder.save(&self.console))
-    }
+/// Whether a line may have changed something, so that a replay cannot go on.
+pub(super) fn ends_a_replay(line: &str) -> bool {
+    let command = line.split('#').next().and_then(|line| line.split_whitespace().next());
+    !ONLOOKERS.contains(&command.unwrap_or_default())
+}
 
-    /// Plays a recording up to its first mode, so that nobody has to watch the recorded load.
-    pub(crate) fn replay(&mut self, replay: Replay) {
-        self.left = Some(self.left.unwrap_or(u64::MAX).min(replay.ticks));
-        self.replay = Some(replay);
-        while self.console.world().experience().is_none() && !self.is_over() {
-            _ = self.take_replayed() || self.take_tick();
-            self.flush();
-        }
+/// Gives an input to the console, or to its player.
+pub(super) fn play(console: &mut Console, input: Input) {
+    match (input, console.player()) {
+        (Input::Device(event), Some(player)) => console.world_mut().feed(player, [event]),
+        (Input::ReleaseKeys, Some(player)) => console.world_mut().release_keys(player),
+        (Input::Line(line), _) => _ = console.execute(line.as_str()),
+        _ => {}
     }
+}
 
-    /// Records a device event, or with `None` the release of every key, and gives the player whom it is
-    /// for. A replay is deaf to devices.
-    pub(super) fn admit(&mut self, event: Option<DeviceEvent>) -> Option<Player> {
-        if let Some(recorder) = &mut self.recorder {
-            recorder.device(&self.console, event);
-        }
-        self.console.player().filter(|_| self.replay.is_none())
-    }
-
-    /// Records a line that has been run. One that may have changed something ends a replay.
-    pub(super) fn tape_line(&mut self, line: &str, step: Step) {
-        if step == Step::Failed {
-            return;
-        }
-        if let Some(recorder) = &mut self.recorder {
-            recorder.line(&self.console, line);
-        }
-        let command = line.split('#').next().and_then(|line| line.split_whitespace().next());
-        if !ONLOOKERS.contains(&command.unwrap_or_default()) && self.replay.take().is_some() {
-            self.output.note("The replay ends here, and the game is yours.");
-            self.console.worlds_mut().for_each(|world| world.set_loading(Loading::Background));
-            self.left = None;
-            self.release_keys();
-        }
-    }
-
-    pub(super) fn is_replay_due(&self) -> bool {
-        self.replay.as_ref().is_some_and(|replay| replay.is_due(self.console.world()))
-    }
-
-    pub(super) fn take_replayed(&mut self) -> bool {
-        let Some(replay) = &mut self.replay else { return false };
-        replay.step(&mut self.console, &self.output).unwrap_or_else(|faults| {
-            self.output.diagnostics(&faults);
-            self.quit = true;
-            true
-        })
-    }
+fn first(console: &Console) -> &World {
+    console.worlds().next().unwrap_or(console.world())
 }

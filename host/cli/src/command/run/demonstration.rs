@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use playset::{Diagnostic, Key, Name, Report, World};
 
-use crate::Session;
 use crate::output::{Output, Style, count};
+use crate::session::Session;
 
 /// In minutes of the game's time.
 const LONGEST_MATCH: u64 = 20;

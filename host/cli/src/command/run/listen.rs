@@ -3,11 +3,10 @@
 use playset::{Console, PlayerKind, Role, WorldConfig};
 
 use super::Run;
-use crate::Session;
 use crate::app::App;
-use crate::command::{Outcome, serve, shown};
+use crate::outcome::Outcome;
+use crate::session::{Session, shown};
 use crate::terminal::has_display;
-use crate::watch::Watch;
 
 impl Run {
     /// Plays in real time, as a server that others can join.
@@ -21,12 +20,12 @@ impl Run {
         let mut session = Session::new(Console::new(world), app.output.clone(), shown);
         self.script.iter().try_for_each(|script| session.read_script(script))?;
         if self.watch {
-            session.watch(Watch::start(app.root()?, experience, app.cargo()?, app.output.clone())?);
+            session.watch(&app.cargo(), experience)?;
         }
 
-        listener.serve(&mut session, experience, &app.output, None)?;
+        session.serve(listener, experience, None)?;
         if window.is_none() && self.script.is_none() {
-            serve::attend(&mut session)?;
+            session.attend()?;
         }
         if self.ticks.is_some() {
             session.end_after(self.ticks);

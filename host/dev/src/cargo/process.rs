@@ -3,14 +3,11 @@
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::{self, Path};
 use std::process::{Command, Stdio};
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 use std::{env, thread};
 
 use playset::Diagnostic;
-
-use crate::command::Outcome;
 
 pub(super) enum Line {
     Out(String),
@@ -27,26 +24,12 @@ pub(super) fn cargo(folder: &Path) -> Command {
     command
 }
 
-/// How many children run, on any thread.
-static RUNNING: AtomicUsize = AtomicUsize::new(0);
-
-/// Gives builds that have been canceled the moment that they need to end their cargo.
-pub(crate) fn await_canceled() {
-    let start = Instant::now();
-    while RUNNING.load(Ordering::Relaxed) > 0 && start.elapsed() < Duration::from_secs(1) {
-        thread::sleep(Duration::from_millis(5));
-    }
-}
-
 /// Passes on each line as it comes, and says whether cargo succeeded.
-pub(super) fn run(command: Command, canceled: &dyn Fn() -> bool, hear: impl FnMut(Line)) -> Outcome<bool> {
-    RUNNING.fetch_add(1, Ordering::Relaxed);
-    let succeeded = supervise(command, canceled, hear);
-    RUNNING.fetch_sub(1, Ordering::Relaxed);
-    succeeded
-}
-
-fn supervise(mut command: Command, canceled: &dyn Fn() -> bool, mut hear: impl FnMut(Line)) -> Outcome<bool> {
+pub(super) fn run(
+    mut command: Command,
+    canceled: &dyn Fn() -> bool,
+    mut hear: impl FnMut(Line),
+) -> Result<bool, Diagnostic> {
     let mut child =
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().map_err(unable)?;
     let (sender, lines) = mpsc::channel();
@@ -57,7 +40,7 @@ fn supervise(mut command: Command, canceled: &dyn Fn() -> bool, mut hear: impl F
         if canceled() {
             let _ = child.kill();
             let _ = child.wait();
-            return Err(Diagnostic::error("the build was canceled").into());
+            return Err(Diagnostic::error("the build was canceled"));
         }
         match line {
             Ok(line) => hear(line),

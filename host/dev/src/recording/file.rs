@@ -1,4 +1,4 @@
-//! The file that `--record` writes and `--replay` reads. Nothing here touches a disk or a world.
+//! The file of a recording. Nothing here touches a disk or a world.
 //!
 //! It is JSON, one value a line: a [`Header`], the [`Entry`]s in order, and a [`Seal`].
 

@@ -1,0 +1,39 @@
+//! The options of every command.
+
+use std::path::PathBuf;
+
+use tracing::level_filters::LevelFilter;
+
+/// What every command takes.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Options of every command", about = None, long_about = None)]
+pub(crate) struct Options {
+    /// The game folder [default: the nearest one upwards with experiences/, else this program's own]
+    #[arg(long, global = true, value_name = "DIR")]
+    pub root: Option<PathBuf>,
+    /// Print one JSON object a line, and nothing else, on standard output
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// How source packs are built [default: dev, but release for shipping]
+    #[arg(long, global = true, value_enum)]
+    pub profile: Option<Profile>,
+    /// The least important log messages to show: off, error, warn, info, debug or trace
+    #[arg(long, global = true, value_name = "LEVEL", default_value = "info")]
+    pub log: LevelFilter,
+}
+
+/// One of cargo's profiles.
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub(crate) enum Profile {
+    Dev,
+    Release,
+}
+
+impl From<Profile> for playset_dev::Profile {
+    fn from(profile: Profile) -> Self {
+        match profile {
+            Profile::Dev => Self::Dev,
+            Profile::Release => Self::Release,
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! Notes what is done to a world, and on which tick.
+
+use std::path::{Path, PathBuf};
+
+use playset::{DeviceEvent, Diagnostic, Diagnostics, Event, EventKind, PlayerKind, World};
+use playset_catalog::write_atomically;
+
+use super::file::{Bindings, Commit, Deed, Entry, Writer, is_replayable};
+use super::hashes::{mode_hash, pack_hashes};
+use super::input::Input;
+
+/// Records the input and the commits of one world, for a [`Replay`](crate::Replay).
+///
+/// What else the game does to the world is not recorded, so it must follow from those and the tick.
+pub struct Recorder {
+    path: PathBuf,
+    writer: Writer,
+    /// As last recorded.
+    bindings: Bindings,
+    has_mode: bool,
+    /// The tick on which it reached the size limit.
+    full_since: Option<u64>,
+    warnings: Diagnostics,
+}
+
+impl Recorder {
+    /// Starts on a world that has its players, and no mode yet.
+    ///
+    /// # Errors
+    /// The file could not be written. That is found now, and not after the match.
+    pub fn start(path: impl AsRef<Path>, world: &World) -> Result<Self, Diagnostics> {
+        let path = path.as_ref();
+        let refuse = |why: &dyn std::fmt::Display| {
+            Diagnostic::error(format!("cannot record to {}: {why}", path.display()))
+                .help("give a file in a folder that this user may write to")
+        };
+        if path.exists() && !path.is_file() {
+            return Err(refuse(&"it is not a regular file").into());
+        }
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+        tempfile::tempfile_in(folder.unwrap_or(Path::new("."))).map_err(|error| refuse(&error.kind()))?;
+        let config = world.config();
+        let mut recorder = Self {
+            path: path.to_owned(),
+            writer: Writer::new(config.tick_rate.hertz(), config.seed),
+            bindings: Bindings::new(),
+            has_mode: false,
+            full_since: None,
+            warnings: Diagnostics::new(),
+        };
+        recorder.note_bindings(world);
+        Ok(recorder)
+    }
+
+    /// Notes an input that the world gets before its next tick. Of console lines, those that change the mode
+    /// are left out, since the commit is recorded, and so are those that move time or write files.
+    pub fn input(&mut self, world: &World, input: &Input) {
+        let finite = |number: f32| if number.is_finite() { number } else { 0.0 };
+        let deed = match input {
+            Input::Device(DeviceEvent::Axis(key, value)) => {
+                Deed::Device(DeviceEvent::Axis(*key, value.map(finite)))
+            }
+            Input::Device(event) => Deed::Device(*event),
+            Input::ReleaseKeys => Deed::ReleaseKeys,
+            Input::Line(line) => return self.line(world, line),
+        };
+        self.add(world.ticks(), deed);
+    }
+
+    fn line(&mut self, world: &World, line: &str) {
+        let line = line.trim();
+        let (command, rest) =
+            line.split_at(line.find(|c: char| c.is_whitespace() || c == '#').unwrap_or(line.len()));
+        let line = format!("{} {}", command.replace('"', ""), rest.trim_start());
+        if is_replayable(&line) {
+            self.add(world.ticks(), Deed::Line(line.trim_end().to_owned()));
+        }
+        self.note_bindings(world);
+    }
+
+    /// Notes a commit. Give it every event of the world, before the next input.
+    pub fn observe(&mut self, world: &World, event: &Event) {
+        let EventKind::Committed(change) = &event.kind else { return };
+        let overrides = world.overrides();
+        let commit = Commit {
+            change: (**change).clone(),
+            blocks: overrides.blocks.iter().map(ToString::to_string).collect(),
+            pins: overrides.pins.iter().map(|(name, pin)| (name.to_string(), pin.clone())).collect(),
+            mode: mode_hash(world),
+            packs: pack_hashes(world),
+        };
+        self.add(event.tick, Deed::Commit(Box::new(commit)));
+        self.has_mode = true;
+    }
+
+    /// Takes the warnings so far. There is one when the recording is full.
+    pub fn take_warnings(&mut self) -> Diagnostics {
+        std::mem::take(&mut self.warnings)
+    }
+
+    /// Writes the file, and gives its length in ticks. If no mode ever loaded, it leaves an older file alone
+    /// and gives `None`.
+    ///
+    /// # Errors
+    /// The file cannot be written.
+    pub fn save(self, world: &World) -> Result<Option<u64>, Diagnostics> {
+        if !self.has_mode {
+            return Ok(None);
+        }
+        let ticks = self.full_since.unwrap_or(world.ticks());
+        write_atomically(&self.path, self.writer.finish(ticks))?;
+        Ok(Some(ticks))
+    }
+
+    /// Notes the keys that local players have chosen, if they have changed. A console line does this by
+    /// itself: call it after [`World::set_bindings`].
+    pub fn note_bindings(&mut self, world: &World) {
+        let local = world.players().filter(|&player| world.player_kind(player) == Some(PlayerKind::Local));
+        let bindings = Bindings::from_iter(local.filter_map(|player| {
+            let chosen = world.input(player)?.bindings().iter();
+            let chosen =
+                chosen.map(|own| (own.context.to_string(), own.action.to_string(), own.default, own.key));
+            Some((world.player_name(player)?.to_owned(), chosen.collect()))
+        }));
+        if bindings != self.bindings {
+            self.bindings = bindings.clone();
+            self.add(world.ticks(), Deed::Bindings(bindings));
+        }
+    }
+
+    fn add(&mut self, tick: u64, deed: Deed) {
+        if self.full_since.is_none() && !self.writer.add(&Entry(tick, deed)) {
+            self.full_since = Some(tick);
+            let warning =
+                Diagnostic::warning(format!("the recording has reached 64 MiB, and ends at tick {tick}"));
+            self.warnings.push(warning);
+        }
+    }
+}
