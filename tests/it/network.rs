@@ -2,6 +2,7 @@
 
 mod hostile;
 mod modes;
+mod nonces;
 mod prediction;
 mod replication;
 mod rig;

@@ -11,11 +11,10 @@ use renet::{ClientId, RenetServer};
 use renetcode::{NETCODE_MAX_PACKET_BYTES, NetcodeServer, ServerAuthentication, ServerResult};
 
 use super::screen::{is_well_framed, screen};
-use super::{PROTOCOL_ID, PrivateKey, channels, unix_time};
+use super::seal::Seals;
+use super::{DATAGRAMS_A_CALL, PROTOCOL_ID, PrivateKey, channels, unix_time};
 use crate::{Peer, Server};
 
-/// So that a flood cannot hold up the tick.
-const DATAGRAMS_A_CALL: usize = 4096;
 /// An honest client sends two a tick.
 const DATAGRAMS_A_TICK: f64 = 16.0;
 const SAVED_TICKS: f64 = 240.0;
@@ -41,17 +40,26 @@ pub enum Access {
 
 /// Carries a [`Server`]'s packets over UDP. Call [`receive`](Self::receive) before each tick, and
 /// [`send`](Self::send) after it.
-#[derive(Debug)]
 pub struct UdpServer {
-    socket: UdpSocket,
     address: SocketAddr,
     netcode: NetcodeServer,
-    renet: RenetServer,
-    remotes: BTreeMap<ClientId, Remote>,
+    ends: Ends,
     polled: Instant,
 }
 
-#[derive(Debug)]
+/// All but netcode, whose results borrow it.
+struct Ends {
+    outlet: Outlet,
+    renet: RenetServer,
+    remotes: BTreeMap<ClientId, Remote>,
+}
+
+struct Outlet {
+    socket: UdpSocket,
+    /// With no tokens, the keys are no secret.
+    seals: Option<Seals>,
+}
+
 struct Remote {
     peer: Peer,
     /// How many more datagrams it may send.
@@ -76,9 +84,11 @@ impl UdpServer {
             Diagnostic::error(format!("cannot listen on {address}: {error}"))
                 .help("give an address of this machine with a free port; port 0 takes any")
         })?;
-        let (authentication, public) = match access {
-            Access::Open => (ServerAuthentication::Unsecure, Vec::new()),
-            Access::Tokens { key, public } => (ServerAuthentication::Secure { private_key: key.0 }, public),
+        let (authentication, seals, public) = match access {
+            Access::Open => (ServerAuthentication::Unsecure, None, Vec::new()),
+            Access::Tokens { key, public } => {
+                (ServerAuthentication::Secure { private_key: key.0 }, Some(Seals::new(&key)), public)
+            }
         };
         let netcode = NetcodeServer::new(renetcode::ServerConfig {
             current_time: unix_time(),
@@ -89,7 +99,8 @@ impl UdpServer {
             authentication,
         });
         let renet = RenetServer::new(channels::config());
-        Ok(Self { socket, address, netcode, renet, remotes: BTreeMap::new(), polled: Instant::now() })
+        let ends = Ends { outlet: Outlet { socket, seals }, renet, remotes: BTreeMap::new() };
+        Ok(Self { address, netcode, ends, polled: Instant::now() })
     }
 
     /// The address that it is bound to.
@@ -102,53 +113,48 @@ impl UdpServer {
         let now = Instant::now();
         let elapsed = now - std::mem::replace(&mut self.polled, now);
         self.netcode.update(elapsed);
-        self.renet.update(elapsed);
+        self.ends.renet.update(elapsed);
         let earned = elapsed.as_secs_f64() * f64::from(server.tick_rate().hertz()) * DATAGRAMS_A_TICK;
-        for remote in self.remotes.values_mut() {
+        for remote in self.ends.remotes.values_mut() {
             remote.allowance = (remote.allowance + earned).min(SAVED_TICKS * DATAGRAMS_A_TICK);
         }
 
         let mut buffer = [0; NETCODE_MAX_PACKET_BYTES];
         for _ in 0..DATAGRAMS_A_CALL {
-            match self.socket.recv_from(&mut buffer) {
+            match self.ends.outlet.socket.recv_from(&mut buffer) {
                 Ok((length, _)) if !is_well_framed(&buffer[..length]) => {}
-                Ok((length, from)) => {
-                    let result = self.netcode.process_packet(from, &mut buffer[..length]);
-                    let mut ends =
-                        Ends { socket: &self.socket, renet: &mut self.renet, remotes: &mut self.remotes };
-                    ends.handle(result, server, "it left");
-                }
+                Ok((length, from)) => self.take_in(from, &mut buffer[..length], server),
                 Err(error) if error.kind() == io::ErrorKind::WouldBlock => break,
                 // Some systems report here that an earlier datagram was too long, or reached nobody.
                 Err(_) => {}
             }
         }
-        for (&id, remote) in &mut self.remotes {
-            remote.delivered += channels::deliver_to_server(server, remote.peer, &mut self.renet, id);
+        let Self { netcode, ends, .. } = self;
+        for (&id, remote) in &mut ends.remotes {
+            remote.delivered += channels::deliver_to_server(server, remote.peer, &mut ends.renet, id);
         }
-        for id in self.netcode.clients_id() {
-            let closed = self.remotes.get(&id).and_then(|remote| remote.closed);
+        for id in netcode.clients_id() {
+            let closed = ends.remotes.get(&id).and_then(|remote| remote.closed);
             let is_over = closed.is_some_and(|closed| now.saturating_duration_since(closed) >= LINGER);
-            let result = if is_over { self.netcode.disconnect(id) } else { self.netcode.update_client(id) };
-            let mut ends = Ends { socket: &self.socket, renet: &mut self.renet, remotes: &mut self.remotes };
+            let result = if is_over { netcode.disconnect(id) } else { netcode.update_client(id) };
             ends.handle(result, server, "it timed out");
         }
-        while self.renet.get_event().is_some() {}
+        while ends.renet.get_event().is_some() {}
     }
 
     /// Sends what the server has to say.
     pub fn send(&mut self, server: &mut Server) {
-        for (&id, remote) in &mut self.remotes {
+        let Ends { outlet, renet, remotes } = &mut self.ends;
+        for (&id, remote) in remotes {
             if !server.is_connected(remote.peer) {
                 remote.closed.get_or_insert_with(Instant::now);
             }
-            if !channels::send_to_client(server, remote.peer, &mut self.renet, id) {
+            if !channels::send_to_client(server, remote.peer, renet, id) {
                 continue;
             }
-            for datagram in self.renet.get_packets_to_send(id).unwrap_or_default() {
-                if let Ok((to, sealed)) = self.netcode.generate_payload_packet(id, &datagram) {
-                    // A datagram that cannot be sent is one more that is lost.
-                    _ = self.socket.send_to(sealed, to);
+            for payload in renet.get_packets_to_send(id).unwrap_or_default() {
+                if let Ok((to, datagram)) = self.netcode.generate_payload_packet(id, &payload) {
+                    outlet.send(to, datagram);
                 }
             }
         }
@@ -156,41 +162,65 @@ impl UdpServer {
 
     /// Tells every client why the server goes, and lets go of them.
     pub fn close(&mut self, server: &mut Server, reason: &str) {
-        self.remotes.values().for_each(|remote| server.disconnect(remote.peer, reason));
+        self.ends.remotes.values().for_each(|remote| server.disconnect(remote.peer, reason));
         self.send(server);
         for id in self.netcode.clients_id() {
-            let mut ends = Ends { socket: &self.socket, renet: &mut self.renet, remotes: &mut self.remotes };
-            ends.handle(self.netcode.disconnect(id), server, reason);
+            self.ends.handle(self.netcode.disconnect(id), server, reason);
+        }
+    }
+
+    fn take_in(&mut self, from: SocketAddr, datagram: &mut [u8], server: &mut Server) {
+        let (now, seals) = (self.netcode.current_time(), self.ends.outlet.seals.as_mut());
+        let token = seals.as_ref().and_then(|seals| seals.open_request(datagram));
+        let result = self.netcode.process_packet(from, datagram);
+        if let (ServerResult::PacketToSend { .. }, Some(seals), Some(token)) = (&result, seals, token) {
+            seals.accept(from, token, now);
+        }
+        self.ends.handle(result, server, "it left");
+    }
+}
+
+impl std::fmt::Debug for UdpServer {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("UdpServer").field("address", &self.address).finish_non_exhaustive()
+    }
+}
+
+impl Outlet {
+    fn send(&mut self, to: SocketAddr, datagram: &[u8]) {
+        if let Some(datagram) = self.seals.as_mut().map_or(Some(datagram), |it| it.renumber(to, datagram)) {
+            // A datagram that cannot be sent is one more that is lost.
+            _ = self.socket.send_to(datagram, to);
         }
     }
 }
 
-/// All but netcode, whose results borrow it.
-struct Ends<'a> {
-    socket: &'a UdpSocket,
-    renet: &'a mut RenetServer,
-    remotes: &'a mut BTreeMap<ClientId, Remote>,
-}
-
-impl Ends<'_> {
+impl Ends {
     /// `farewell` is the reason if a connection has ended.
     fn handle(&mut self, result: ServerResult<'_, '_>, server: &mut Server, farewell: &str) {
         match result {
             ServerResult::None => {}
-            ServerResult::PacketToSend { addr, payload } => _ = self.socket.send_to(payload, addr),
+            ServerResult::PacketToSend { addr, payload } => self.outlet.send(addr, payload),
             ServerResult::ClientConnected { client_id, addr, payload, .. } => {
                 self.renet.add_connection(client_id);
                 let (peer, allowance) = (server.connect(), SAVED_TICKS * DATAGRAMS_A_TICK);
                 self.remotes.insert(client_id, Remote { peer, allowance, delivered: 0, closed: None });
-                _ = self.socket.send_to(payload, addr);
+                if let Some(seals) = &mut self.outlet.seals {
+                    seals.keep(addr);
+                }
+                self.outlet.send(addr, payload);
             }
             ServerResult::ClientDisconnected { client_id, addr, payload } => {
                 self.renet.remove_connection(client_id);
-                self.remotes
-                    .remove(&client_id)
-                    .into_iter()
-                    .for_each(|it| server.disconnect(it.peer, farewell));
-                payload.into_iter().for_each(|payload| _ = self.socket.send_to(payload, addr));
+                if let Some(remote) = self.remotes.remove(&client_id) {
+                    server.disconnect(remote.peer, farewell);
+                }
+                if let Some(payload) = payload {
+                    self.outlet.send(addr, payload);
+                }
+                if let Some(seals) = &mut self.outlet.seals {
+                    seals.release(addr);
+                }
             }
             ServerResult::Payload { client_id, payload } => {
                 let Some(remote) = self.remotes.get_mut(&client_id).filter(|it| server.is_connected(it.peer))

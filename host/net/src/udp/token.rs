@@ -6,7 +6,7 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use playset::Diagnostic;
-use renet_netcode::{ConnectToken, NETCODE_KEY_BYTES, generate_random_bytes};
+use renetcode::{ConnectToken, NETCODE_KEY_BYTES, generate_random_bytes};
 
 use super::{PROTOCOL_ID, unix_time};
 
