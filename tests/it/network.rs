@@ -4,6 +4,7 @@ mod hostile;
 mod modes;
 mod nonces;
 mod prediction;
+mod reloads;
 mod replication;
 mod rig;
 mod shooting;

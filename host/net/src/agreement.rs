@@ -20,7 +20,7 @@ pub(crate) struct Offer {
 }
 
 /// What a pack holds. It is the same on every platform.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Print {
     name: String,
     version: String,
@@ -38,7 +38,7 @@ impl Print {
         let library = format!("library = \"{}\"", pack.library.as_deref().unwrap_or_default());
         let lines = Vec::from_iter(pack.text().lines().filter(|&line| line != library));
         let manifest = shorten(blake3::hash(lines.join("\n").as_bytes()));
-        let reloads = matches!(change, Change::Reload(feature) if *feature == name);
+        let reloads = change.reloads(&name);
         if let Some(old) = running.iter().find(|old| !reloads && old.name == name && old.version == version) {
             return Ok(Self { manifest, ..old.clone() });
         }
@@ -58,6 +58,10 @@ impl Print {
     /// This machine's print of the server's pack, if the two are the same.
     fn matched(&self, catalog: &Catalog, running: &[Self], change: &Change) -> Result<Self, Diagnostic> {
         let Self { name, version, .. } = self;
+        // What is on the disk now says nothing about a pack that stays loaded.
+        if !change.reloads(name) && running.contains(self) {
+            return Ok(self.clone());
+        }
         let refusal = |message: String| {
             Diagnostic::error(message)
                 .help(format!("install the server's `{name}`: code never travels over the wire"))

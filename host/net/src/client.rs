@@ -15,12 +15,13 @@ use self::follow::Follower;
 use self::mirror::{Mirror, Stamp};
 use self::motion::{Clock, Prediction};
 use self::outgoing::Frames;
+use crate::events::report;
+use crate::ids::ActorId;
 use crate::pose::{Pose, Rounded};
 use crate::protocol::{
-    ActorId, MAX_CLIENT_PACKET, MAX_SERVER_PACKET, MAX_TICK, PROTOCOL_VERSION, Packet, ToClient, ToServer,
-    clip, decode, version_mismatch, version_of,
+    MAX_CLIENT_PACKET, MAX_SERVER_PACKET, MAX_TICK, PROTOCOL_VERSION, Packet, ToClient, ToServer, clip,
+    decode, malformed, version_mismatch, version_of,
 };
-use crate::server::report;
 
 /// How long a server may be silent.
 const TIMEOUT_SECONDS: u64 = 5;
@@ -68,10 +69,6 @@ struct Poses {
     stamp: Stamp,
     own: Option<(ActorId, Pose)>,
     moving: Vec<(ActorId, Rounded)>,
-}
-
-fn malformed() -> Diagnostics {
-    Diagnostic::error("the server sent a malformed packet").help("check that it runs the same Playset").into()
 }
 
 impl Client {

@@ -4,8 +4,8 @@ use playset::Vec3;
 use playset::abilities::RunImage;
 use serde::{Deserialize, Serialize};
 
+use crate::ids::{ActorId, NameId};
 use crate::pose::Rounded;
-use crate::protocol::{ActorId, NameId};
 
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Changes {

@@ -30,6 +30,8 @@
 mod agreement;
 mod client;
 mod delta;
+mod events;
+mod ids;
 mod pose;
 mod protocol;
 mod server;

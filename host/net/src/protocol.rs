@@ -1,12 +1,13 @@
 //! What the two sides say to each other, as postcard.
 
 use playset::input::TriggerState;
-use playset::{Change, Vec3};
+use playset::{Change, Diagnostic, Diagnostics, TickRate, Vec3};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::agreement::Offer;
 use crate::delta::Changes;
+use crate::ids::{ActorId, NameId};
 use crate::pose::{Pose, Rounded};
 
 /// A server and a client must have the same. It opens the first packet of each.
@@ -21,6 +22,13 @@ pub(crate) const MAX_ACTIONS: usize = 48;
 pub(crate) const MAX_REQUESTS: usize = 8;
 /// No world gets this old, and sums of such ticks cannot overflow.
 pub(crate) const MAX_TICK: u64 = 1 << 52;
+/// About how many updates a client gets in a second.
+const UPDATE_RATE: u32 = 30;
+
+/// The ticks from one update to the next.
+pub(crate) fn update_interval(rate: TickRate) -> u64 {
+    (rate.hertz() / UPDATE_RATE).max(1).into()
+}
 
 /// Bytes for the other side, to be handed over whole.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -31,11 +39,6 @@ pub struct Packet {
     /// The content.
     pub bytes: Vec<u8>,
 }
-
-/// A place in the server's table of names.
-pub(crate) type NameId = u32;
-/// An actor's index on the server, with the low bits of its generation.
-pub(crate) type ActorId = u32;
 
 /// The first variant keeps its place and its first field in every version.
 #[derive(Serialize, Deserialize)]
@@ -213,6 +216,11 @@ pub(crate) fn encode(message: &(impl Serialize + ?Sized)) -> Vec<u8> {
 
 pub(crate) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
     postcard::take_from_bytes(bytes).ok().and_then(|(message, rest)| rest.is_empty().then_some(message))
+}
+
+/// Why a client ends when it cannot make sense of a packet.
+pub(crate) fn malformed() -> Diagnostics {
+    Diagnostic::error("the server sent a malformed packet").help("check that it runs the same Playset").into()
 }
 
 /// The version in a first packet, whatever follows it.

@@ -7,30 +7,21 @@ mod names;
 mod shadow;
 
 use std::any::Any;
-use std::collections::BTreeMap;
 use std::time::Duration;
 
-use playset::{Diagnostic, Diagnostics, EventKind, Loading, Player, PlayerKind, Role, TickRate, World};
-use serde_json::{Value, json};
+use playset::{Diagnostic, Diagnostics, Loading, Player, Role, TickRate, World};
+use serde_json::json;
 
 use self::changes::Modes;
-use self::connection::{Connection, Phase};
+pub use self::connection::Peer;
+use self::connection::{Connection, Connections, Phase};
 use self::shadow::Shadow;
-use crate::protocol::{Packet, ToClient, encode};
+use crate::events::{report, tell};
+use crate::ids::id_of;
+use crate::protocol::{Packet, ToClient, encode, update_interval};
 
-/// About how many updates a client gets in a second.
-const UPDATE_RATE: u32 = 30;
 /// So many poses always fit a packet.
 const POSES_A_PACKET: usize = 34;
-
-/// The ticks from one update to the next.
-pub(crate) fn update_interval(rate: TickRate) -> u64 {
-    (rate.hertz() / UPDATE_RATE).max(1).into()
-}
-
-/// One connection of a [`Server`]. No two have the same.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Peer(u64);
 
 /// The limits of a [`Server`]. Start from the default and set what you need. Time passes by its ticks.
 #[derive(Clone, Debug)]
@@ -66,7 +57,7 @@ pub struct Server {
     config: ServerConfig,
     rate: TickRate,
     now: u64,
-    connections: BTreeMap<Peer, Connection>,
+    connections: Connections,
     peers_made: u64,
     modes: Modes,
     shadow: Shadow,
@@ -83,14 +74,14 @@ impl Server {
             let error = Diagnostic::error(format!("the world `{}` is no server", world.name()));
             return Err(error.help("make it with `Role::DedicatedServer` or `Role::ListenServer`").into());
         }
-        let modes = Modes::new(world)?;
+        let modes = Modes::new(world, config.prepare_timeout)?;
         world.set_loading(Loading::Manual);
         let (rate, now) = (world.config().tick_rate, world.ticks());
         Ok(Self {
             config,
             rate,
             now,
-            connections: BTreeMap::new(),
+            connections: Connections::new(),
             peers_made: 0,
             modes,
             shadow: Shadow::default(),
@@ -149,14 +140,17 @@ impl Server {
     /// The same, with the game's state lent as by [`World::with`].
     pub fn tick_with(&mut self, world: &mut World, game: &mut dyn Any) {
         self.drop_the_absent(world);
-        self.advance_modes(world, game);
+        self.modes.advance(world, game, &mut self.connections);
+        if self.modes.take_news() {
+            world.replica().input_actions().for_each(|action| _ = self.shadow.names.id(action));
+        }
         let rewind = self.ticks(self.config.max_rewind);
         for connection in self.connections.values_mut() {
             connection.play(world, &self.shadow.names, rewind);
         }
         world.with(game).tick();
         self.now = world.ticks();
-        self.follow_own_commits(world);
+        self.modes.follow_own_commits(world, &mut self.connections);
         if self.now.is_multiple_of(update_interval(self.rate)) {
             self.send_state(world, game);
         }
@@ -229,14 +223,13 @@ impl Server {
                 connection.send(Packet::unreliable(&ToClient::Alive));
                 continue;
             };
-            let (confirmed, you) = (connection.inputs.confirmed, shadow::id_of(player.controller()));
+            let (confirmed, you) = (connection.inputs.confirmed, id_of(player.controller()));
             let changes = match std::mem::replace(&mut connection.is_current, true) {
                 true => &changes,
                 false => &*everything.get_or_insert_with(|| encode(&self.shadow.everything())),
             };
             connection.send(Packet::update(tick, confirmed, you, changes));
-            let mut own =
-                world.pawn(player).and_then(|pawn| Some((shadow::id_of(pawn), self.shadow.pose(pawn)?)));
+            let mut own = world.pawn(player).and_then(|pawn| Some((id_of(pawn), self.shadow.pose(pawn)?)));
             chunks
                 .iter()
                 .for_each(|chunk| connection.send(Packet::poses(tick, confirmed, own.take(), chunk)));
@@ -245,25 +238,6 @@ impl Server {
             }
         }
     }
-}
-
-/// Gives a client that has loaded the mode its player.
-fn admit(connection: &mut Connection, world: &mut World) {
-    let named =
-        connection.name.as_ref().and_then(|name| world.add_named_player(name, PlayerKind::Remote).ok());
-    let player = named.unwrap_or_else(|| world.add_player(PlayerKind::Remote));
-    connection.name = world.player_name(player).map(str::to_owned);
-    (connection.player, connection.phase) = (Some(player), Phase::Playing);
-    tell(world, json!({ "what": "joined", "player": connection.name }));
-}
-
-fn tell(world: &mut World, fields: Value) {
-    let fields = Box::new(fields.as_object().cloned().unwrap_or_default());
-    world.replica().emit(EventKind::Pack { name: "client".into(), actor: None, fields });
-}
-
-pub(crate) fn report(world: &mut World, diagnostic: Diagnostic) {
-    world.replica().emit(EventKind::Diagnostic(Box::new(diagnostic)));
 }
 
 impl std::fmt::Debug for Server {

@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use renet::{RenetClient, RenetServer};
 
+use crate::client::Client;
+use crate::server::{Peer, Server};
 use crate::udp::channels;
-use crate::{Client, Peer, Server};
 
 /// What UDP, IPv4 and netcode add to a datagram: their headers, a sequence number and a signature.
 const OVERHEAD: u64 = 28 + 3 + 16;

@@ -5,9 +5,8 @@ use std::any::Any;
 use playset::replica::Revision;
 use playset::{Change, Diagnostics, Loading, Prepared, World};
 
-use super::malformed;
 use crate::agreement::{Offer, Print};
-use crate::protocol::{Packet, ToServer, clip};
+use crate::protocol::{Packet, ToServer, clip, malformed};
 use crate::task::Task;
 
 #[derive(Default)]

@@ -7,12 +7,12 @@ use playset::abilities::{AbilityImage, AttributeDefinition, CueEvent, EffectImag
 use playset::sdk::Cue;
 use playset::{Actor, Context, Diagnostics, EventKind, Name, Player, PlayerKind, TickRate, World};
 
-use super::malformed;
 use super::motion::Track;
 use super::names::Names;
 use crate::delta::{Bound, Changes, Delta, Shown, Spawn, Spawned};
+use crate::ids::{ActorId, NameId};
 use crate::pose::Pose;
-use crate::protocol::{ActorId, MAX_TICK, NameId};
+use crate::protocol::{MAX_TICK, malformed};
 
 /// When the server sent something, and the last of the client's keys that it had played by then.
 #[derive(Clone, Copy, Default)]

@@ -6,7 +6,7 @@ use playset::services::vector;
 use playset::{Actor, Context, TickRate, Vec3};
 
 use crate::pose::{Pose, SCENE};
-use crate::server::update_interval;
+use crate::protocol::update_interval;
 
 /// How many updates behind the others are shown, so that one can be lost and the next be late.
 const DELAY: u64 = 3;

@@ -4,7 +4,8 @@ use playset::{Diagnostic, Diagnostics, Name};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::agreement::Offer;
-use crate::protocol::{NameId, encode};
+use crate::ids::NameId;
+use crate::protocol::encode;
 
 const MOST_BYTES: usize = 16 << 20;
 /// About what each part of a dotted name costs beside its text.

@@ -1,25 +1,31 @@
 //! A change of mode: the server prepares it, then every client does, and then all commit.
 
 use std::any::Any;
+use std::sync::Arc;
+use std::time::Duration;
 
+use playset::catalog::Pack;
 use playset::replica::Revision;
 use playset::{Change, Diagnostic, Diagnostics, EventKind, LoadState, Loading, Name, Prepared, World};
 
-use super::connection::{Connection, Phase};
-use super::{Server, admit, report};
+use super::connection::{Connection, Connections, Phase};
 use crate::agreement::Offer;
+use crate::events::report;
 use crate::protocol::{Packet, ToClient};
 use crate::task::Task;
 
 pub(super) struct Modes {
     loading: Loading,
+    /// For how many ticks a change waits for a client.
+    patience: u64,
     /// The mode in play, and its number.
     offer: Offer,
     serial: u32,
     revision: Revision,
+    packs: Vec<Arc<Pack>>,
     serials_made: u32,
-    /// The serial whose actions have numbers.
-    named: Option<u32>,
+    /// Whether the mode has changed since the server last asked.
+    is_news: bool,
     pending: Option<Pending>,
 }
 
@@ -36,15 +42,30 @@ enum Step {
 }
 
 impl Modes {
-    pub fn new(world: &mut World) -> Result<Self, Diagnostics> {
+    pub fn new(world: &mut World, patience: Duration) -> Result<Self, Diagnostics> {
+        let patience = world.config().tick_rate.ticks(patience.as_secs_f64());
         let (loading, replica) = (world.config().loading, world.replica());
         let offer = Offer::new(replica.outline(), replica.packs(), &[], &Change::Refresh)?;
-        let revision = replica.revision();
-        Ok(Self { loading, offer, serial: 0, revision, serials_made: 0, named: None, pending: None })
+        let (revision, packs) = (replica.revision(), replica.packs().cloned().collect());
+        Ok(Self {
+            loading,
+            patience,
+            offer,
+            serial: 0,
+            revision,
+            packs,
+            serials_made: 0,
+            is_news: true,
+            pending: None,
+        })
     }
 
     pub fn is_changing(&self) -> bool {
         self.pending.is_some()
+    }
+
+    pub fn take_news(&mut self) -> bool {
+        std::mem::take(&mut self.is_news)
     }
 
     fn begin(&mut self, world: &mut World, change: Change, is_forced: bool) {
@@ -62,6 +83,152 @@ impl Modes {
     fn next_serial(&mut self) -> u32 {
         self.serials_made = self.serials_made.wrapping_add(1);
         self.serials_made
+    }
+
+    pub fn advance(&mut self, world: &mut World, game: &mut dyn Any, clients: &mut Connections) {
+        self.follow_own_commits(world, clients);
+        self.advance_joins(world, clients);
+        if self.pending.is_none()
+            && let Some(change) = world.take_request()
+        {
+            // Blocks and pins hold for the whole host, so no client can refuse them.
+            let is_forced =
+                world.replica().take_force(&change) || *world.overrides() != world.host().overrides();
+            self.begin(world, change, is_forced);
+        }
+        if let Some(pending) = self.pending.take() {
+            let change = pending.change.clone();
+            if let Err(faults) = self.advance_change(pending, world, game, clients) {
+                self.abandon(clients);
+                refuse(world, &change, faults);
+            }
+        }
+    }
+
+    /// Passes on what the world has committed by itself, such as the removal of a feature that panicked.
+    pub fn follow_own_commits(&mut self, world: &mut World, clients: &mut Connections) {
+        let replica = world.replica();
+        if replica.revision() == self.revision {
+            return;
+        }
+        self.revision = replica.revision();
+        let (outline, old) =
+            (replica.outline(), std::mem::replace(&mut self.packs, replica.packs().cloned().collect()));
+        let is_reloaded =
+            |pack: &&Arc<Pack>| old.iter().any(|old| old.name == pack.name && !Arc::ptr_eq(old, pack));
+        let features =
+            Vec::from_iter(self.packs.iter().filter(is_reloaded).map(|pack| pack.name.to_string()));
+        let change = if !features.is_empty() {
+            Change::ReloadTogether { features, fresh: false }
+        } else if outline.experience != self.offer.outline.experience {
+            Change::switch("")
+        } else {
+            Change::Refresh
+        };
+        match Offer::new(outline, self.packs.iter(), &self.offer.prints, &change) {
+            Ok(offer) => {
+                let serial = self.next_serial();
+                self.announce(serial, &change, offer, clients);
+            }
+            Err(faults) => faults.into_iter().for_each(|fault| report(world, fault)),
+        }
+    }
+
+    fn advance_joins(&mut self, world: &mut World, clients: &mut Connections) {
+        let Self { serial, ref offer, .. } = *self;
+        for connection in clients.values_mut().filter(|it| it.phase == Phase::Joining) {
+            ask(connection, serial, &Change::Switch { experience: String::new(), fresh: false }, offer);
+            match connection.answer.take() {
+                Some(Ok(())) => {
+                    connection.send(Packet::reliable(&ToClient::Commit { serial }));
+                    connection.admit(world);
+                }
+                Some(Err(why)) => connection.close(&why, true),
+                None => {}
+            }
+        }
+    }
+
+    /// Puts `pending` back unless it is over.
+    fn advance_change(
+        &mut self,
+        mut pending: Pending,
+        world: &mut World,
+        game: &mut dyn Any,
+        clients: &mut Connections,
+    ) -> Result<(), Diagnostics> {
+        if let Step::Preparing(task) = &mut pending.step
+            && let Some(result) = task.poll()
+        {
+            let (prepared, offer) = result?;
+            let deadline = world.ticks().saturating_add(self.patience);
+            let serial = self.next_serial();
+            pending.step =
+                Step::Asking { prepared: Box::new(prepared), offer: Box::new(offer), serial, deadline };
+        }
+        let Step::Asking { offer, serial, deadline, .. } = &pending.step else {
+            self.pending = Some(pending);
+            return Ok(());
+        };
+        if pending.base != self.revision {
+            self.abandon(clients);
+            self.begin(world, pending.change, pending.is_forced);
+            return Ok(());
+        }
+        players(clients).for_each(|connection| ask(connection, *serial, &pending.change, offer));
+        if world.ticks() < *deadline && players(clients).any(|connection| connection.answer.is_none()) {
+            self.pending = Some(pending);
+            return Ok(());
+        }
+
+        let Pending { change, is_forced, step: Step::Asking { prepared, offer, serial, .. }, .. } = pending
+        else {
+            return Ok(());
+        };
+        let objection = |connection: &Connection| match &connection.answer {
+            Some(answer) => answer.clone().err(),
+            None => Some("it did not answer in time".to_owned()),
+        };
+        let objections = players(clients).filter_map(|connection| {
+            let (name, why) = (connection.name.as_deref().unwrap_or_default(), objection(connection)?);
+            let error = Diagnostic::error(format!(
+                "`{change}` is refused, since client `{name}` cannot follow: {why}"
+            ));
+            Some(error.help("give that client the packs, or add --force to go on without it"))
+        });
+        objections.filter(|_| !is_forced).collect::<Diagnostics>().or(())?;
+
+        // Packs that fail as they start are taken out within the commit.
+        let expected = offer.outline.clone();
+        world.with(game).commit(*prepared)?;
+        for connection in players(clients) {
+            if let Some(why) = objection(connection) {
+                connection.close(&format!("it cannot follow `{change}`: {why}"), true);
+            }
+        }
+        self.announce(serial, &change, *offer, clients);
+        let replica = world.replica();
+        self.packs = replica.packs().cloned().collect();
+        if replica.outline() == expected {
+            self.revision = replica.revision();
+        }
+        Ok(())
+    }
+
+    fn announce(&mut self, serial: u32, change: &Change, offer: Offer, clients: &mut Connections) {
+        for connection in players(clients) {
+            ask(connection, serial, change, &offer);
+            connection.send(Packet::reliable(&ToClient::Commit { serial }));
+        }
+        (self.serial, self.offer, self.is_news) = (serial, offer, true);
+    }
+
+    fn abandon(&self, clients: &mut Connections) {
+        let serial = self.serial;
+        for connection in players(clients).filter(|connection| connection.asked != Some(serial)) {
+            connection.asked = Some(serial);
+            connection.send(Packet::reliable(&ToClient::Abandon));
+        }
     }
 }
 
@@ -90,144 +257,6 @@ fn refuse(world: &mut World, change: &Change, faults: Diagnostics) {
     faults.into_iter().for_each(|fault| report(world, fault));
 }
 
-impl Server {
-    pub(super) fn advance_modes(&mut self, world: &mut World, game: &mut dyn Any) {
-        self.follow_own_commits(world);
-        self.advance_joins(world);
-        if self.modes.pending.is_none()
-            && let Some(change) = world.take_request()
-        {
-            // Blocks and pins hold for the whole host, so no client can refuse them.
-            let is_forced =
-                world.replica().take_force(&change) || *world.overrides() != world.host().overrides();
-            self.modes.begin(world, change, is_forced);
-        }
-        if let Some(pending) = self.modes.pending.take() {
-            let change = pending.change.clone();
-            if let Err(faults) = self.advance_change(pending, world, game) {
-                self.abandon();
-                refuse(world, &change, faults);
-            }
-        }
-        if self.modes.named.replace(self.modes.serial) != Some(self.modes.serial) {
-            world.replica().input_actions().for_each(|action| _ = self.shadow.names.id(action));
-        }
-    }
-
-    /// Passes on what the world has committed by itself, such as the removal of a feature that panicked.
-    pub(super) fn follow_own_commits(&mut self, world: &mut World) {
-        let replica = world.replica();
-        if replica.revision() == self.modes.revision {
-            return;
-        }
-        self.modes.revision = replica.revision();
-        match Offer::new(replica.outline(), replica.packs(), &self.modes.offer.prints, &Change::Refresh) {
-            Ok(offer) => {
-                let serial = self.modes.next_serial();
-                let is_switch = offer.outline.experience != self.modes.offer.outline.experience;
-                let change = if is_switch { Change::switch("") } else { Change::Refresh };
-                self.announce(serial, &change, offer);
-            }
-            Err(faults) => faults.into_iter().for_each(|fault| report(world, fault)),
-        }
-    }
-
-    fn players(&mut self) -> impl Iterator<Item = &mut Connection> {
-        self.connections.values_mut().filter(|connection| connection.phase == Phase::Playing)
-    }
-
-    fn advance_joins(&mut self, world: &mut World) {
-        let Modes { serial, ref offer, .. } = self.modes;
-        for connection in self.connections.values_mut().filter(|it| it.phase == Phase::Joining) {
-            ask(connection, serial, &Change::Switch { experience: String::new(), fresh: false }, offer);
-            match connection.answer.take() {
-                Some(Ok(())) => {
-                    connection.send(Packet::reliable(&ToClient::Commit { serial }));
-                    admit(connection, world);
-                }
-                Some(Err(why)) => connection.close(&why, true),
-                None => {}
-            }
-        }
-    }
-
-    /// Puts `pending` back unless it is over.
-    fn advance_change(
-        &mut self,
-        mut pending: Pending,
-        world: &mut World,
-        game: &mut dyn Any,
-    ) -> Result<(), Diagnostics> {
-        if let Step::Preparing(task) = &mut pending.step
-            && let Some(result) = task.poll()
-        {
-            let (prepared, offer) = result?;
-            let deadline = self.now.saturating_add(self.ticks(self.config.prepare_timeout));
-            let serial = self.modes.next_serial();
-            pending.step =
-                Step::Asking { prepared: Box::new(prepared), offer: Box::new(offer), serial, deadline };
-        }
-        let Step::Asking { offer, serial, deadline, .. } = &pending.step else {
-            self.modes.pending = Some(pending);
-            return Ok(());
-        };
-        if pending.base != self.modes.revision {
-            self.abandon();
-            self.modes.begin(world, pending.change, pending.is_forced);
-            return Ok(());
-        }
-        self.players().for_each(|connection| ask(connection, *serial, &pending.change, offer));
-        if self.now < *deadline && self.players().any(|connection| connection.answer.is_none()) {
-            self.modes.pending = Some(pending);
-            return Ok(());
-        }
-
-        let Pending { change, is_forced, step: Step::Asking { prepared, offer, serial, .. }, .. } = pending
-        else {
-            return Ok(());
-        };
-        let objection = |connection: &Connection| match &connection.answer {
-            Some(answer) => answer.clone().err(),
-            None => Some("it did not answer in time".to_owned()),
-        };
-        let objections = self.players().filter_map(|connection| {
-            let (name, why) = (connection.name.as_deref().unwrap_or_default(), objection(connection)?);
-            let error = Diagnostic::error(format!(
-                "`{change}` is refused, since client `{name}` cannot follow: {why}"
-            ));
-            Some(error.help("give that client the packs, or add --force to go on without it"))
-        });
-        objections.filter(|_| !is_forced).collect::<Diagnostics>().or(())?;
-
-        // Packs that fail as they start are taken out within the commit.
-        let expected = offer.outline.clone();
-        world.with(game).commit(*prepared)?;
-        for connection in self.players() {
-            if let Some(why) = objection(connection) {
-                connection.close(&format!("it cannot follow `{change}`: {why}"), true);
-            }
-        }
-        self.announce(serial, &change, *offer);
-        let replica = world.replica();
-        if replica.outline() == expected {
-            self.modes.revision = replica.revision();
-        }
-        Ok(())
-    }
-
-    fn announce(&mut self, serial: u32, change: &Change, offer: Offer) {
-        for connection in self.players() {
-            ask(connection, serial, change, &offer);
-            connection.send(Packet::reliable(&ToClient::Commit { serial }));
-        }
-        (self.modes.serial, self.modes.offer) = (serial, offer);
-    }
-
-    fn abandon(&mut self) {
-        let serial = self.modes.serial;
-        for connection in self.players().filter(|connection| connection.asked != Some(serial)) {
-            connection.asked = Some(serial);
-            connection.send(Packet::reliable(&ToClient::Abandon));
-        }
-    }
+fn players(clients: &mut Connections) -> impl Iterator<Item = &mut Connection> {
+    clients.values_mut().filter(|connection| connection.phase == Phase::Playing)
 }

@@ -1,10 +1,14 @@
 //! One client, whose every word is checked.
 
+use std::collections::BTreeMap;
+
 use playset::replica::Request;
-use playset::{Name, Player, TickRate, World};
+use playset::{Name, Player, PlayerKind, TickRate, World};
+use serde_json::json;
 
 use super::inputs::Inputs;
 use super::names::Names;
+use crate::events::tell;
 use crate::protocol::{
     Asked, MAX_CLIENT_PACKET, MAX_SERVER_PACKET, PROTOCOL_VERSION, Packet, ToClient, ToServer, clip, decode,
     version_mismatch, version_of,
@@ -15,6 +19,12 @@ const PACKETS_A_TICK: u64 = 4;
 /// A stall of the server or the link lets packets heap up, so the allowance of this long can be saved.
 const SAVED_SECONDS: u64 = 4;
 const LONGEST_NAME: usize = 32;
+
+/// One connection of a [`Server`](crate::Server). No two have the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Peer(pub(super) u64);
+
+pub(super) type Connections = BTreeMap<Peer, Connection>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Phase {
@@ -136,6 +146,15 @@ impl Connection {
             _ => return Err("it sent a packet out of turn".to_owned()),
         }
         Ok(())
+    }
+
+    /// Gives a client that has loaded the mode its player.
+    pub fn admit(&mut self, world: &mut World) {
+        let named = self.name.as_ref().and_then(|name| world.add_named_player(name, PlayerKind::Remote).ok());
+        let player = named.unwrap_or_else(|| world.add_player(PlayerKind::Remote));
+        self.name = world.player_name(player).map(str::to_owned);
+        (self.player, self.phase) = (Some(player), Phase::Playing);
+        tell(world, json!({ "what": "joined", "player": self.name }));
     }
 
     /// Hands the world this tick's input and messages.

@@ -3,7 +3,7 @@
 use playset::Name;
 use rustc_hash::FxHashMap;
 
-use crate::protocol::NameId;
+use crate::ids::NameId;
 
 #[derive(Default)]
 pub(super) struct Names {

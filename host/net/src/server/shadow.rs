@@ -9,13 +9,8 @@ use rustc_hash::FxHashMap;
 
 use super::names::Names;
 use crate::delta::{Ability, Attribute, Bound, Changes, Delta, Effect, Number, Shown, Spawn, Spawned};
+use crate::ids::{ActorId, id_of};
 use crate::pose::{Pose, Rounded};
-use crate::protocol::ActorId;
-
-/// The generation tells a late pose from one of the actor that has the index now.
-pub(super) fn id_of(actor: Actor) -> ActorId {
-    (actor.index() as u32) << 4 | (actor.generation() & 15)
-}
 
 #[derive(Default)]
 pub(super) struct Shadow {

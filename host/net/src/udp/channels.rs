@@ -4,7 +4,9 @@ use std::time::Duration;
 
 use renet::{ChannelConfig, ClientId, ConnectionConfig, RenetClient, RenetServer, SendType};
 
-use crate::{Client, MAX_SERVER_PACKET, Peer, Server};
+use crate::client::Client;
+use crate::protocol::MAX_SERVER_PACKET;
+use crate::server::{Peer, Server};
 
 const UNRELIABLE: u8 = 0;
 const RELIABLE: u8 = 1;

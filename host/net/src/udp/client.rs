@@ -11,10 +11,12 @@ use renetcode::{
     ClientAuthentication, DisconnectReason, NETCODE_MAX_PACKET_BYTES, NetcodeClient, generate_random_bytes,
 };
 
+use super::channels;
+use super::netcode::{DATAGRAMS_A_CALL, PROTOCOL_ID, unix_time};
 use super::screen::is_well_framed;
 use super::seal::Seal;
-use super::{DATAGRAMS_A_CALL, PROTOCOL_ID, Token, channels, unix_time};
-use crate::{Client, Status};
+use super::token::Token;
+use crate::client::{Client, Status};
 
 /// How long a server gets to let a client in.
 const CONNECT_TIME: Duration = Duration::from_secs(5);

@@ -13,7 +13,8 @@ use chacha20poly1305::aead::{Aead, Payload};
 use chacha20poly1305::{AeadInPlace, ChaCha20Poly1305, KeyInit, Nonce, Tag, XChaCha20Poly1305, XNonce};
 use renetcode::{NETCODE_KEY_BYTES, generate_random_bytes};
 
-use super::{PROTOCOL_ID, PrivateKey};
+use super::netcode::PROTOCOL_ID;
+use super::token::PrivateKey;
 
 type Key = [u8; NETCODE_KEY_BYTES];
 

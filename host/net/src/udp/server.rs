@@ -10,10 +10,12 @@ use playset::Diagnostic;
 use renet::{ClientId, RenetServer};
 use renetcode::{NETCODE_MAX_PACKET_BYTES, NetcodeServer, ServerAuthentication, ServerResult};
 
+use super::channels;
+use super::netcode::{DATAGRAMS_A_CALL, PROTOCOL_ID, unix_time};
 use super::screen::{is_well_framed, screen};
 use super::seal::Seals;
-use super::{DATAGRAMS_A_CALL, PROTOCOL_ID, PrivateKey, channels, unix_time};
-use crate::{Peer, Server};
+use super::token::PrivateKey;
+use crate::server::{Peer, Server};
 
 /// An honest client sends two a tick.
 const DATAGRAMS_A_TICK: f64 = 16.0;

@@ -8,7 +8,7 @@ use std::time::Duration;
 use playset::Diagnostic;
 use renetcode::{ConnectToken, NETCODE_KEY_BYTES, generate_random_bytes};
 
-use super::{PROTOCOL_ID, unix_time};
+use super::netcode::{PROTOCOL_ID, unix_time};
 
 const FORMAT: u32 = 1;
 /// netcode's own time-out, which is longer than a server's and a client's.

@@ -1,0 +1,127 @@
+//! Clients follow each kind of reload, from files of their own.
+
+use playset::{Change, Host, Key};
+use tempfile::TempDir;
+
+use super::rig::{KIT, Match, bad};
+
+const ARMOR: &str = r#"
+    name = "armor"
+    version = "1.0.0"
+    dependencies.kit = "1"
+    settings.plates = 1
+    actions = [{ type = "add_abilities", target = "Pawn", attributes = { Armor = 5 } }]
+"#;
+const MAIN: &str = "pawn = 'Pawn.Hero'\nfeatures = ['kit', 'armor']";
+
+/// A server and a client, each with its own folder.
+struct Studio {
+    folders: [TempDir; 2],
+    game: Match,
+}
+
+fn save(folder: &TempDir, file: &str, text: &str) {
+    playset_catalog::write_atomically(folder.path().join(file), text).unwrap();
+}
+
+impl Studio {
+    fn new() -> Self {
+        let folders = [(); 2].map(|()| tempfile::tempdir().unwrap());
+        let [server, client] = folders.each_ref().map(|folder| {
+            save(folder, "features/kit/feature.toml", KIT);
+            save(folder, "features/armor/feature.toml", ARMOR);
+            save(folder, "experiences/main.toml", MAIN);
+            Host::builder().root(folder.path()).build().unwrap()
+        });
+        let mut game = Match::new(&server, "main");
+        game.knock(&client, "ann", bad);
+        Self { folders, game }
+    }
+
+    fn save(&self, file: &str, text: &str) {
+        self.folders.iter().for_each(|folder| save(folder, file, text));
+    }
+
+    fn edit_both_packs(&self) {
+        self.save("features/kit/feature.toml", &KIT.replace("Mana = 30", "Mana = 10"));
+        self.save("features/armor/feature.toml", &ARMOR.replace("plates = 1", "plates = 2"));
+        self.save("features/armor/assets/notes.txt", "new");
+    }
+
+    /// The client predicts with the new cost, and a late joiner agrees about the new assets.
+    fn assert_edits_arrived(&mut self) {
+        assert_eq!(self.plates(), 2);
+        self.game.guests[0].press(Key::Q);
+        assert_eq!(self.game.run(1).guests[0].attribute("player", "Mana"), 90.0);
+        self.game.join("bob", bad).run(400).assert_converged();
+    }
+
+    fn plates(&self) -> i64 {
+        let armor = self.game.guests[0].world.features().find(|it| it.pack.name == "armor").unwrap();
+        armor.settings["plates"].as_i64().unwrap()
+    }
+}
+
+fn together(features: &[&str], fresh: bool) -> Change {
+    Change::ReloadTogether { features: features.iter().map(|&name| name.to_owned()).collect(), fresh }
+}
+
+#[test]
+fn clients_follow_a_reload_of_several_packs() {
+    for change in
+        [Change::ReloadChanged, together(&["kit", "armor"], false), together(&["kit", "armor"], true)]
+    {
+        let mut studio = Studio::new();
+        studio.edit_both_packs();
+        studio.game.change(change);
+        studio.assert_edits_arrived();
+    }
+}
+
+#[test]
+fn clients_follow_a_reload_that_the_server_applies_at_once() {
+    let mut studio = Studio::new();
+    studio.edit_both_packs();
+    studio.game.machine.world.apply(Change::ReloadChanged).unwrap();
+    studio.game.run(90);
+    studio.assert_edits_arrived();
+}
+
+#[test]
+fn a_bare_reload_brings_the_servers_mode_file() {
+    let mut studio = Studio::new();
+    let tuned = "pawn = 'Pawn.Hero'\nfeatures.armor = { version = '1', settings = { plates = 7 } }";
+    save(&studio.folders[0], "experiences/main.toml", tuned);
+    studio.game.change(Change::ReloadChanged).assert_converged();
+    assert_eq!(studio.plates(), 7);
+}
+
+#[test]
+fn a_reload_is_refused_while_a_client_has_the_old_files() {
+    let mut studio = Studio::new();
+    save(&studio.folders[0], "features/armor/assets/notes.txt", "new");
+    for change in [Change::ReloadChanged, together(&["kit", "armor"], true)] {
+        let complaints = studio.game.change(change).machine.complaints();
+        assert!(complaints.contains("`armor` 1.0.0 differs from the server's in its assets"), "{complaints}");
+        studio.game.machine.events.clear();
+    }
+    studio.game.assert_converged();
+}
+
+#[test]
+fn an_edit_that_is_not_reloaded_holds_up_no_other_change() {
+    let mut studio = Studio::new();
+    studio.edit_both_packs();
+    studio.game.change(together(&["kit"], false)).assert_converged();
+    assert_eq!(studio.plates(), 1);
+}
+
+#[test]
+fn clients_follow_a_cascade_out_and_back() {
+    let Studio { mut game, folders: _folders } = Studio::new();
+    game.change(Change::Disable { feature: "kit".into(), cascade: true }).assert_converged();
+    assert!(game.guests[0].features().is_empty());
+    game.change(Change::EnableCascade("kit".into())).assert_converged();
+    assert_eq!(game.guests[0].features(), game.machine.features());
+    assert_eq!(game.guests[0].attribute("player", "Mana"), 100.0);
+}
