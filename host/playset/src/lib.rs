@@ -28,9 +28,11 @@
 mod change;
 mod console;
 mod event;
+mod follower;
 mod host;
 mod mirror;
 mod mode;
+mod overrides;
 mod prepare;
 #[doc(hidden)]
 pub mod replica;
@@ -38,10 +40,12 @@ pub mod testing;
 mod world;
 
 pub use change::Change;
-pub use console::{Completions, Console, Line, Override, Prominence, Report, Step};
+pub use console::{Completions, Console, ConsoleView, Line, Prominence, Report, Shell, Step};
 pub use event::{Event, EventKind, FeatureState, LoadState};
+pub use follower::Follower;
 pub use host::{Host, HostBuilder};
 pub use mirror::Entities;
+pub use overrides::Override;
 pub use playset_abilities as abilities;
 pub use playset_catalog::{Diagnostic, Diagnostics};
 pub use playset_core::{Actor, Name, Player, TickRate, Value, Vec3, printable};

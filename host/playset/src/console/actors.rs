@@ -4,10 +4,10 @@ use playset_core::Fault;
 use playset_sdk::Service;
 use playset_services::Scene;
 
-use super::Step;
 use super::grammar::{Call, Outcome, defined, error, name, number};
+use super::line::Step;
 
-pub(super) fn spawn(call: &mut Call<'_>) -> Outcome {
+pub(super) fn spawn(call: &mut Call<'_, '_>) -> Outcome {
     call.need_authority()?;
     let (own, class) = (call.word(0).to_owned(), name(call.word(1))?);
     if own.is_empty() {
@@ -30,14 +30,14 @@ pub(super) fn spawn(call: &mut Call<'_>) -> Outcome {
     })
 }
 
-pub(super) fn despawn(call: &mut Call<'_>) -> Outcome {
+pub(super) fn despawn(call: &mut Call<'_, '_>) -> Outcome {
     call.need_authority()?;
     let actor = call.actor(call.word(0))?;
     call.edit(|cx| cx.despawn(actor))
 }
 
 /// Even an ability that nothing defines is tried, since its feature may just have gone.
-pub(super) fn activate(call: &mut Call<'_>) -> Outcome {
+pub(super) fn activate(call: &mut Call<'_, '_>) -> Outcome {
     let (actor, ability) = (call.actor(call.word(0))?, name(call.word(1))?);
     call.edit(|cx| cx.activate(actor, ability))?;
     let known = call.world().abilities().definitions().ability_names();
@@ -47,14 +47,14 @@ pub(super) fn activate(call: &mut Call<'_>) -> Outcome {
     Ok(Step::Done)
 }
 
-pub(super) fn apply(call: &mut Call<'_>) -> Outcome {
+pub(super) fn apply(call: &mut Call<'_, '_>) -> Outcome {
     call.need_authority()?;
     let actor = call.actor(call.word(0))?;
     let effect = defined("effect", call.word(1), &call.world().abilities().definitions().effect_names())?;
     call.edit(|cx| cx.apply(actor, effect, None).map(drop))
 }
 
-pub(super) fn tag(call: &mut Call<'_>) -> Outcome {
+pub(super) fn tag(call: &mut Call<'_, '_>) -> Outcome {
     call.need_authority()?;
     let (own, word) = (call.word(0).to_owned(), call.word(1));
     let actor = call.actor(&own)?;
@@ -78,7 +78,7 @@ pub(super) fn tag(call: &mut Call<'_>) -> Outcome {
     })
 }
 
-pub(super) fn cheat(call: &mut Call<'_>) -> Outcome {
+pub(super) fn cheat(call: &mut Call<'_, '_>) -> Outcome {
     match (call.word(0), call.word(1) == "on", call.word(1) == "off") {
         ("cooldowns", on, off) if on || off => call.console.world_mut().set_ignore_cooldowns(on),
         ("costs", on, off) if on || off => call.console.world_mut().set_ignore_costs(on),

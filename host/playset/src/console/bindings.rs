@@ -1,20 +1,13 @@
-//! The keys that players choose, kept in the game folder's `bindings.toml`.
+//! Commands for the keys that players choose.
 
 use std::collections::BTreeSet;
 
-use playset_catalog::{Diagnostic, Origin, Severity, read_text, write_atomically};
+use playset_catalog::Diagnostic;
 use playset_core::{Name, Player};
-use playset_input::{Bindings, BindingsFile, Key, PlayerInput};
-use playset_sdk::PlayerKind;
+use playset_input::{Bindings, Key, PlayerInput};
 
 use super::grammar::{Call, Outcome, defined, error, key};
-use super::{Console, Seat, Step};
-
-const FILE: &str = "bindings.toml";
-
-/// The file as it was last read or written.
-#[derive(Default)]
-pub(super) struct SavedBindings(BindingsFile);
+use super::line::Step;
 
 /// A mapping of the mode, and the key that it listens to now.
 #[derive(Clone, Copy)]
@@ -25,62 +18,10 @@ struct Mapped {
     key: Key,
 }
 
-impl Console {
-    pub(super) fn load_bindings(&mut self) {
-        match self.read_bindings() {
-            Ok(file) => self.bindings.0 = file,
-            Err(faults) => {
-                faults.into_iter().for_each(|fault| self.complain(fault.with_severity(Severity::Warning)))
-            }
-        }
-        self.give_bindings();
-    }
-
-    /// Gives each local player its saved bindings, once.
-    pub(super) fn give_bindings(&mut self) {
-        for Seat { world, bound, .. } in &mut self.seats {
-            let local =
-                Vec::from_iter(world.players().filter(|&p| world.player_kind(p) == Some(PlayerKind::Local)));
-            for &player in local.iter().filter(|player| !bound.contains(player)) {
-                if let Some(saved) =
-                    world.player_name(player).and_then(|name| self.bindings.0.players.get(name))
-                {
-                    world.set_bindings(player, saved.clone());
-                }
-            }
-            *bound = local;
-        }
-    }
-
-    fn read_bindings(&self) -> Outcome<BindingsFile> {
-        let Some(path) = self.host.root().map(|root| root.join(FILE)) else {
-            return Ok(self.bindings.0.clone());
-        };
-        if matches!(path.try_exists(), Ok(false)) {
-            return Ok(BindingsFile::default());
-        }
-        let text = read_text(path)?;
-        let origin = Origin::parse(FILE, &text)?;
-        BindingsFile::from_toml(&text).map_err(|fault| origin.diagnose(&fault).into())
-    }
-
-    /// Saves first, so that a failure changes nothing. The file is read again, since others may share it.
-    fn change_bindings(&mut self, player: Player, change: impl FnOnce(&mut Bindings)) -> Outcome {
-        let name = self.world().player_name(player).unwrap_or_default().to_owned();
-        let mut file = self.read_bindings()?;
-        let bindings = file.players.entry(name.clone()).or_default();
-        change(bindings);
-        let bindings = bindings.clone();
-        if let Some(root) = self.host.root() {
-            write_atomically(root.join(FILE), file.to_toml())?;
-        }
-        self.bindings.0 = file;
-        for world in self.worlds_mut() {
-            let same = world.players().find(|&player| world.player_name(player) == Some(&name));
-            same.into_iter().for_each(|player| world.set_bindings(player, bindings.clone()));
-        }
-        Ok(Step::Done)
-    }
+fn change_bindings(call: &mut Call<'_, '_>, player: Player, change: impl FnOnce(&mut Bindings)) -> Outcome {
+    let name = call.world().player_name(player).unwrap_or_default().to_owned();
+    call.console.state.follower.change_bindings(&mut call.console.worlds, &name, change)?;
+    Ok(Step::Done)
 }
 
 fn mappings(input: &PlayerInput) -> Vec<Mapped> {
@@ -103,7 +44,7 @@ fn listed(keys: impl Iterator<Item = Key>) -> String {
     Vec::from_iter(BTreeSet::from_iter(keys).into_iter().map(Key::name)).join(", ")
 }
 
-pub(super) fn rebind(call: &mut Call<'_>) -> Outcome {
+pub(super) fn rebind(call: &mut Call<'_, '_>) -> Outcome {
     let player = call.player()?;
     let input = call.world().input(player);
     let all = input.map(mappings).unwrap_or_default();
@@ -140,7 +81,7 @@ pub(super) fn rebind(call: &mut Call<'_>) -> Outcome {
             format!("say which of those to replace: `rebind {action} {new} --from KEY`"),
         ));
     }
-    call.console.change_bindings(player, |bindings| {
+    change_bindings(call, player, |bindings| {
         chosen.iter().for_each(|mapped| bindings.set(mapped.context, action, mapped.default, new));
     })?;
     let rival = all
@@ -154,7 +95,7 @@ pub(super) fn rebind(call: &mut Call<'_>) -> Outcome {
 }
 
 /// It needs no definition, so a binding can be dropped while its feature is off.
-pub(super) fn unbind(call: &mut Call<'_>) -> Outcome {
+pub(super) fn unbind(call: &mut Call<'_, '_>) -> Outcome {
     let (player, from) = (call.player()?, call.flag("--from").map(key).transpose()?);
     let input = call.world().input(player);
     let mut saved = Vec::from_iter(input.into_iter().flat_map(|input| input.bindings().iter()));
@@ -166,7 +107,7 @@ pub(super) fn unbind(call: &mut Call<'_>) -> Outcome {
     if saved.is_empty() {
         return Ok(Step::Done);
     }
-    call.console.change_bindings(player, |bindings| {
+    change_bindings(call, player, |bindings| {
         saved.iter().for_each(|binding| _ = bindings.clear(binding.context, action, binding.default));
     })
 }

@@ -1,21 +1,35 @@
 //! Every command of the console.
 
-use super::grammar::{Call, Command, Outcome, error, refusal};
-use super::{Step, actors, bindings, inspect, modes, overrides, players};
+use playset_core::nearest;
 
-const fn command(usage: &'static str, run: fn(&mut Call<'_>) -> Outcome, about: &'static str) -> Command {
+use super::grammar::{Call, Command, Outcome, error, refusal};
+use super::line::Step;
+use super::state::State;
+use super::{actors, bindings, inspect, modes, overrides, players};
+use crate::World;
+
+const fn command(usage: &'static str, run: fn(&mut Call<'_, '_>) -> Outcome, about: &'static str) -> Command {
     Command { usage, about, run }
 }
 
-pub(super) const ALL: &[Command] = &[
+/// The commands of release 1.0. They hide a pack's command of the same name, so this list never grows.
+const FIRST: &[Command] = &[
     command("tick [N]", tick, "advance the selected world"),
-    command("enable FEATURE [--force]", modes::enable, "add a feature, with what it requires"),
+    command(
+        "enable FEATURE [--cascade] [--force]",
+        modes::enable,
+        "add a feature, or also what was disabled with it",
+    ),
     command(
         "disable FEATURE [--cascade] [--force]",
         modes::disable,
         "take a feature out, or also what requires it",
     ),
-    command("reload FEATURE [--force]", modes::reload, "swap in a feature's newest build and version"),
+    command(
+        "reload [FEATURE…] [--fresh] [--force]",
+        modes::reload,
+        "swap in their newest builds, or all that has changed",
+    ),
     command(
         "switch EXPERIENCE [--fresh] [--force]",
         modes::switch,
@@ -44,22 +58,78 @@ pub(super) const ALL: &[Command] = &[
     command("why NAME [--actor ACTOR]", inspect::why, "say who owns a feature, context, ability or tag"),
     command("ledger [NAME] [--actor ACTOR]", inspect::ledger, "list what all owners, or one, have added"),
     command("expect EVENT [KEY=VALUE…]", expect, "fail unless such an event came since the last expect"),
-    command("help [COMMAND]", inspect::help, "list the commands"),
+    command("help [COMMAND]", help, "list the commands"),
     command("quit", |_| Ok(Step::Quit), "end the run"),
 ];
 
-pub(super) fn find(name: &str) -> Option<&'static Command> {
-    ALL.iter().find(|command| command.name() == name)
+/// The commands that came later. Each gives way to a pack's command of the same name.
+const LATER: &[Command] = &[];
+
+/// What the first word of a line stands for.
+#[derive(Clone, Copy)]
+pub(super) enum Meaning<'a> {
+    BuiltIn(&'static Command),
+    Pack { name: &'static str, about: &'a str },
 }
 
-fn tick(call: &mut Call<'_>) -> Outcome {
+impl Meaning<'_> {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::BuiltIn(command) => command.name(),
+            Self::Pack { name, .. } => name,
+        }
+    }
+}
+
+/// Every command of a world. Of those that share a name, the first counts.
+fn all(world: &World) -> impl Iterator<Item = Meaning<'_>> {
+    let packs = world.commands().map(|(name, about)| Meaning::Pack { name: name.as_str(), about });
+    FIRST.iter().map(Meaning::BuiltIn).chain(packs).chain(LATER.iter().map(Meaning::BuiltIn))
+}
+
+/// The commands that a line can run, each name once.
+pub(super) fn usable<'a>(state: &State, world: &'a World) -> Vec<Meaning<'a>> {
+    let mut seen = std::collections::BTreeSet::new();
+    all(world).filter(|meaning| state.allows(meaning.name()) && seen.insert(meaning.name())).collect()
+}
+
+pub(super) fn find<'a>(state: &State, world: &'a World, name: &str) -> Outcome<Meaning<'a>> {
+    match all(world).find(|meaning| meaning.name() == name) {
+        Some(meaning) if state.allows(name) => Ok(meaning),
+        Some(_) => Err(error(format!("this game does not allow `{name}`"), "`help` lists what it allows")),
+        None => {
+            let near = nearest(name, usable(state, world).into_iter().map(Meaning::name));
+            let help =
+                near.map_or_else(|| "`help` lists them".to_owned(), |near| format!("did you mean `{near}`?"));
+            Err(error(format!("there is no command `{name}`"), help))
+        }
+    }
+}
+
+fn help(call: &mut Call<'_, '_>) -> Outcome {
+    let wanted = match call.optional(0) {
+        Some(name) => vec![find(call.console.state, call.world(), name)?],
+        None => usable(call.console.state, call.world()),
+    };
+    let lines = Vec::from_iter(wanted.into_iter().map(|meaning| {
+        let (usage, about) = match meaning {
+            Meaning::BuiltIn(command) => (command.usage, command.about),
+            Meaning::Pack { name, about } => (name, about),
+        };
+        format!("{usage:<37}  {about}")
+    }));
+    call.console.answer("help", lines.join("\n"));
+    Ok(Step::Done)
+}
+
+fn tick(call: &mut Call<'_, '_>) -> Outcome {
     let Some(text) = call.optional(0) else { return Ok(Step::Tick(1)) };
     text.parse().map(Step::Tick).map_err(|_| {
         error(format!("`{text}` is not a number of ticks"), "give a whole number, as in `tick 60`")
     })
 }
 
-fn expect(call: &mut Call<'_>) -> Outcome {
-    call.console.history.expect(&call.arguments.words).map_err(refusal)?;
+fn expect(call: &mut Call<'_, '_>) -> Outcome {
+    call.console.state.history.expect(&call.arguments.words).map_err(refusal)?;
     Ok(Step::Done)
 }

@@ -1,21 +1,31 @@
 //! `expect`: assertions about the events since the last one.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeMap, VecDeque};
 
 use playset_core::{Fault, Value};
 
 use super::words::Word;
 
-/// How many events are kept for an `expect` that may never come.
-const REMEMBERED: usize = 100_000;
+/// How many megabytes of events are kept for an `expect` that may never come.
+const MEGABYTES: usize = 32;
+/// About what an event takes beside its text: a place in the list, and the allocator's share.
+const OVERHEAD: usize = 32;
 /// Positions are `f32`, and people write `0.1`.
 const TOLERANCE: f64 = 1e-4;
 
-/// The events since the last `expect`, as JSON text, which is far smaller than its value.
+/// The events since the last `expect`, by kind. The kind that takes the most room loses its oldest first, so
+/// a flood of one kind does not hide the others.
 #[derive(Default)]
 pub(super) struct History {
-    events: VecDeque<String>,
-    kinds: BTreeSet<String>,
+    kinds: BTreeMap<String, Kept>,
+    bytes: usize,
+}
+
+#[derive(Default)]
+struct Kept {
+    /// As JSON text, which is far smaller than its value.
+    events: VecDeque<Box<str>>,
+    bytes: usize,
     overflowed: bool,
 }
 
@@ -35,19 +45,25 @@ struct Test<'a> {
 
 impl History {
     pub fn record(&mut self, event: &Value) {
-        if self.events.len() == REMEMBERED {
-            self.events.pop_front();
-            self.overflowed = true;
-        }
-        self.events.push_back(event.to_string());
-        if let Some(kind) = event["event"].as_str().filter(|kind| !self.kinds.contains(*kind)) {
-            self.kinds.insert(kind.to_owned());
+        let text = event.to_string().into_boxed_str();
+        let kept = self.kinds.entry(event["event"].as_str().unwrap_or_default().to_owned()).or_default();
+        kept.bytes += text.len() + OVERHEAD;
+        self.bytes += text.len() + OVERHEAD;
+        kept.events.push_back(text);
+        while self.bytes > MEGABYTES << 20 {
+            // The newest of each kind stays, however large it is.
+            let spare = self.kinds.values_mut().filter(|kept| kept.events.len() > 1);
+            let Some(largest) = spare.max_by_key(|kept| kept.bytes) else { return };
+            let freed = largest.events.pop_front().unwrap_or_default().len() + OVERHEAD;
+            largest.bytes -= freed;
+            largest.overflowed = true;
+            self.bytes -= freed;
         }
     }
 
     /// The kinds of event that have come.
-    pub fn kinds(&self) -> &BTreeSet<String> {
-        &self.kinds
+    pub fn kinds(&self) -> impl Iterator<Item = &String> {
+        self.kinds.keys()
     }
 
     /// Checks patterns that are joined by `and`. If all hold, the events are forgotten.
@@ -61,8 +77,9 @@ impl History {
     }
 
     fn check(&self, pattern: &Pattern<'_>) -> Result<(), Fault> {
-        let all = self.events.iter().filter_map(|event| serde_json::from_str::<Value>(event).ok());
-        let of_kind = all.filter(|event| event["event"] == pattern.kind);
+        let kept = self.kinds.get(pattern.kind);
+        let texts = kept.into_iter().flat_map(|kept| &kept.events);
+        let of_kind = texts.filter_map(|event| serde_json::from_str::<Value>(event).ok());
         let misses = |event: &Value| pattern.tests.iter().filter(|test| !test.passes(event)).count();
         let nearest = of_kind.rev().min_by_key(misses);
         let tests = pattern.tests.iter().map(|test| format!(" {}", test.written));
@@ -74,8 +91,10 @@ impl History {
                 Err(Fault::new(format!("expected no {wanted}, but one has come"))
                     .help(format!("it was {event}")))
             }
-            _ if self.overflowed => Err(Fault::new(format!("cannot tell whether {wanted} has come"))
-                .help(format!("only the last {REMEMBERED} events are kept: use `expect` more often"))),
+            _ if kept.is_some_and(|kept| kept.overflowed) => {
+                Err(Fault::new(format!("cannot tell whether {wanted} has come"))
+                    .help(format!("only {MEGABYTES} MB of events are kept: use `expect` more often")))
+            }
             (_, true) => Ok(()),
             (Some(event), false) => {
                 let failed = pattern.tests.iter().filter(|test| !test.passes(&event));
@@ -87,7 +106,7 @@ impl History {
             }
             (None, false) => Err(missing
                 .help("nothing has happened since the last `expect`")
-                .suggest(pattern.kind, &self.kinds)),
+                .suggest(pattern.kind, self.kinds())),
         }
     }
 }
@@ -195,6 +214,18 @@ mod tests {
         {
             assert!(expect(&mut history(), line).is_err(), "{line}");
         }
+    }
+
+    #[test]
+    fn a_flood_of_large_events_is_bounded_in_bytes_and_hides_no_other_kind() {
+        let (mut history, actors) = (history(), "x".repeat(1 << 20));
+        for tick in 0..MEGABYTES + 4 {
+            history.record(&json!({ "event": "state", "tick": tick, "actors": actors }));
+        }
+        let kept = history.kinds.values().flat_map(|kept| &kept.events);
+        assert!(kept.map(|text| text.len()).sum::<usize>() <= MEGABYTES << 20);
+        assert!(expect(&mut history, "no state tick=0").unwrap_err().message.starts_with("cannot tell"));
+        assert_eq!(expect(&mut history, "input action=Move and no error"), Ok(()));
     }
 
     #[test]

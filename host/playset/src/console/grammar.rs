@@ -7,8 +7,9 @@ use playset_core::{Actor, Fault, Name, Player};
 use playset_input::Key;
 use playset_sdk::Context;
 
+use super::line::Step;
+use super::state::Attached;
 use super::words::Word;
-use super::{Console, Step};
 use crate::{Lent, World};
 
 pub(super) type Outcome<T = Step> = Result<T, Diagnostics>;
@@ -17,7 +18,7 @@ pub(super) struct Command {
     /// Its name, then `REQUIRED`, `[OPTIONAL]` or `[MANY…]` words, then each `[--flag]` or `[--flag VALUE]`.
     pub usage: &'static str,
     pub about: &'static str,
-    pub run: fn(&mut Call<'_>) -> Outcome,
+    pub run: fn(&mut Call<'_, '_>) -> Outcome,
 }
 
 /// The words of a command that fit its usage.
@@ -36,7 +37,12 @@ impl Command {
     pub fn placeholders(&self) -> (Vec<&'static str>, usize) {
         let words = self.usage.split(" [--").next().unwrap_or_default().split(' ').skip(1);
         let required = words.clone().take_while(|word| !word.starts_with('[')).count();
-        (words.map(|word| word.trim_matches(['[', ']'])).collect(), required)
+        (words.map(|word| word.trim_matches(['[', ']', '…'])).collect(), required)
+    }
+
+    /// Whether its last placeholder stands for any number of words.
+    pub fn takes_many(&self) -> bool {
+        self.usage.contains('…')
     }
 
     /// Each flag, and what stands for its value if it takes one.
@@ -69,7 +75,7 @@ impl Command {
         if arguments.words.len() < required {
             return Err(wrong(format!("`{name}` lacks its {}", placeholders[arguments.words.len()])));
         }
-        match arguments.words.get(placeholders.len()).filter(|_| !self.usage.contains('…')) {
+        match arguments.words.get(placeholders.len()).filter(|_| !self.takes_many()) {
             Some(extra) => Err(error(
                 format!("`{}` is a word too many for `{name}`", extra.text),
                 format!("write `{}`, with quotes round a name that has spaces", self.usage),
@@ -80,13 +86,13 @@ impl Command {
 }
 
 /// A command that is being run.
-pub(super) struct Call<'a> {
-    pub console: &'a mut Console,
+pub(super) struct Call<'a, 'w> {
+    pub console: &'a mut Attached<'w>,
     pub game: &'a mut dyn Any,
     pub arguments: Arguments,
 }
 
-impl Call<'_> {
+impl Call<'_, '_> {
     /// A word that the usage requires.
     pub fn word(&self, place: usize) -> &str {
         self.optional(place).unwrap_or_default()
@@ -122,7 +128,8 @@ impl Call<'_> {
 
     pub fn player(&self) -> Outcome<Player> {
         self.console
-            .player()
+            .state
+            .player(self.world())
             .ok_or_else(|| error("this world has no local player", "select one with `player NAME`"))
     }
 

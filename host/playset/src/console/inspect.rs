@@ -7,11 +7,13 @@ use playset_core::{Actor, Name, nearest};
 use serde_json::json;
 
 use super::grammar::{Call, Outcome, error};
+use super::line::Step;
+use super::report::Report;
+use super::state::Attached;
 use super::words::Word;
-use super::{Console, Report, Step, commands};
 use crate::{ActorSnapshot, LedgerEntry, World};
 
-pub(super) fn state(call: &mut Call<'_>) -> Outcome {
+pub(super) fn state(call: &mut Call<'_, '_>) -> Outcome {
     let (snapshot, world) = (call.lent().snapshot(), call.world());
     let features = snapshot.features.iter().map(|feature| format!("{} {}", feature.name, feature.version));
     let experience = snapshot.experience.map_or("no experience", Name::as_str);
@@ -44,17 +46,17 @@ fn list(title: &str, items: impl Iterator<Item = String>) -> Option<String> {
     (!items.is_empty()).then(|| format!("  {title:<10}  {}", items.join(", ")))
 }
 
-fn only_actor(call: &Call<'_>) -> Outcome<Option<Actor>> {
+fn only_actor(call: &Call<'_, '_>) -> Outcome<Option<Actor>> {
     call.flag("--actor").map(|name| call.actor(name)).transpose()
 }
 
-pub(super) fn why(call: &mut Call<'_>) -> Outcome {
+pub(super) fn why(call: &mut Call<'_, '_>) -> Outcome {
     let message = call.world().why(call.word(0), only_actor(call)?)?;
     call.console.answer("why", message);
     Ok(Step::Done)
 }
 
-pub(super) fn ledger(call: &mut Call<'_>) -> Outcome {
+pub(super) fn ledger(call: &mut Call<'_, '_>) -> Outcome {
     let world = call.world();
     let mut entries = only_actor(call)?.map_or_else(|| world.ledger(), |actor| world.ledger_of(actor));
     if let Some(source) = call.optional(0) {
@@ -98,22 +100,12 @@ fn by_owner(entries: &[LedgerEntry]) -> String {
     lines.join("\n")
 }
 
-pub(super) fn help(call: &mut Call<'_>) -> Outcome {
-    let own = commands::ALL.iter().map(|command| (command.name(), command.usage, command.about));
-    let packs = call.world().commands().map(|(name, about)| (name.as_str(), name.as_str(), about));
-    let wanted = own.chain(packs).filter(|(name, ..)| call.optional(0).is_none_or(|wanted| wanted == *name));
-    let lines = Vec::from_iter(wanted.map(|(_, usage, about)| format!("{usage:<34}  {about}")));
-    if lines.is_empty() {
-        return Err(unknown(call.world(), call.word(0)));
-    }
-    call.console.answer("help", lines.join("\n"));
-    Ok(Step::Done)
-}
-
-pub(super) fn pack_command(console: &mut Console, game: &mut dyn Any, name: &str, words: &[Word]) -> Outcome {
-    if !console.world().commands().any(|(known, _)| known == name) {
-        return Err(unknown(console.world(), name));
-    }
+pub(super) fn pack_command(
+    console: &mut Attached<'_>,
+    game: &mut dyn Any,
+    name: &str,
+    words: &[Word],
+) -> Outcome {
     let words = Vec::from_iter(words.iter().map(|word| word.text.clone()));
     let message = console.world_mut().with(game).run_command(name, &words)?;
     if !message.is_empty() {
@@ -121,13 +113,4 @@ pub(super) fn pack_command(console: &mut Console, game: &mut dyn Any, name: &str
         console.say(Report::answer("answer", fields, message, console.world()));
     }
     Ok(Step::Done)
-}
-
-pub(super) fn command_names(world: &World) -> impl Iterator<Item = &'static str> {
-    commands::ALL.iter().map(|command| command.name()).chain(world.commands().map(|(name, _)| name.as_str()))
-}
-
-fn unknown(world: &World, name: &str) -> playset_catalog::Diagnostics {
-    let near = nearest(name, command_names(world)).map(|near| format!("did you mean `{near}`?"));
-    error(format!("there is no command `{name}`"), near.unwrap_or_else(|| "`help` lists them".to_owned()))
 }

@@ -4,32 +4,47 @@ use playset_core::nearest;
 use playset_sdk::{PlayerKind, Role};
 
 use super::grammar::{Call, Outcome, error, name};
-use super::{Seat, Step};
+use super::line::Step;
+use super::state::Worlds;
 use crate::{Change, Loading};
 
-pub(super) fn enable(call: &mut Call<'_>) -> Outcome {
-    change(call, Change::enable(call.word(0)))
+pub(super) fn enable(call: &mut Call<'_, '_>) -> Outcome {
+    let feature = call.word(0).to_owned();
+    let make = if call.flag("--cascade").is_some() { Change::EnableCascade } else { Change::Enable };
+    change(call, make(feature))
 }
 
-pub(super) fn disable(call: &mut Call<'_>) -> Outcome {
+pub(super) fn disable(call: &mut Call<'_, '_>) -> Outcome {
     change(
         call,
         Change::Disable { feature: call.word(0).to_owned(), cascade: call.flag("--cascade").is_some() },
     )
 }
 
-pub(super) fn reload(call: &mut Call<'_>) -> Outcome {
-    change(call, Change::reload(call.word(0)))
+pub(super) fn reload(call: &mut Call<'_, '_>) -> Outcome {
+    let features = Vec::from_iter(call.arguments.words.iter().map(|word| word.text.clone()));
+    let reload = match (&features[..], call.flag("--fresh").is_some()) {
+        ([], true) => {
+            return Err(error(
+                "`reload --fresh` lacks its FEATURE",
+                "name each that is to lose its saved state",
+            ));
+        }
+        ([], false) => Change::ReloadChanged,
+        ([feature], false) => Change::reload(feature),
+        (_, fresh) => Change::ReloadTogether { features, fresh },
+    };
+    change(call, reload)
 }
 
-pub(super) fn switch(call: &mut Call<'_>) -> Outcome {
+pub(super) fn switch(call: &mut Call<'_, '_>) -> Outcome {
     change(
         call,
         Change::Switch { experience: call.word(0).to_owned(), fresh: call.flag("--fresh").is_some() },
     )
 }
 
-fn change(call: &mut Call<'_>, change: Change) -> Outcome {
+fn change(call: &mut Call<'_, '_>, change: Change) -> Outcome {
     call.need_authority()?;
     if call.world().config().loading == Loading::Blocking {
         call.lent().apply(change)?;
@@ -41,38 +56,40 @@ fn change(call: &mut Call<'_>, change: Change) -> Outcome {
     Ok(Step::Done)
 }
 
-pub(super) fn world(call: &mut Call<'_>) -> Outcome {
+pub(super) fn world(call: &mut Call<'_, '_>) -> Outcome {
     let (wanted, experience) = (call.word(0).to_owned(), call.optional(1).map(str::to_owned));
-    let console = &mut *call.console;
-    let existing = console.worlds().position(|world| world.name() == wanted);
-    if let Some(place) = existing {
-        console.selected = place;
+    let state = &mut *call.console.state;
+    if let Some(place) = call.console.worlds.iter().position(|world| world.name() == wanted) {
+        state.selected = place;
         return Ok(Step::Done);
     }
+    let Worlds::Owned(worlds) = &mut call.console.worlds else {
+        return Err(error("this game makes its own worlds", "`switch EXPERIENCE` changes this one's mode"));
+    };
     name(&wanted)?;
-    let mut config = console.seats[0].world.config().clone().name(&wanted).role(Role::Standalone);
+    let mut config = worlds[0].config().clone().name(&wanted).role(Role::Standalone);
     if config.loading == Loading::Manual {
         config.loading = Loading::Background;
     }
     let experience = experience.ok_or_else(|| {
-        let near = nearest(&wanted, console.worlds().map(|world| world.name()));
+        let near = nearest(&wanted, worlds.iter().map(|world| world.name()));
         let help = near.map_or_else(
             || format!("create it with `world {wanted} EXPERIENCE`"),
             |near| format!("did you mean `{near}`?"),
         );
         error(format!("there is no world `{wanted}`"), help)
     })?;
-    let mut world = console.host.world(config);
+    let mut world = state.host.world(config);
     world.add_player(PlayerKind::Local);
     if world.config().loading == Loading::Blocking {
         world.with(call.game).apply(Change::switch(experience))?;
     } else {
         // What can be refused without building anything is refused before the world exists.
-        console.host.rescan();
-        console.host.plan(&experience)?;
+        state.host.rescan();
+        state.host.plan(&experience)?;
         world.switch(&experience);
     }
-    console.selected = console.seats.len();
-    console.seats.push(Seat::new(world));
+    state.selected = worlds.len();
+    worlds.push(world);
     Ok(Step::Done)
 }

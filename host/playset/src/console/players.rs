@@ -3,10 +3,10 @@
 use playset_input::{DeviceEvent, Key};
 use playset_sdk::PlayerKind;
 
-use super::Step;
 use super::grammar::{Call, Outcome, error, key, number};
+use super::line::Step;
 
-pub(super) fn possess(call: &mut Call<'_>) -> Outcome {
+pub(super) fn possess(call: &mut Call<'_, '_>) -> Outcome {
     call.need_authority()?;
     let (player, pawn) = (call.player()?, call.actor(call.word(0))?);
     if call.world().players().any(|player| player.controller() == pawn) {
@@ -15,21 +15,21 @@ pub(super) fn possess(call: &mut Call<'_>) -> Outcome {
     call.edit(|cx| cx.possess(player, Some(pawn)))
 }
 
-pub(super) fn unpossess(call: &mut Call<'_>) -> Outcome {
+pub(super) fn unpossess(call: &mut Call<'_, '_>) -> Outcome {
     call.need_authority()?;
     let player = call.player()?;
     call.edit(|cx| cx.possess(player, None))
 }
 
-pub(super) fn press(call: &mut Call<'_>) -> Outcome {
+pub(super) fn press(call: &mut Call<'_, '_>) -> Outcome {
     feed(call, DeviceEvent::Press(key(call.word(0))?))
 }
 
-pub(super) fn release(call: &mut Call<'_>) -> Outcome {
+pub(super) fn release(call: &mut Call<'_, '_>) -> Outcome {
     feed(call, DeviceEvent::Release(key(call.word(0))?))
 }
 
-pub(super) fn axis(call: &mut Call<'_>) -> Outcome {
+pub(super) fn axis(call: &mut Call<'_, '_>) -> Outcome {
     let axis = key(call.word(0))?;
     if !axis.is_axis() {
         let axes = Vec::from_iter(Key::ALL.iter().filter(|key| key.is_axis()).map(|key| key.name()));
@@ -41,13 +41,13 @@ pub(super) fn axis(call: &mut Call<'_>) -> Outcome {
     feed(call, DeviceEvent::Axis(axis, [number(call.word(1))?, call.optional(2).map_or(Ok(0.0), number)?]))
 }
 
-fn feed(call: &mut Call<'_>, event: DeviceEvent) -> Outcome {
+fn feed(call: &mut Call<'_, '_>, event: DeviceEvent) -> Outcome {
     let player = call.player()?;
     call.console.world_mut().feed(player, [event]);
     Ok(Step::Done)
 }
 
-pub(super) fn player(call: &mut Call<'_>) -> Outcome {
+pub(super) fn player(call: &mut Call<'_, '_>) -> Outcome {
     let (name, world) = (call.word(0).to_owned(), call.world());
     let existing = world.players().find(|&player| world.player_name(player) == Some(&name));
     let player = match existing {
@@ -61,6 +61,6 @@ pub(super) fn player(call: &mut Call<'_>) -> Outcome {
             player
         }
     };
-    call.console.seats[call.console.selected].player = Some(player);
+    call.console.state.players.insert(call.console.state.selected, player);
     Ok(Step::Done)
 }

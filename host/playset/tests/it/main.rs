@@ -9,5 +9,6 @@ mod experiences;
 mod extensions;
 mod properties;
 mod services;
+mod shell;
 mod time;
 mod undo;

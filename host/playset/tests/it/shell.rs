@@ -1,0 +1,121 @@
+//! The console, blocks, pins and bindings in a game that owns its world.
+
+use std::fs;
+use std::time::{Duration, Instant};
+
+use playset::{EventKind, Follower, Shell, Step};
+use tempfile::TempDir;
+
+use crate::rig::*;
+
+fn jetpack() -> HostBuilder {
+    Host::builder().manifest(data("jetpack", &keys("flight", "Fly", "Space", "Pawn")))
+}
+
+/// A game in this folder, as another process would start it.
+fn game_in(folder: &TempDir) -> Rig {
+    Rig::new(jetpack().root(folder.path()), "pawn = 'Pawn'\nfeatures = ['jetpack']")
+}
+
+fn said(shell: &mut Shell) -> String {
+    Vec::from_iter(shell.drain_reports().iter().map(playset::Report::text)).join("\n")
+}
+
+#[test]
+fn the_game_keeps_its_events_and_expect_sees_those_that_it_passes_on() {
+    let mut world = Rig::new(jetpack(), "pawn = 'Pawn'").world;
+    let mut shell = Shell::new(&mut world);
+    world.drain_events();
+    assert_eq!(shell.execute(&mut world, "enable jetpack"), Step::Done);
+    assert_eq!(shell.execute(&mut world, "tick 3"), Step::Tick(3));
+    assert_eq!(shell.execute(&mut world, "expect committed"), Step::Failed);
+    let events = Vec::from_iter(world.drain_events());
+    assert!(events.iter().any(|event| matches!(event.kind, EventKind::Committed(_))));
+    for event in &events {
+        shell.hear(&world, event);
+    }
+    assert_eq!(shell.execute(&mut world, "expect feature name=jetpack state=active"), Step::Done);
+    assert_eq!(shell.execute(&mut world, "world lobby main"), Step::Failed);
+    assert!(said(&mut shell).contains("makes its own worlds"));
+}
+
+#[test]
+fn a_command_that_is_not_allowed_is_neither_run_nor_listed_nor_completed() {
+    let pack = pack!("chat", "", |registrar| {
+        registrar.command("say", "talks", |_, _, words| Ok(words.join(" ")))?;
+        registrar.command("slay", "cheats", |_, cx, _| note(cx, "slain").map(|()| String::new()))
+    });
+    let mut rig = Rig::new(Host::builder().link(pack), "pawn = 'Pawn'\nfeatures = ['chat']");
+    let mut shell = Shell::new(&mut rig.world).allow_only(["say", "rebind"]);
+    for line in ["slay", "\"despawn\" player", "help despawn"] {
+        assert_eq!(shell.execute(&mut rig.world, line), Step::Failed, "{line}");
+        assert!(said(&mut shell).contains("does not allow"), "{line}");
+    }
+    assert!(rig.notes().is_empty() && rig.world.pawn(rig.player).is_some());
+    shell.execute(&mut rig.world, "say good game");
+    assert_eq!(said(&mut shell), "good game");
+    shell.execute(&mut rig.world, "help");
+    let help = said(&mut shell);
+    assert!(help.lines().map(|line| line.split(' ').next().unwrap()).eq(["rebind", "help", "say"]), "{help}");
+    assert_eq!(shell.view(&rig.world).complete("").candidates, ["help", "rebind", "say"]);
+    assert!(shell.view(&rig.world).complete("despawn ").candidates.is_empty());
+}
+
+#[test]
+fn a_game_with_no_console_follows_the_blocks_and_bindings_that_another_has_saved() {
+    let folder = TempDir::new().unwrap();
+    let mut other = game_in(&folder).world;
+    let mut shell = Shell::new(&mut other);
+    assert_eq!(shell.execute(&mut other, "rebind Fly J"), Step::Done);
+
+    let mut rig = game_in(&folder);
+    let mut follower = Follower::new(&mut rig.world);
+    rig.press(Key::J);
+    rig.tick(1);
+    assert!(rig.take(&["input"], &["action"]).contains(&"Fly".to_owned()));
+
+    assert_eq!(shell.execute(&mut other, "block jetpack"), Step::Done);
+    assert!(follower.poll(&mut rig.world).is_empty());
+    assert_eq!(rig.features(), NONE);
+
+    assert_eq!(shell.execute(&mut other, "unblock jetpack"), Step::Done);
+    let start = Instant::now();
+    while rig.features().is_empty() && start.elapsed() < Duration::from_secs(60) {
+        assert!(follower.poll(&mut rig.world).is_empty());
+        std::thread::sleep(Duration::from_millis(5));
+    }
+    assert_eq!(rig.features(), ["jetpack"]);
+}
+
+#[test]
+fn a_follower_warns_once_of_a_damaged_file() {
+    let folder = TempDir::new().unwrap();
+    let mut world = game_in(&folder).world;
+    fs::write(folder.path().join("bindings.toml"), "version = [").unwrap();
+    fs::write(folder.path().join("overrides.toml"), "blocks = [").unwrap();
+    let mut follower = Follower::new(&mut world);
+    let warnings = follower.poll(&mut world);
+    assert!(warnings.len() == 2 && !warnings.has_errors(), "{warnings}");
+    assert!(follower.poll(&mut world).is_empty() && world.is_active("jetpack"));
+}
+
+#[test]
+fn the_words_of_reload_and_enable_make_one_change() {
+    let mut world = Rig::new(jetpack(), "").world;
+    world.set_loading(Loading::Manual);
+    let mut shell = Shell::new(&mut world);
+    let names = |names: &[&str]| Vec::from_iter(names.iter().map(ToString::to_string));
+    for (line, change) in [
+        ("reload", Change::ReloadChanged),
+        ("reload a", Change::reload("a")),
+        ("reload a b", Change::ReloadTogether { features: names(&["a", "b"]), fresh: false }),
+        ("reload a --fresh", Change::ReloadTogether { features: names(&["a"]), fresh: true }),
+        ("enable a", Change::enable("a")),
+        ("enable a --cascade", Change::EnableCascade("a".into())),
+    ] {
+        assert_eq!(shell.execute(&mut world, line), Step::Done);
+        assert_eq!(change.to_string(), line);
+        assert_eq!((world.take_request(), world.take_request()), (Some(change), None));
+    }
+    assert_eq!(shell.execute(&mut world, "reload --fresh"), Step::Failed);
+}
