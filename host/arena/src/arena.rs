@@ -1,16 +1,14 @@
 //! What the arena keeps for one world.
 
 use playset::services::Widget;
-use playset::{Actor, Player, Vec3};
-
-use crate::hud::Board;
+use playset::{Actor, Player, Vec3, Widgets};
 
 /// Where one world's actors stand and what its HUD shows. Get it with `world.state::<Arena>()`.
 #[derive(Debug, Default)]
 pub struct Arena {
     /// By the actor's index.
     poses: Vec<Option<(Actor, Pose)>>,
-    pub(crate) board: Board,
+    pub(crate) widgets: Widgets,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -39,7 +37,7 @@ impl Arena {
 
     /// The widgets that a player sees, oldest first.
     pub fn widgets(&self, player: Player) -> impl Iterator<Item = &Widget> {
-        self.board.widgets().filter(move |widget| widget.player.is_none_or(|only| only == player))
+        self.widgets.seen_by(player)
     }
 
     pub(crate) fn pose(&self, actor: Actor) -> Pose {

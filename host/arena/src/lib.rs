@@ -20,21 +20,19 @@
 #![forbid(unsafe_code)]
 
 mod arena;
-mod hud;
 mod level;
 mod scene;
 #[cfg(feature = "window")]
 mod window;
 
 pub use arena::Arena;
-use playset::HostBuilder;
-use playset::services::{Hud, Scene};
+use playset::services::Scene;
+use playset::{HostBuilder, Widgets};
 #[cfg(feature = "window")]
 pub use window::{Game, open_window};
 
 /// Gives every world of a host an [`Arena`], and the `scene` and `hud` services that work on it.
 pub fn install(host: HostBuilder) -> HostBuilder {
-    host.state(Arena::default)
-        .service::<dyn Scene, _>(scene::ArenaScene::default())
-        .service::<dyn Hud, _>(hud::ArenaHud)
+    let host = host.state(Arena::default).service::<dyn Scene, _>(scene::ArenaScene::default());
+    Widgets::install_in(host, |arena: &mut Arena| &mut arena.widgets)
 }

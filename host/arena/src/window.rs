@@ -3,19 +3,17 @@
 mod app;
 mod devices;
 mod effects;
+mod event_loop;
 mod field;
 mod figures;
 #[cfg(feature = "gamepad")]
 mod gamepad;
-mod hud;
-mod inspector;
 mod paint;
 mod theme;
 
 use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
 
-use eframe::Error;
 use eframe::egui::ViewportBuilder;
 use playset::{Console, DeviceEvent, Diagnostic, Report};
 
@@ -68,18 +66,18 @@ pub fn open_window(game: &mut dyn Game) -> Result<(), Diagnostic> {
     }));
     OPENING.set(true);
     let outcome = panic::catch_unwind(AssertUnwindSafe(move || {
+        let is_typing = &Cell::new(false);
         let create: eframe::AppCreator<'_> = Box::new(move |creation| {
             OPENING.set(false);
             theme::install(&creation.egui_ctx);
-            Ok(Box::new(App::new(game)))
+            Ok(Box::new(App::new(game, is_typing)))
         });
-        eframe::run_native("playset", options, create)
+        event_loop::run(options, create, is_typing)
     }));
     let reason = match (OPENING.replace(false), outcome) {
-        (_, Ok(Ok(()))) => return Ok(()),
-        (_, Ok(Err(Error::Glutin(_) | Error::NoGlutinConfigs(..)))) => {
-            "OpenGL is missing or unusable".to_owned()
-        }
+        (false, Ok(Ok(()))) => return Ok(()),
+        // There is a display, but eframe gave up before it had anything to draw with.
+        (true, Ok(Ok(()))) => "OpenGL is missing or unusable".to_owned(),
         (_, Ok(Err(error))) => error.to_string(),
         (false, Err(panic)) => panic::resume_unwind(panic),
         (true, Err(panic)) => {

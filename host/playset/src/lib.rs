@@ -37,6 +37,7 @@ mod prepare;
 #[doc(hidden)]
 pub mod replica;
 pub mod testing;
+mod widgets;
 mod world;
 
 pub use change::Change;
@@ -55,6 +56,7 @@ pub use playset_sdk as sdk;
 pub use playset_sdk::{Context, PlayerKind, Role, Service};
 pub use playset_services as services;
 pub use prepare::{Preparation, Prepared, Progress};
+pub use widgets::Widgets;
 pub use world::{ActorSnapshot, FeatureInfo, LedgerEntry, Lent, Loading, Snapshot, World, WorldConfig};
 
 /// What a game folder holds, and what an experience resolves to. Start at [`Host::catalog`] or [`Host::plan`].

@@ -2,17 +2,15 @@
 //!
 //! Link the pack, play it with a [`TestWorld`], and look at what happened.
 
-mod hud;
 mod scene;
 mod trace;
 
 use playset_core::{Actor, Player, Value, Vec3};
 use playset_sdk::{PlayerKind, Service};
-use playset_services::{Content, Hud, Scene, Widget};
+use playset_services::{Content, Scene, Widget};
 
-use self::hud::{RecordingHud, Widgets};
 use self::scene::OpenScene;
-use crate::{Change, DeviceEvent, Host, HostBuilder, Key, Loading, World, WorldConfig};
+use crate::{Change, DeviceEvent, Host, HostBuilder, Key, Loading, Widgets, World, WorldConfig};
 
 const EXPERIENCE: &str = "test_world";
 
@@ -56,8 +54,8 @@ impl TestWorld {
     /// The scene is open space with no walls. A ray hits pawns, as balls of radius 0.5.
     #[track_caller]
     pub fn new(host: HostBuilder) -> Self {
-        let host = host.service::<dyn Scene, _>(OpenScene::default()).service::<dyn Hud, _>(RecordingHud);
-        Self::without_services(host.state(Widgets::default))
+        let host = host.service::<dyn Scene, _>(OpenScene::default());
+        Self::without_services(Widgets::install(host))
     }
 
     /// The same, for a host that brings its own services.
@@ -184,7 +182,7 @@ impl TestWorld {
 
     /// What is on the HUD, oldest first.
     pub fn widgets(&self) -> Vec<&Widget> {
-        self.world.state::<Widgets>().into_iter().flat_map(|widgets| widgets.shown.values()).collect()
+        self.world.state::<Widgets>().into_iter().flat_map(Widgets::iter).map(|(_, widget)| widget).collect()
     }
 
     /// The text widgets on the HUD, oldest first.

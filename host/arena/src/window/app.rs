@@ -1,31 +1,31 @@
 //! One frame: input, ticks, drawing.
 
+use std::cell::Cell;
 use std::time::{Duration, Instant};
 
-use eframe::egui::{
-    self, CentralPanel, Context, CursorIcon, Event, RawInput, Rect, Ui, ViewportCommand, Visuals,
-};
+use eframe::egui::{CentralPanel, Context, CursorIcon, Event, RawInput, Rect, Ui, ViewportCommand, Visuals};
 use playset::abilities::CueEvent;
-use playset::{Actor, EventKind, Report};
+use playset::services::{Content, Widget};
+use playset::{Actor, EventKind, Report, World};
+use playset_ui::{HudPainter, Inspector};
 
 use super::devices::Devices;
 use super::effects::Effects;
 use super::figures::Figures;
-use super::hud::Hud;
-use super::inspector::{Inspector, Typed};
 use super::paint::{Camera, Canvas};
-use super::{Game, field, hud, theme};
+use super::{Game, field, theme};
+use crate::Arena;
 
 pub(super) struct App<'a> {
     game: &'a mut dyn Game,
     devices: Devices,
     #[cfg(feature = "gamepad")]
     gamepads: super::gamepad::Gamepads,
-    /// Events that came after a console key in the same frame, and wait for it to be acted on.
-    postponed: Vec<Event>,
+    /// Tells the event loop whose the keys are.
+    is_typing: &'a Cell<bool>,
     figures: Figures,
     effects: Effects,
-    hud: Hud,
+    hud: HudPainter,
     inspector: Inspector,
     /// The part of the window that the inspector leaves.
     area: Rect,
@@ -34,16 +34,16 @@ pub(super) struct App<'a> {
 }
 
 impl<'a> App<'a> {
-    pub fn new(game: &'a mut dyn Game) -> Self {
+    pub fn new(game: &'a mut dyn Game, is_typing: &'a Cell<bool>) -> Self {
         Self {
             game,
             devices: Devices::default(),
             #[cfg(feature = "gamepad")]
             gamepads: super::gamepad::Gamepads::new(),
-            postponed: Vec::new(),
+            is_typing,
             figures: Figures::default(),
             effects: Effects::default(),
-            hud: Hud::default(),
+            hud: HudPainter::default().hint("F1 inspector   ` console"),
             inspector: Inspector::default(),
             area: Rect::ZERO,
             opened: Instant::now(),
@@ -57,40 +57,7 @@ impl<'a> App<'a> {
     }
 
     fn camera(&self) -> Camera {
-        Camera::fit(hud::between_bands(self.area))
-    }
-
-    /// Gives an event to the window, the console or the game, and says whether egui should see it too.
-    fn route(&mut self, event: &Event) -> bool {
-        let was_typing = self.inspector.is_typing();
-        match *event {
-            Event::Key { key: egui::Key::F1, pressed, .. } => self.inspector.on_toggle_key(pressed),
-            Event::Key { physical_key: Some(egui::Key::Backtick), pressed: true, .. } => {
-                self.inspector.on_console_key();
-                if !was_typing {
-                    self.devices.release_all(self.game);
-                }
-            }
-            Event::Key { key, pressed: true, .. } if was_typing => match Typed::of(key) {
-                Some(typed) => self.inspector.on_typed(typed),
-                None => return true,
-            },
-            Event::Key { .. } | Event::Text(_) | Event::Ime(_) if was_typing => return true,
-            Event::Key { .. } => {
-                self.hud.shows_gamepad = false;
-                self.devices.take(event, self.area, self.game);
-            }
-            Event::Text(_) | Event::Ime(_) => {}
-            Event::PointerButton { pos, pressed: true, .. } if was_typing && self.area.contains(pos) => {
-                self.inspector.on_typed(Typed::Leave);
-                return true;
-            }
-            _ => {
-                self.devices.take(event, self.area, self.game);
-                return true;
-            }
-        }
-        false
+        Camera::fit(HudPainter::free_area(self.area))
     }
 
     fn hear(&mut self, report: &Report) {
@@ -117,26 +84,43 @@ impl<'a> App<'a> {
         field::draw_walls(&canvas);
         self.figures.draw_standing(&canvas, own, self.opened.elapsed().as_secs_f32());
         self.effects.draw(&canvas, &self.figures);
-        self.figures.draw_labels(&canvas, world, self.inspector.inspected(console));
-        self.hud.draw(&canvas.painter, camera.floor(), console);
+        self.figures.draw_labels(&canvas, world, self.inspector.inspected(console.view()));
+        let seen = world.state::<Arena>().zip(console.player()).map(|(arena, player)| arena.widgets(player));
+        let notice = notice(world);
+        self.hud.draw_around(ui, camera.floor(), world, seen.into_iter().flatten().chain(&notice));
     }
 }
 
-impl eframe::App for App<'_> {
-    /// Keys go to the game or to the console and never to both, so Space cannot also press a button.
-    fn raw_input_hook(&mut self, _: &Context, input: &mut RawInput) {
-        let mut events = std::mem::take(&mut self.postponed);
-        events.append(&mut input.events);
-        let mut events = events.into_iter().peekable();
-        while let Some(event) = events.next_if(|_| !self.inspector.has_key_to_act_on()) {
-            if let Event::Key { physical_key: Some(egui::Key::Backtick), pressed: true, .. } = event {
-                events.next_if(|next| matches!(next, Event::Text(_)));
-            }
-            if self.route(&event) {
-                input.events.push(event);
-            }
+/// What to say while there is nothing to play, and nothing on its way.
+fn notice(world: &World) -> Option<Widget> {
+    let text = match (world.progress(), world.experience()) {
+        (None, None) if world.config().role.has_authority() => {
+            "No mode is loaded. Pick one in the inspector."
         }
-        self.postponed.extend(events);
+        (None, None) => "Waiting for the server's mode",
+        _ => return None,
+    };
+    Some(Widget::new("menu", Content::Text(text.to_owned())))
+}
+
+impl eframe::App for App<'_> {
+    /// The console's keys are taken out before the game ticks, so that the game's own are not a frame late.
+    fn raw_input_hook(&mut self, _: &Context, input: &mut RawInput) {
+        let was_typing = self.inspector.is_typing();
+        self.inspector.take_keys(&mut input.events);
+        for event in &input.events {
+            match event {
+                // The click that leaves the console fires no shot.
+                Event::PointerButton { pressed: true, .. } if was_typing => continue,
+                Event::Key { pressed: true, .. } => self.hud.shows_gamepad = false,
+                _ => {}
+            }
+            self.devices.take(event, self.area, self.game);
+        }
+        if self.inspector.is_typing() && !was_typing {
+            self.devices.release_all(self.game);
+        }
+        self.is_typing.set(self.inspector.is_typing());
     }
 
     fn logic(&mut self, context: &Context, _: &mut eframe::Frame) {
@@ -166,12 +150,8 @@ impl eframe::App for App<'_> {
     }
 
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
-        let was_typing = self.inspector.is_typing();
-        for line in self.inspector.show(ui, self.game.console()) {
+        for line in self.inspector.show(ui, self.game.console().view()) {
             self.game.execute(&line);
-        }
-        if self.inspector.is_typing() && !was_typing {
-            self.devices.release_all(self.game);
         }
         CentralPanel::no_frame().show(ui, |ui| self.draw_arena(ui));
     }

@@ -147,6 +147,25 @@ fn a_player_moves_fires_unticks_a_feature_and_switches_mode_and_the_replay_is_th
 }
 
 #[test]
+fn the_clipboards_keys_reach_the_game_while_ctrl_is_down() {
+    let game = Game::new();
+    let mapped = ["C", "V", "X"].map(|key| format!("{{ action = 'Use{key}', key = '{key}' }}")).join(", ");
+    let keys = format!(
+        "input_actions = {{ UseC = {{}}, UseV = {{}}, UseX = {{}} }}\n\
+         input_contexts.keys.mappings = [{mapped}]\n\
+         actions = [{{ type = 'add_input_config', target = 'Pawn', context = 'keys' }}]"
+    );
+    game.feature("keys", "1.0.0", &keys);
+    game.experience("main", &["keys"]);
+    let Some(mut desk) = Desk::open(game.playset(&["run", "main"])) else { return };
+    desk.until(&[("event", "experience"), ("state", "loaded")]);
+    desk.act("search --sync --onlyvisible --name Playset windowfocus --sync").act("keydown Control_L");
+    for (key, action) in [("c", "UseC"), ("v", "UseV"), ("x", "UseX")] {
+        desk.act(&format!("key {key}")).until(&[("action", action), ("phase", "started")]);
+    }
+}
+
+#[test]
 fn where_no_window_can_be_had_one_line_says_so_and_the_bots_finish_a_match() {
     let game = Game::sample();
     let manifest = "features/elimination/feature.toml";

@@ -2,12 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use eframe::egui::{Align2, Color32, ComboBox, FontId, Rect, Sense, Ui, vec2};
+use egui::{Align2, Color32, ComboBox, FontId, Rect, Sense, Ui, vec2};
 use playset::input::TriggerState;
 use playset::{Actor, LedgerEntry, Name, World};
 
-use super::heading;
-use crate::window::theme::{ACCENT, MUTED, SPARK, TEXT};
+use crate::theme::{ACCENT, MUTED, SPARK, TEXT, heading};
 
 /// A name, how it stands now, and its owners.
 struct Row {

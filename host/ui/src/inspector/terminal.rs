@@ -2,45 +2,18 @@
 
 use std::collections::VecDeque;
 
-use eframe::egui::text::{CCursor, CCursorRange};
-use eframe::egui::{self, Color32, Id, RichText, ScrollArea, TextEdit, TextStyle, Ui};
-use playset::{Console, EventKind, Prominence, Report};
+use egui::text::{CCursor, CCursorRange};
+use egui::{Color32, Id, RichText, ScrollArea, TextEdit, TextStyle, Ui};
+use playset::{ConsoleView, EventKind, Prominence, Report};
 
-use super::heading;
-use crate::window::theme::{ERROR, MUTED, SPARK, TEXT};
+use super::keys::{Action, Keys, is_keyboard};
+use crate::theme::{ERROR, MUTED, SPARK, TEXT, heading};
 
 const MOST_ENTRIES: usize = 200;
 const LONGEST_ENTRY: usize = 8000;
 
-/// A key that the console acts on, as against one that edits its line.
-#[derive(Clone, Copy)]
-pub(in crate::window) enum Typed {
-    Begin,
-    Leave,
-    Run,
-    Complete,
-    Older,
-    Newer,
-}
-
-impl Typed {
-    pub fn of(key: egui::Key) -> Option<Self> {
-        Some(match key {
-            egui::Key::Escape => Self::Leave,
-            egui::Key::Enter => Self::Run,
-            egui::Key::Tab => Self::Complete,
-            egui::Key::ArrowUp => Self::Older,
-            egui::Key::ArrowDown => Self::Newer,
-            _ => return None,
-        })
-    }
-}
-
 #[derive(Default)]
 pub(super) struct Terminal {
-    /// While this is set, keys are the console's and not the game's.
-    pub is_typing: bool,
-    pub typed: Option<Typed>,
     line: String,
     log: VecDeque<(Color32, String)>,
     history: Vec<String>,
@@ -70,8 +43,7 @@ impl Terminal {
     }
 
     /// Gives the line, when Enter has been pressed.
-    pub fn show(&mut self, ui: &mut Ui, console: &Console) -> Option<String> {
-        ui.separator();
+    pub fn show(&mut self, ui: &mut Ui, console: ConsoleView<'_>, keys: &mut Keys) -> Option<String> {
         heading(ui, "Console");
         let height = ui.available_height() - 26.0;
         let log = ScrollArea::vertical().max_height(height).min_scrolled_height(0.0).auto_shrink(false);
@@ -81,46 +53,39 @@ impl Terminal {
             }
         });
 
-        let id = Id::new("console line");
+        let id = Id::new("playset console line");
+        let (edits, action) = keys.next_step();
+        if (keys.is_typing || !edits.is_empty()) && !ui.memory(|memory| memory.has_focus(id)) {
+            ui.memory_mut(|memory| memory.request_focus(id));
+        }
+        ui.input_mut(|input| input.events.extend(edits));
         let hint =
-            if self.is_typing { "Tab completes, Esc returns to the game" } else { "Press ` and type help" };
+            if keys.is_typing { "Tab completes, Esc returns to the game" } else { "Press ` and type help" };
         let edit = TextEdit::singleline(&mut self.line).id(id).font(TextStyle::Monospace).char_limit(1000);
         let mut edited = edit.hint_text(hint).desired_width(f32::INFINITY).show(ui);
-        let response = &edited.response.response;
-        if ui.input(|input| input.pointer.any_pressed()) {
-            self.is_typing = response.contains_pointer();
-        }
-        let typed = self.typed.take();
-        let entered = typed.and_then(|typed| self.act(typed, console));
-        if typed.is_some() {
-            edited
-                .state
-                .cursor
-                .set_char_range(Some(CCursorRange::one(CCursor::new(self.line.chars().count()))));
-            edited.state.store(ui.ctx(), id);
-        }
-        ui.memory_mut(|memory| match (self.is_typing, memory.has_focus(id)) {
-            (true, false) => memory.request_focus(id),
-            (false, true) => memory.surrender_focus(id),
-            _ => {}
-        });
+        ui.input_mut(|input| input.events.retain(|event| !is_keyboard(event)));
+        keys.line = Some(edited.response.response.rect);
+
+        let entered = self.act(action?, console);
+        let end = CCursor::new(self.line.chars().count());
+        edited.state.cursor.set_char_range(Some(CCursorRange::one(end)));
+        edited.state.store(ui.ctx(), id);
+        ui.ctx().request_repaint();
         entered
     }
 
-    fn act(&mut self, typed: Typed, console: &Console) -> Option<String> {
-        match typed {
-            Typed::Begin => self.is_typing = true,
-            Typed::Leave => self.is_typing = false,
-            Typed::Run => {
+    fn act(&mut self, action: Action, console: ConsoleView<'_>) -> Option<String> {
+        match action {
+            Action::Run => {
                 let line = Some(std::mem::take(&mut self.line)).filter(|line| !line.trim().is_empty())?;
                 self.history.retain(|other| *other != line);
                 self.history.push(line.clone());
                 self.recalled = 0;
                 return Some(line);
             }
-            Typed::Complete => self.complete(console),
-            Typed::Older => self.recall(self.recalled + 1),
-            Typed::Newer => self.recall(self.recalled.saturating_sub(1)),
+            Action::Complete => self.complete(console),
+            Action::Older => self.recall(self.recalled + 1),
+            Action::Newer => self.recall(self.recalled.saturating_sub(1)),
         }
         None
     }
@@ -131,7 +96,7 @@ impl Terminal {
     }
 
     /// Fills in as much as all candidates share, and lists them if there are several.
-    fn complete(&mut self, console: &Console) {
+    fn complete(&mut self, console: ConsoleView<'_>) {
         let completions = console.complete(&self.line);
         let [first, rest @ ..] = &completions.candidates[..] else { return };
         let mut shared = first.clone();

@@ -1,12 +1,9 @@
 //! The modes to pick from, and a tick box for each feature.
 
-use eframe::egui::{
-    Align, Button, Checkbox, Layout, Rect, RichText, ScrollArea, TextWrapMode, Ui, UiBuilder, vec2,
-};
+use egui::{Align, Button, Checkbox, Layout, Rect, RichText, ScrollArea, TextWrapMode, Ui, UiBuilder, vec2};
 use playset::{Name, World};
 
-use super::heading;
-use crate::window::theme::{MUTED, TEXT};
+use crate::theme::{MUTED, TEXT, heading};
 
 const ROW: f32 = 18.0;
 
@@ -48,7 +45,11 @@ pub(super) fn show_features(ui: &mut Ui, world: &World) -> Option<String> {
             }
         });
         if response.changed() {
-            line = Some(if is_on { format!("enable {name}") } else { format!("disable {name} --cascade") });
+            line = Some(if is_on {
+                format!("enable {name} --cascade")
+            } else {
+                format!("disable {name} --cascade")
+            });
         }
     });
     line

@@ -1,8 +1,8 @@
 //! A drawing that knows its size, so that it can be arranged before it is placed.
 
-use eframe::egui::{Align2, Color32, Painter, Pos2, Rect, Shape, StrokeKind, Vec2, vec2};
+use egui::{Align2, Color32, Painter, Pos2, Rect, Shape, StrokeKind, Vec2, vec2};
 
-use crate::window::theme::{EDGE, PANEL};
+use crate::theme::{EDGE, PANEL};
 
 #[derive(Default)]
 pub(super) struct Card {

@@ -2,15 +2,14 @@
 
 use std::time::Duration;
 
-use eframe::egui::{Align2, Color32, FontId, Painter, Rect, Shape, Vec2, pos2, vec2};
+use egui::{Align2, Color32, FontId, Painter, Rect, Shape, Vec2, pos2, vec2};
 use playset::services::{Content, Widget};
 use playset::{Change, Progress};
 
 use super::card::Card;
 use super::icons::Icons;
 use super::key_caps::caps;
-use crate::window::paint::bounded;
-use crate::window::theme::{self, ACCENT, BACKDROP, EDGE, MUTED, RAISED, TEXT};
+use crate::theme::{self, ACCENT, BACKDROP, EDGE, MUTED, RAISED, TEXT};
 
 /// A longer list shows this many rows round the selected one.
 const MOST_ROWS: usize = 12;
@@ -34,7 +33,7 @@ impl Designer<'_> {
                 (self.text(text, size, color.unwrap_or(TEXT)), size + 4.0)
             }
             &Content::Bar { ref label, value, max } => {
-                let fraction = bounded(value / max, 0.0, 1.0);
+                let fraction = share(value, max);
                 let number = format!("{:.0}", value.ceil());
                 match slot {
                     "score" => (self.bar(label, &number, fraction, accent, vec2(130.0, 34.0)), 26.0),
@@ -66,7 +65,10 @@ impl Designer<'_> {
 
     pub fn loading(&self, change: &Change, progress: &Progress, waited: Duration) -> Card {
         let title = match change {
-            Change::Switch { experience: name, .. } | Change::Enable(name) | Change::Reload(name) => {
+            Change::Switch { experience: name, .. }
+            | Change::Enable(name)
+            | Change::EnableCascade(name)
+            | Change::Reload(name) => {
                 format!("Loading {name}")
             }
             _ => "Loading".to_owned(),
@@ -141,7 +143,7 @@ impl Designer<'_> {
         let picture = self.icon(widget, 32.0, tint).unwrap_or_else(|| self.text(&initial, 24.0, tint));
         tile.align(picture, Align2::CENTER_CENTER);
         if !is_ready {
-            let waiting = tile.bounds().with_max_y(tile.size.y * bounded(left / total, 0.0, 1.0));
+            let waiting = tile.bounds().with_max_y(tile.size.y * share(left, total));
             tile.fill(waiting, 8.0, BACKDROP.gamma_multiply(0.7));
             let seconds = if left < 10.0 { format!("{left:.1}") } else { format!("{:.0}", left.min(999.0)) };
             tile.align(self.text_in(&seconds, FontId::monospace(14.0), TEXT), Align2::CENTER_CENTER);
@@ -211,4 +213,10 @@ impl Designer<'_> {
         let title = self.text(title, size * 1.6, color);
         Card::column([title, Card::column(lines, 0.0, Align2::LEFT_TOP)], size * 0.7, Align2::CENTER_TOP)
     }
+}
+
+/// From 0 to 1, whatever numbers a pack gives.
+fn share(part: f32, whole: f32) -> f32 {
+    let share = part / whole;
+    if share.is_nan() { 0.0 } else { share.clamp(0.0, 1.0) }
 }

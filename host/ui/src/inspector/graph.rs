@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use eframe::egui::epaint::CubicBezierShape;
-use eframe::egui::{Align2, Color32, FontId, Rect, Sense, Stroke, StrokeKind, Ui, vec2};
+use egui::epaint::CubicBezierShape;
+use egui::{Align2, Color32, FontId, Rect, RichText, Sense, Stroke, StrokeKind, Ui, vec2};
 use playset::{Name, World};
 
-use crate::window::theme::{ACCENT, EDGE, MUTED, RAISED, TEXT, WALL_RIM};
+use crate::theme::{ACCENT, EDGE, LINE, MUTED, RAISED, TEXT};
 
 const ROW: f32 = 32.0;
 
@@ -40,7 +40,7 @@ pub(super) fn show(ui: &mut Ui, world: &World) {
     let is_hovered = |rect: Rect| response.hover_pos().is_some_and(|cursor| rect.contains(cursor));
     let painter = ui.painter();
     for feature in world.features() {
-        let required = feature.requires.iter().map(|&name| (name, WALL_RIM));
+        let required = feature.requires.iter().map(|&name| (name, LINE));
         for (name, color) in required.chain(feature.optional_present.iter().map(|&name| (name, RAISED))) {
             let Some((from, to)) = node(name).zip(node(feature.pack.name)) else { continue };
             let (start, end, bend) = (from.right_center(), to.left_center(), vec2(gap * 0.6, 0.0));
@@ -60,9 +60,5 @@ pub(super) fn show(ui: &mut Ui, world: &World) {
         let place = rect.left_center() + vec2(6.0, 0.0);
         painter.with_clip_rect(rect).text(place, Align2::LEFT_CENTER, name, FontId::proportional(12.0), TEXT);
     }
-    ui.label(
-        eframe::egui::RichText::new("Each requires those that lead to it from the left.")
-            .size(11.0)
-            .color(MUTED),
-    );
+    ui.label(RichText::new("Each requires those that lead to it from the left.").size(11.0).color(MUTED));
 }

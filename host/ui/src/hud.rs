@@ -7,15 +7,14 @@ mod widgets;
 
 use std::time::{Duration, Instant};
 
-use eframe::egui::{Align2, Color32, Painter, Rect, pos2, vec2};
+use egui::{Align2, Color32, Mesh, Painter, Rect, Ui, pos2, vec2};
+use playset::World;
 use playset::services::{Content, Widget};
-use playset::{Console, World};
 
 use self::card::Card;
 use self::icons::Icons;
 use self::widgets::Designer;
-use super::theme::{MUTED, TEXT};
-use crate::Arena;
+use crate::theme::{BACKDROP, MUTED, TEXT};
 
 const SLOTS: [&str; 8] = ["score", "feed", "status", "abilities", "weapon", "keys", "prompt", "menu"];
 /// The bands above and below the level, which keep the usual widgets off it.
@@ -26,39 +25,61 @@ const MARGIN: f32 = 18.0;
 /// A load that is over sooner is not announced, since that would only flicker.
 const NOTICEABLE: Duration = Duration::from_millis(400);
 
-/// The part of the window's arena that is left for the level.
-pub(super) fn between_bands(area: Rect) -> Rect {
-    Rect::from_min_max(area.min + vec2(MARGIN, TOP_BAND), area.max - vec2(MARGIN, BOTTOM_BAND))
-}
-
+/// The default look of the HUD's widgets, with the mode's title and a bar for a change that is loading.
 #[derive(Default)]
-pub(super) struct Hud {
-    icons: Icons,
+#[non_exhaustive]
+pub struct HudPainter {
     /// Whether prompts name the gamepad's buttons, and not the keyboard's.
     pub shows_gamepad: bool,
+    hint: String,
+    icons: Icons,
     loading_since: Option<Instant>,
 }
 
-impl Hud {
+impl HudPainter {
+    /// Sets a line of small print to show under the mode's title.
+    #[must_use]
+    pub fn hint(self, hint: impl Into<String>) -> Self {
+        Self { hint: hint.into(), ..self }
+    }
+
+    /// The part of an area that is left between the rows of widgets at its top and bottom.
+    pub fn free_area(area: Rect) -> Rect {
+        Rect::from_min_max(area.min + vec2(MARGIN, TOP_BAND), area.max - vec2(MARGIN, BOTTOM_BAND))
+    }
+
+    /// Draws over what is left of `ui`, and takes none of its input.
+    pub fn draw<'a>(&mut self, ui: &Ui, world: &World, widgets: impl IntoIterator<Item = &'a Widget>) {
+        self.draw_around(ui, Self::free_area(ui.available_rect_before_wrap()), world, widgets);
+    }
+
     /// How long the world has been preparing changes.
     fn loading_time(&mut self, world: &World) -> Duration {
         self.loading_since = world.progress().map(|_| self.loading_since.unwrap_or_else(Instant::now));
         self.loading_since.map(|since| since.elapsed()).unwrap_or_default()
     }
 
-    /// `level` is where the floor is drawn.
-    pub fn draw(&mut self, painter: &Painter, level: Rect, console: &Console) {
-        let waited = self.loading_time(console.world());
-        let (world, area) = (console.world(), painter.clip_rect());
-        let (field, middle) = (between_bands(area), area.center().x);
-        let seen = world.state::<Arena>().zip(console.player()).map(|(arena, player)| arena.widgets(player));
-        let widgets =
-            Vec::from_iter(seen.into_iter().flatten().filter(|widget| widget.content != Content::Hidden));
+    /// Like [`draw`](Self::draw), for a game whose level fills only this part of the [free area](Self::free_area).
+    /// The feed, the prompts and the menus then lie on the level.
+    pub fn draw_around<'a>(
+        &mut self,
+        ui: &Ui,
+        level: Rect,
+        world: &World,
+        widgets: impl IntoIterator<Item = &'a Widget>,
+    ) {
+        let (waited, area) = (self.loading_time(world), ui.available_rect_before_wrap());
+        let (painter, field, middle) = (&ui.painter_at(area), Self::free_area(area), area.center().x);
+        let widgets = Vec::from_iter(widgets.into_iter().filter(|widget| widget.content != Content::Hidden));
+        if !widgets.is_empty() {
+            shade(painter, area, [area.top(), field.top()]);
+            shade(painter, area, [area.bottom(), field.bottom()]);
+        }
         self.icons.keep_only(&widgets);
         let mut designer = Designer { painter, icons: &mut self.icons, shows_gamepad: self.shows_gamepad };
 
-        let (title, hint) = (world.experience().map_or("", |mode| &mode.title), "F1 inspector   ` console");
-        let heading = [designer.text(title, 17.0, TEXT), designer.text(hint, 11.0, MUTED)];
+        let title = world.experience().map_or("", |mode| &mode.title);
+        let heading = [designer.text(title, 17.0, TEXT), designer.text(&self.hint, 11.0, MUTED)];
         Card::column(heading, 1.0, Align2::LEFT_TOP).draw(
             painter,
             Align2::LEFT_CENTER,
@@ -77,10 +98,6 @@ impl Hud {
             (Some((change, progress)), Some(_)) if waited > NOTICEABLE => {
                 prompt.push(designer.loading(change, progress, waited));
             }
-            (None, None) if world.config().role.has_authority() => {
-                menu.push(designer.text("No mode is loaded. Pick one in the inspector.", 16.0, TEXT));
-            }
-            (None, None) => menu.push(designer.text("Waiting for the server's mode", 16.0, TEXT)),
             _ => {}
         }
 
@@ -112,9 +129,22 @@ impl Hud {
         }
         let plates = Vec::from_iter(menu.into_iter().map(|card| card.on_plate(vec2(22.0, 18.0))));
         if !plates.is_empty() {
-            painter.rect_filled(level, 0.0, Color32::from_black_alpha(110));
+            painter.rect_filled(area, 0.0, BACKDROP.gamma_multiply(0.45));
             Card::row(plates, 16.0).draw(painter, Align2::CENTER_CENTER, level.center());
         }
         keys.draw(painter, Align2::CENTER_CENTER, pos2(middle, (floor + area.bottom()) / 2.0 - 2.0));
     }
+}
+
+/// Darkens a band from an edge of the area inwards, so that light text can be read over a bright scene.
+fn shade(painter: &Painter, area: Rect, [edge, inner]: [f32; 2]) {
+    let (dark, mut mesh) = (BACKDROP.gamma_multiply(0.8), Mesh::default());
+    for (y, color) in [(edge, dark), (edge + (inner - edge) * 0.75, dark), (inner, Color32::TRANSPARENT)] {
+        mesh.colored_vertex(pos2(area.left(), y), color);
+        mesh.colored_vertex(pos2(area.right(), y), color);
+    }
+    for corner in 0..4 {
+        mesh.add_triangle(corner, corner + 1, corner + 2);
+    }
+    painter.add(mesh);
 }
