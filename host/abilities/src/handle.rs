@@ -1,6 +1,6 @@
 //! Small `Copy` ids. Each fits a `u64`, so it can cross a library boundary.
 
-use crate::slab::Key;
+use playset_core::arena::Key;
 
 /// Whoever made a grant. The number means what the game likes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

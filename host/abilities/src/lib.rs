@@ -11,7 +11,6 @@ mod handle;
 mod image;
 mod notice;
 mod outbox;
-mod slab;
 mod state;
 mod system;
 mod task;

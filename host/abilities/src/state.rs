@@ -3,6 +3,7 @@
 mod attributes;
 mod tags;
 
+use playset_core::arena::Key;
 use playset_core::{Actor, Name};
 use smallvec::SmallVec;
 
@@ -11,7 +12,6 @@ pub(crate) use self::attributes::{LastingModifier, finite};
 use self::tags::Tag;
 use crate::definitions::Ability;
 use crate::outbox::{Outbox, Work};
-use crate::slab::Key;
 use crate::{Activation, EffectHandle, Error, Failure, Notice, Outcome, Owner, Result, Task, TaskId};
 
 /// Keeps a handle that was made up from asking for gigabytes.

@@ -14,6 +14,7 @@ mod tasks;
 
 use std::fmt;
 
+use playset_core::arena::Arena;
 use playset_core::{Actor, Name};
 use rustc_hash::FxHashMap;
 
@@ -25,7 +26,6 @@ pub use self::grants::GrantedSet;
 use self::mirror::Mirror;
 pub use self::query::{AbilityInfo, AttributeValue, Cooldown, EffectInfo, Prompt};
 use crate::outbox::{Outbox, Work};
-use crate::slab::Slab;
 use crate::state::Actors;
 use crate::timers::{Due, Timers};
 use crate::{AbilityEvent, Definitions, Failure, Notice, Outcome, Result};
@@ -65,8 +65,8 @@ pub struct AbilitySystem {
     /// The last number that was given out as an age.
     ages: u64,
     actors: Actors,
-    effects: Slab<ActiveEffect>,
-    instances: Slab<Instance>,
+    effects: Arena<ActiveEffect>,
+    instances: Arena<Instance>,
     timers: Timers,
     out: Outbox,
     /// The actors that may be holding the input of a `held` ability, in the order in which they began.

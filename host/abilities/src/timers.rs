@@ -1,6 +1,7 @@
 //! A timer wheel. Setting and canceling take constant time, and a tick looks at one spoke only.
 
-use crate::slab::{Key, Slab};
+use playset_core::arena::{Arena, Key};
+
 use crate::{Activation, EffectHandle, TaskId};
 
 /// A timer further off than this many ticks is passed over once in each turn of the wheel.
@@ -26,7 +27,7 @@ struct Timer {
 
 #[derive(Default)]
 pub(crate) struct Timers {
-    timers: Slab<Timer>,
+    timers: Arena<Timer>,
     /// The newest timer of each spoke. Empty until the first is set.
     spokes: Vec<Option<Key>>,
     /// What is left to run in this tick, the first last.

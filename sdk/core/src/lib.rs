@@ -3,6 +3,8 @@
 //! Pack authors get these types through `playset-sdk`, and games through `playset`.
 
 mod actor;
+#[doc(hidden)]
+pub mod arena;
 mod fault;
 mod name;
 mod read;

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
+use playset_core::arena::Key;
 use playset_core::{Actor, Name};
 use smallvec::SmallVec;
 
 use super::targeting::Aim;
 use crate::definitions::Ability;
 use crate::notice::Cause;
-use crate::slab::Key;
 use crate::state::{Granted, State, take_newest};
 use crate::timers::Due;
 use crate::{

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
+use playset_core::arena::Key;
 use playset_core::{Actor, Cadence, Name};
 use smallvec::SmallVec;
 
 use crate::outbox::{Outbox, Work};
-use crate::slab::Key;
 use crate::state::{State, finite, take_newest};
 use crate::timers::Due;
 use crate::{
