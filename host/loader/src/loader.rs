@@ -65,6 +65,7 @@ impl fmt::Debug for Options {
 pub struct Library {
     entry: &'static Entry,
     hash: Hash,
+    sdk_minor: u16,
 }
 
 impl Library {
@@ -76,6 +77,11 @@ impl Library {
     /// The BLAKE3 hash of the bytes that were loaded.
     pub fn hash(&self) -> Hash {
         self.hash
+    }
+
+    /// The minor version of the ABI that it was built against.
+    pub fn sdk_minor(&self) -> u16 {
+        self.sdk_minor
     }
 }
 
@@ -167,7 +173,7 @@ impl Loader {
             Some(image) => image,
             empty => empty.insert(self.open(expected.name, hash, &bytes)?),
         };
-        Ok(Library { entry: image.entry(&pack.symbol)?, hash })
+        Ok(Library { entry: image.entry(&pack.symbol)?, hash, sdk_minor: pack.stamp.sdk_minor() })
     }
 
     /// A failure here maps nothing and may pass, so it is not remembered.

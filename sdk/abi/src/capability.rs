@@ -4,11 +4,15 @@
 //! [`Guest`](crate::Guest), which is how a pack calls it. No table mentions another. A function may be
 //! called only on the thread of the call in progress. Those of [`Stage`] work only while staging; all
 //! others need a world, unless they say otherwise.
+//!
+//! A pack needs the tables of 1.0 to load. It looks up a later one when it first calls it, and gets
+//! [`UNSUPPORTED`](failure::UNSUPPORTED) from a host that lacks it.
 
 use std::ffi::c_void;
 use std::sync::OnceLock;
 
 use abi_stable::StableAbi;
+use abi_stable::abi_stability::abi_checking::check_layout_compatibility;
 use abi_stable::std_types::RStr;
 
 use crate::code::failure;
@@ -44,7 +48,8 @@ macro_rules! capability {
                 ) -> abi_stable::std_types::RResult<$result, $crate::Failure> {
                     // SAFETY: `Guest` passes the current handle, taken for the length of this call.
                     let host = unsafe { handle.host() };
-                    $crate::guard(|| $api::$method(host.ok_or_else($crate::current::outside)?, $($arg),*)).into()
+                    let answer = || $api::$method(host.ok_or_else($crate::current::outside)?, $($arg),*);
+                    $crate::guard::guard_host(answer).into()
                 }
                 entry
             }, )*
@@ -53,40 +58,55 @@ macro_rules! capability {
         impl $api for $crate::Guest {
             $( #[inline]
             fn $method(&mut self, $($arg: $ty),*) -> $crate::Outcome<$result> {
+                let table = super::table::$field()?;
                 // SAFETY: only the host makes handles, the table is the host's, and `take` gives the
                 // handle to this call alone.
-                $crate::current::take(|handle| unsafe { (super::tables().$field.$method)(handle, $($arg),*) }.into())
+                self.take(|handle| unsafe { (table.$method)(handle, $($arg),*) }.into())
             } )*
         }
     };
 }
 
 macro_rules! capabilities {
-    ($($id:literal => $module:ident::{$api:ident, $table:ident},)*) => {
+    (
+        required { $($id:literal => $module:ident::{$api:ident, $table:ident},)* }
+        optional { $($later_id:literal => $later:ident::{$later_api:ident, $later_table:ident},)* }
+    ) => {
         $( pub use $module::$api; )*
+        $( pub use $later::$later_api; )*
 
         /// Every capability at once.
-        pub trait Capabilities: $($api +)* {}
-        impl<T: $($api +)*> Capabilities for T {}
+        pub trait Capabilities: $($api +)* $($later_api +)* {}
+        impl<T: $($api +)* $($later_api +)*> Capabilities for T {}
 
         /// A host that answers nothing.
         #[cfg(test)]
         pub(crate) struct Blank;
         $( #[cfg(test)] impl $api for Blank {} )*
+        $( #[cfg(test)] impl $later_api for Blank {} )*
 
-        /// The capabilities of this version of the ABI.
+        /// The tables of 1.0, which every host has and every pack asks for.
         pub const REQUIREMENTS: &[Requirement] =
             &[$(Requirement { id: RStr::from_str($id), layout: $module::$table::LAYOUT }),*];
 
+        /// The later tables, which a pack can do without until it calls one.
+        pub const OPTIONAL: &[Requirement] = &[
+            Requirement { id: RStr::from_str(FINDER), layout: FinderV1::LAYOUT },
+            $(Requirement { id: RStr::from_str($later_id), layout: $later::$later_table::LAYOUT }),*
+        ];
+
         struct Tables {
             $( $module: &'static $module::$table, )*
+            finder: Option<&'static FinderV1>,
         }
 
-        static OWN: Tables = Tables { $($module: &$module::TABLE),* };
+        static OWN: Tables = Tables { $($module: &$module::TABLE,)* finder: None };
 
         pub(crate) fn find(id: &str) -> *const c_void {
             match id {
                 $( $id => std::ptr::from_ref(OWN.$module).cast(), )*
+                $( $later_id => std::ptr::from_ref(&$later::TABLE).cast(), )*
+                FINDER => std::ptr::from_ref(&FINDER_TABLE).cast(),
                 _ => std::ptr::null(),
             }
         }
@@ -97,16 +117,35 @@ macro_rules! capabilities {
             let tables = Tables {
                 // SAFETY: a table that is found is static, and has the layout that was checked.
                 $( $module: unsafe { process.find($id).cast::<$module::$table>().as_ref() }
-                    .ok_or_else(|| Failure::text(failure::UNSUPPORTED, concat!("the host lacks ", $id)))?, )*
+                    .ok_or_else(|| lacks($id))?, )*
+                // SAFETY: it is static, and made of frozen types that the host has checked.
+                finder: unsafe { process.find(FINDER).cast::<FinderV1>().as_ref() },
             };
             HOSTS.get_or_init(|| tables);
             Ok(())
+        }
+
+        /// Where a pack finds each table.
+        mod table {
+            use super::*;
+
+            $( #[inline]
+            pub(super) fn $module() -> Outcome<&'static $module::$table> {
+                Ok(HOSTS.get().unwrap_or(&OWN).$module)
+            } )*
+
+            $( #[inline]
+            pub(super) fn $later() -> Outcome<&'static $later::$later_table> {
+                static FOUND: OnceLock<Option<&'static $later::$later_table>> = OnceLock::new();
+                FOUND.get_or_init(|| look_up($later_id, &$later::TABLE)).ok_or_else(|| lacks($later_id))
+            } )*
         }
     };
 }
 
 mod abilities;
 mod actors;
+mod ledger;
 mod net;
 mod players;
 mod services;
@@ -118,22 +157,52 @@ pub use abilities::Magnitude;
 pub use net::Sighting;
 
 capabilities! {
-    "stage/1" => stage::{Stage, StageV1},
-    "world/1" => world::{World, WorldV1},
-    "actors/1" => actors::{Actors, ActorsV1},
-    "players/1" => players::{Players, PlayersV1},
-    "abilities/1" => abilities::{Abilities, AbilitiesV1},
-    "tasks/1" => tasks::{Tasks, TasksV1},
-    "services/1" => services::{Services, ServicesV1},
-    "net/1" => net::{Net, NetV1},
+    required {
+        "stage/1" => stage::{Stage, StageV1},
+        "world/1" => world::{World, WorldV1},
+        "actors/1" => actors::{Actors, ActorsV1},
+        "players/1" => players::{Players, PlayersV1},
+        "abilities/1" => abilities::{Abilities, AbilitiesV1},
+        "tasks/1" => tasks::{Tasks, TasksV1},
+        "services/1" => services::{Services, ServicesV1},
+        "net/1" => net::{Net, NetV1},
+    }
+    optional {
+        "ledger/1" => ledger::{Ledger, LedgerV1},
+    }
 }
 
 /// Set in a dylib. Code that is linked into the host uses the tables of its own copy of this crate.
 static HOSTS: OnceLock<Tables> = OnceLock::new();
 
-#[inline]
-fn tables() -> &'static Tables {
-    HOSTS.get().unwrap_or(&OWN)
+const FINDER: &str = "finder/1";
+
+/// How a pack gets the other optional tables. The host compares the layouts, so no pack carries the checker.
+#[derive(StableAbi)]
+#[repr(C)]
+struct FinderV1 {
+    find: extern "C" fn(wanted: &Requirement) -> *const c_void,
+}
+
+static FINDER_TABLE: FinderV1 = FinderV1 { find: find_checked };
+
+extern "C" fn find_checked(wanted: &Requirement) -> *const c_void {
+    let own = OPTIONAL.iter().find(|own| own.id == wanted.id);
+    let fits = || Ok(own.is_some_and(|own| check_layout_compatibility(wanted.layout, own.layout).is_ok()));
+    if crate::guard(fits).unwrap_or(false) { find(&wanted.id) } else { std::ptr::null() }
+}
+
+fn look_up<T: StableAbi>(id: &'static str, own: &'static T) -> Option<&'static T> {
+    let Some(host) = HOSTS.get() else { return Some(own) };
+    let found = (host.finder?.find)(&Requirement { id: RStr::from_str(id), layout: T::LAYOUT });
+    // SAFETY: a table that the finder gives is static, and has the layout that it was asked for.
+    unsafe { found.cast::<T>().as_ref() }
+}
+
+#[cold]
+fn lacks(id: &str) -> Failure {
+    let fault = playset_core::Fault::new(format!("this game's Playset lacks the capability `{id}`"));
+    Failure::new(failure::UNSUPPORTED, &fault.help("upgrade the game, or let the pack do without it"))
 }
 
 /// The answer of every function that a host leaves out of a phase.

@@ -95,6 +95,8 @@ pub mod hook {
     pub const METHOD: u32 = 13;
     /// A network message: `bytes`, from the player whose controller is `other`, if any.
     pub const MESSAGE: u32 = 14;
+    /// A commit is over. A host of 1.0 takes the declaration, and never fires it.
+    pub const COMMITTED: u32 = 15;
 }
 
 /// What a running ability can wait for.

@@ -1,10 +1,12 @@
 //! The host call in progress on this thread.
 //!
 //! A pack's context holds no pointer. It asks here on every use, so one that is kept across an `await`,
-//! swapped, or sent to another thread can never reach a call that has ended.
+//! swapped, or sent to another thread can never reach a call that has ended. It does know the *scope* in
+//! which it was made: [`enter`] opens a new one, so that with one world edited inside another, each context
+//! reaches its own.
 
 use std::any::{Any, TypeId};
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::ffi::c_void;
 use std::ptr::null_mut;
 
@@ -53,28 +55,58 @@ impl HostHandle {
     }
 }
 
-thread_local!(static CURRENT: Cell<HostHandle> = const { Cell::new(HostHandle::NONE) });
+/// A call's handle, which is `NONE` while somebody uses it, and the scope that the call is in.
+type Call = (HostHandle, u32);
+
+struct Current {
+    handle: Cell<HostHandle>,
+    scope: Cell<u32>,
+}
+
+thread_local! {
+    static CURRENT: Current = const { Current { handle: Cell::new(HostHandle::NONE), scope: Cell::new(0) } };
+    /// The calls that [`enter`] has put aside, outermost first.
+    static OUTER: RefCell<Vec<Call>> = const { RefCell::new(Vec::new()) };
+}
+
+/// Runs a closure when it is dropped, as it also is by a panic.
+struct Finally<F: FnMut()>(F);
+
+impl<F: FnMut()> Drop for Finally<F> {
+    #[inline]
+    fn drop(&mut self) {
+        self.0();
+    }
+}
+
+impl Current {
+    #[inline]
+    fn with_handle<T>(&self, handle: HostHandle, body: impl FnOnce(HostHandle) -> T) -> T {
+        let before = self.handle.replace(handle);
+        let _restore = Finally(|| self.handle.set(before));
+        body(before)
+    }
+
+    fn swap(&self, (handle, scope): Call) -> Call {
+        (self.handle.replace(handle), self.scope.replace(scope))
+    }
+
+    /// Makes the call of an outer scope current, or undoes that.
+    #[cold]
+    fn swap_with_outer(&self, at: usize) {
+        OUTER.with_borrow_mut(|outer| outer[at] = self.swap(outer[at]));
+    }
+}
+
+#[cold]
+fn find_outer(scope: u32) -> Option<usize> {
+    OUTER.with_borrow(|outer| outer.iter().position(|call| call.1 == scope))
+}
 
 /// Makes `handle` current while `body` runs, and passes it the one that was.
 #[inline]
 pub(crate) fn replace<T>(handle: HostHandle, body: impl FnOnce(HostHandle) -> T) -> T {
-    struct Restore<'a>(&'a Cell<HostHandle>, HostHandle);
-    impl Drop for Restore<'_> {
-        #[inline]
-        fn drop(&mut self) {
-            self.0.set(self.1);
-        }
-    }
-    CURRENT.with(|current| {
-        let outer = Restore(current, current.replace(handle));
-        body(outer.1)
-    })
-}
-
-/// Hands the current call to `body` alone: until it returns, nothing else on this thread can get at it.
-#[inline]
-pub(crate) fn take<T>(body: impl FnOnce(HostHandle) -> Outcome<T>) -> Outcome<T> {
-    replace(HostHandle::NONE, |handle| if handle.0.is_null() { Err(outside()) } else { body(handle) })
+    CURRENT.with(|current| current.with_handle(handle, body))
 }
 
 #[cold]
@@ -88,18 +120,54 @@ pub(crate) fn outside() -> Failure {
 /// In a dylib pack, which has no host of its own.
 pub fn enter<T>(mut host: &mut dyn Host, body: impl FnOnce() -> T) -> T {
     assert!(!capability::is_connected(), "a pack cannot act as a host");
-    replace(HostHandle::new(&mut host), |_| body())
+    CURRENT.with(|current| {
+        OUTER.with_borrow_mut(|outer| {
+            let scope = outer.len() as u32 + 1;
+            outer.push(current.swap((HostHandle::new(&mut host), scope)));
+        });
+        let _restore = Finally(|| _ = OUTER.with_borrow_mut(Vec::pop).map(|call| current.swap(call)));
+        body()
+    })
 }
 
-/// The pack's side of every capability. Each call goes to the host call in progress on this thread.
+/// The pack's side of every capability. Each call goes to a host call that is in progress on this thread.
 #[derive(Clone, Copy, Debug)]
-pub struct Guest;
+pub struct Guest {
+    scope: u32,
+}
 
 impl Guest {
+    /// For whichever call is the innermost when it is used.
+    pub const INNERMOST: Self = Self { scope: u32::MAX };
+
+    /// For the call that is the innermost now.
+    #[inline]
+    pub fn here() -> Self {
+        Self { scope: CURRENT.with(|current| current.scope.get()) }
+    }
+
+    /// Hands its call to `body` alone: until that returns, nothing else on this thread can get at it.
+    #[inline]
+    pub(crate) fn take<T>(self, body: impl FnOnce(HostHandle) -> Outcome<T>) -> Outcome<T> {
+        self.borrow(|handle| if handle.0.is_null() { Err(outside()) } else { body(handle) })
+    }
+
+    #[inline]
+    fn borrow<T>(self, body: impl FnOnce(HostHandle) -> T) -> T {
+        CURRENT.with(|current| {
+            let is_innermost = self.scope == current.scope.get() || self.scope == Self::INNERMOST.scope;
+            let outer = if is_innermost { None } else { find_outer(self.scope) };
+            let swap = || _ = outer.map(|at| current.swap_with_outer(at));
+            swap();
+            let _restore = Finally(swap);
+            current.with_handle(HostHandle::NONE, body)
+        })
+    }
+
     /// Runs `body` on the game's state. `None` if there is none of this type, as always in a dylib.
-    pub fn with_game<G: Any, T>(body: impl FnOnce(&mut G) -> T) -> Option<T> {
-        replace(HostHandle::NONE, |handle| {
-            // SAFETY: the handle is none, or that of the call in progress, and `replace` keeps it from
+    pub fn with_game<G: Any, T>(self, body: impl FnOnce(&mut G) -> T) -> Option<T> {
+        self.borrow(|handle| {
+            // SAFETY: the handle is none, or that of a call in progress, and `borrow` keeps it from
             // everybody else until `body` has returned.
             unsafe { handle.host() }?.game(TypeId::of::<G>())?.downcast_mut().map(body)
         })
@@ -136,8 +204,15 @@ mod tests {
 
     impl Callee for Blank {
         fn receive(&mut self, _: &Message<'_>, _: &mut RVec<u8>) -> Outcome<Answer> {
-            Guest.tick().map(|_| Answer::default())
+            Guest::here().tick().map(|_| Answer::default())
         }
+    }
+
+    #[test]
+    fn a_panic_in_the_host_is_an_error_that_does_not_blame_the_pack() {
+        let failure = crate::guard::guard_host::<()>(|| panic!("out of bounds")).unwrap_err();
+        assert_eq!(failure.code(), failure::OTHER);
+        assert_eq!(failure.fault().message, "the host panicked while it answered: out of bounds");
     }
 
     /// Connecting lasts for the process, so both sides of it are one test.
@@ -150,7 +225,7 @@ mod tests {
         };
         let look = || {
             PROCESS.log(1, "", "", "", "");
-            (LOGGED_A_WORLD.get(), Guest::with_game(|_: &mut Blank| ()).is_some())
+            (LOGGED_A_WORLD.get(), Guest::here().with_game(|_: &mut Blank| ()).is_some())
         };
         assert_eq!(call(), "`tick` cannot be called in this phase");
         enter(&mut Blank, || {

@@ -4,6 +4,8 @@ use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use playset_core::Fault;
+
 use crate::code::failure;
 use crate::{Failure, Outcome};
 
@@ -21,6 +23,18 @@ pub fn guard<T>(body: impl FnOnce() -> Outcome<T>) -> Outcome<T> {
         guards.set(guards.get() - 1);
         outcome
     })
+}
+
+/// Runs the host's side of a pack's call. A panic there is not the pack's, so it crosses as an error.
+#[inline]
+pub(crate) fn guard_host<T>(body: impl FnOnce() -> Outcome<T>) -> Outcome<T> {
+    catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|payload| Err(describe_in_host(payload)))
+}
+
+#[cold]
+fn describe_in_host(payload: Box<dyn Any + Send>) -> Failure {
+    let fault = Fault::new(format!("the host panicked while it answered: {}", describe(payload).fault()));
+    Failure::new(failure::OTHER, &fault.help("the pack is not at fault; tell the makers of the game"))
 }
 
 /// For a panic hook: remembers where the panic happened. False if no [`guard`] will report it.

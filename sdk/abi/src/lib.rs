@@ -6,8 +6,8 @@
 //! | host to pack | one exported [`Entry`], which makes [`Instance`]s, which take [`Message`]s | `pack.rs`, `message.rs` |
 //! | pack to host | tables of functions, each found by a versioned id | [`capability`] |
 //!
-//! Every struct and table here is frozen. The boundary grows by new tables and new integer codes, and
-//! each growth raises [`MINOR`]. Settings and other open-ended data cross as JSON text. A panic is caught
+//! Every struct and table here is frozen. The boundary grows by optional tables and new integer codes,
+//! which raise [`MINOR`] but not what a pack needs of its host. Settings and other open-ended data cross as JSON text. A panic is caught
 //! on the side where it happens, and crosses as a [`Failure`].
 #![allow(unsafe_code)]
 // The `StableAbi` derive puts its impls in anonymous constants.
@@ -34,5 +34,7 @@ pub use stamp::Stamp;
 
 /// Changes only if old packs can no longer be loaded.
 pub const MAJOR: u16 = 1;
-/// Grows with each addition. A host loads packs of its own minor version and all earlier ones.
-pub const MINOR: u16 = 0;
+/// Grows with each release that adds something. A host loads the packs that need no later minor version.
+pub const MINOR: u16 = 1;
+/// The minor version that a pack needs of its host. All that came later is optional.
+pub const NEEDED_MINOR: u16 = 0;

@@ -36,7 +36,7 @@ pub struct Requirement {
 #[derive(StableAbi)]
 #[repr(C)]
 pub struct PackTable {
-    /// Every capability that the pack may call. The host checks each layout before it connects.
+    /// The capabilities that the pack cannot do without. The host checks each layout before it connects.
     pub requirements: extern "C" fn() -> RSlice<'static, Requirement>,
     /// Called once, on a dylib only, after the requirements were found to fit and before `create`.
     pub connect: unsafe extern "C" fn(process: &'static Process) -> RResult<(), Failure>,

@@ -9,10 +9,11 @@ pub struct Stamp([u8; Self::SIZE]);
 
 const MAGIC: &[u8; 8] = b"PLAYSET\0";
 const TEXT: usize = 13;
+const SDK_MINOR: usize = Stamp::SIZE - 2;
 
 impl Stamp {
-    /// Its length: the magic, major and minor (little-endian), the panic flag, then name and version,
-    /// each ended by a zero.
+    /// Its length: the magic, the major and minor version that it needs (little-endian), the panic flag, then
+    /// name and version, each ended by a zero. The last two bytes are the minor version of its SDK.
     pub const SIZE: usize = 512;
     /// How the name of every stamp symbol begins.
     pub const SYMBOL_PREFIX: &str = "playset_stamp_";
@@ -25,13 +26,14 @@ impl Stamp {
             bytes.split_at_mut(at).1.split_at_mut(part.len()).0.copy_from_slice(part);
         }
         assert!(
-            TEXT + name.len() + version.len() + 2 <= Self::SIZE,
+            TEXT + name.len() + version.len() + 2 <= SDK_MINOR,
             "the pack's name and version are too long"
         );
         let mut bytes = [0; Self::SIZE];
         put(&mut bytes, 0, MAGIC);
         put(&mut bytes, 8, &crate::MAJOR.to_le_bytes());
-        put(&mut bytes, 10, &crate::MINOR.to_le_bytes());
+        put(&mut bytes, 10, &crate::NEEDED_MINOR.to_le_bytes());
+        put(&mut bytes, SDK_MINOR, &crate::MINOR.to_le_bytes());
         bytes[12] = unwinds as u8;
         put(&mut bytes, TEXT, name.as_bytes());
         put(&mut bytes, TEXT + name.len() + 1, version.as_bytes());
@@ -43,9 +45,14 @@ impl Stamp {
         bytes.first_chunk().filter(|bytes| bytes.starts_with(MAGIC)).map(|bytes| Self(*bytes))
     }
 
-    /// The major and minor version of the ABI that the pack was built against.
+    /// The major and minor version of the ABI that the pack needs.
     pub fn abi(&self) -> (u16, u16) {
         (u16::from_le_bytes([self.0[8], self.0[9]]), u16::from_le_bytes([self.0[10], self.0[11]]))
+    }
+
+    /// The minor version of the ABI that the pack was built against.
+    pub fn sdk_minor(&self) -> u16 {
+        u16::from_le_bytes([self.0[SDK_MINOR], self.0[SDK_MINOR + 1]])
     }
 
     /// False for a `panic = "abort"` build, whose panics nobody could contain.

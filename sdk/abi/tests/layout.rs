@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use abi_stable::StableAbi;
 use abi_stable::type_layout::{TLField, TypeLayout};
-use playset_abi::capability::REQUIREMENTS;
+use playset_abi::capability::{OPTIONAL, REQUIREMENTS};
 use playset_abi::{Entry, MAJOR, PackTable, Process, Stamp};
 
 #[derive(Default)]
@@ -58,7 +58,7 @@ fn current() -> BTreeSet<String> {
     let mut found = Lines::default();
     found.visit(PackTable::LAYOUT);
     found.visit(Process::LAYOUT);
-    for table in REQUIREMENTS {
+    for table in REQUIREMENTS.iter().chain(OPTIONAL) {
         let line = format!("table {} = {}", table.id, found.visit(table.layout));
         found.lines.insert(line);
     }
@@ -84,5 +84,5 @@ fn the_layout_has_only_grown() {
         |lines: &BTreeSet<String>, without| lines.difference(without).cloned().collect::<Vec<_>>().join("\n");
     let (gone, new) = (lines(&recorded, &current), lines(&current, &recorded));
     assert!(gone.is_empty(), "shipped packs rely on these; add a new table instead:\n{gone}");
-    assert!(new.is_empty(), "raise `MINOR`, and add these to layout.txt:\n{new}");
+    assert!(new.is_empty(), "raise `MINOR` once for each release, and add these to layout.txt:\n{new}");
 }

@@ -8,7 +8,7 @@ use std::task::{Poll, Waker};
 
 use playset_abi::capability::Tasks;
 use playset_abi::code::{message, task};
-use playset_abi::{Answer, Guest, Message};
+use playset_abi::{Answer, Message};
 use playset_core::{Actor, Name, Seconds, Vec3};
 use serde::{Deserialize, Serialize};
 
@@ -83,17 +83,17 @@ impl AbilityContext {
     /// Checks cost and cooldown again, then applies both and the ability's effects. If that check fails,
     /// the ability is canceled; pass the error on with `?`.
     pub fn commit(&mut self) -> Result<()> {
-        Guest.commit(self.activation).crossed()
+        self.cx.guest().commit(self.activation).crossed()
     }
 
     /// Ends the ability now, whatever is left of its `duration`.
     pub fn end(&mut self) -> Result<()> {
-        Guest.finish(self.activation, false).crossed()
+        self.cx.guest().finish(self.activation, false).crossed()
     }
 
     /// Cancels the ability.
     pub fn cancel(&mut self) -> Result<()> {
-        Guest.finish(self.activation, true).crossed()
+        self.cx.guest().finish(self.activation, true).crossed()
     }
 
     /// The gameplay event that started it, if one did.
@@ -150,12 +150,12 @@ impl AbilityContext {
     /// Confirms a `custom` or `custom_multi` targeting. Call it after [`target`](Self::target), and then
     /// await that task.
     pub fn confirm(&mut self) -> Result<()> {
-        Guest.confirm(self.activation).crossed()
+        self.cx.guest().confirm(self.activation).crossed()
     }
 
     /// Applies the `effects` of the ability's targeting to the targets last confirmed.
     pub fn apply_to_targets(&mut self) -> Result<()> {
-        Guest.apply_to_targets(self.activation).crossed()
+        self.cx.guest().apply_to_targets(self.activation).crossed()
     }
 
     fn wait<T>(
@@ -165,7 +165,7 @@ impl AbilityContext {
         seconds: f64,
         read: fn(&Message<'_>) -> Option<T>,
     ) -> Task<T> {
-        let started = Guest.wait(self.activation, task, name.into(), seconds).crossed();
+        let started = self.cx.guest().wait(self.activation, task, name.into(), seconds).crossed();
         Task::new(started, self.mailbox.clone(), read)
     }
 }
@@ -202,7 +202,7 @@ pub(crate) fn callback<F>(ability: impl Ability) -> Callback<F> {
                 let (ability, mailbox) = (Arc::clone(&ability), Mailbox::default());
                 let (activation, event) = (message.token, gameplay_event(message));
                 let mut cx =
-                    AbilityContext { cx: Context::new(), activation, event, mailbox: mailbox.clone() };
+                    AbilityContext { cx: Context::LASTING, activation, event, mailbox: mailbox.clone() };
                 running.insert(
                     activation,
                     (Box::pin(async move { ability.activate(&mut cx, pawn).await }), mailbox),
@@ -218,7 +218,7 @@ pub(crate) fn callback<F>(ability: impl Ability) -> Callback<F> {
         running.remove(&message.token);
         if let Err(error) = result {
             // It may be over already, which is what this is for.
-            let _ = Guest.finish(message.token, true);
+            let _ = cx.guest().finish(message.token, true);
             if error.kind() != ErrorKind::AbilityOver {
                 return Err(error);
             }

@@ -8,7 +8,7 @@ mod players;
 use std::any::{Any, type_name};
 
 pub use abilities::{AbilitySet, Cooldown};
-use playset_abi::capability::World;
+use playset_abi::capability::{Ledger, World};
 use playset_abi::code::request;
 use playset_abi::{Guest, Host, RVec};
 use playset_core::{Actor, Name, Seconds, TickRate};
@@ -39,7 +39,7 @@ use crate::{Error, Result};
 /// }
 /// ```
 #[derive(Debug)]
-pub struct Context(());
+pub struct Context(Guest);
 
 /// A timer, an undo or a lasting effect, for [`Context::withdraw`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -66,23 +66,33 @@ pub fn with_context<T>(host: &mut dyn Host, body: impl FnOnce(&mut Context) -> T
 }
 
 impl Context {
+    /// For code that goes on in later calls, as an ability's does.
+    pub(crate) const LASTING: Self = Self(Guest::INNERMOST);
+
+    /// For the call in progress.
+    #[inline]
     pub(crate) fn new() -> Self {
-        Self(())
+        Self(Guest::here())
+    }
+
+    #[inline]
+    pub(crate) fn guest(&self) -> Guest {
+        self.0
     }
 
     /// How many ticks the world has begun.
     pub fn tick(&self) -> u64 {
-        Guest.tick().unwrap_or(0)
+        self.guest().tick().unwrap_or(0)
     }
 
     /// How many ticks the world runs in a second.
     pub fn tick_rate(&self) -> TickRate {
-        Guest.tick_rate().map(TickRate::new).unwrap_or_default()
+        self.guest().tick_rate().map(TickRate::new).unwrap_or_default()
     }
 
     /// The next number from the world's seeded generator.
     pub fn random(&mut self) -> u64 {
-        Guest.random().unwrap_or(0)
+        self.guest().random().unwrap_or(0)
     }
 
     /// The same, from 0 up to but not including 1.
@@ -92,32 +102,32 @@ impl Context {
 
     /// Whether a feature is active in this world.
     pub fn is_active(&self, feature: impl Into<Name>) -> bool {
-        Guest.is_active(feature.into()).unwrap_or(false)
+        self.guest().is_active(feature.into()).unwrap_or(false)
     }
 
     /// The game's experiences by name, as of the last change of this world.
     pub fn experiences(&self) -> Result<Vec<ExperienceInfo>> {
-        Ok(serde_json::from_str(&Guest.experiences().crossed()?)?)
+        Ok(serde_json::from_str(&self.guest().experiences().crossed()?)?)
     }
 
     /// Asks for a feature to be enabled.
     pub fn enable(&mut self, feature: &str) -> Result<()> {
-        Guest.request(request::ENABLE, feature.into()).crossed()
+        self.guest().request(request::ENABLE, feature.into()).crossed()
     }
 
     /// Asks for a feature to be disabled. It may be the caller's own.
     pub fn disable(&mut self, feature: &str) -> Result<()> {
-        Guest.request(request::DISABLE, feature.into()).crossed()
+        self.guest().request(request::DISABLE, feature.into()).crossed()
     }
 
     /// Asks for another game mode.
     pub fn switch(&mut self, experience: &str) -> Result<()> {
-        Guest.request(request::SWITCH, experience.into()).crossed()
+        self.guest().request(request::SWITCH, experience.into()).crossed()
     }
 
     /// Asks for another game mode, and restarts what both modes share.
     pub fn switch_fresh(&mut self, experience: &str) -> Result<()> {
-        Guest.request(request::SWITCH_FRESH, experience.into()).crossed()
+        self.guest().request(request::SWITCH_FRESH, experience.into()).crossed()
     }
 
     /// Sends the game an event of the pack's own. `fields` is a struct or a map.
@@ -127,7 +137,7 @@ impl Context {
         actor: Option<Actor>,
         fields: &impl Serialize,
     ) -> Result<()> {
-        with_json(fields, |fields| Guest.emit(event.into(), actor.into(), fields.into()).crossed())
+        with_json(fields, |fields| self.guest().emit(event.into(), actor.into(), fields.into()).crossed())
     }
 
     /// Runs a closure after this long, with the feature or action that asks: `|this: &mut Self, cx| …`.
@@ -136,7 +146,7 @@ impl Context {
         time: impl Into<Seconds>,
         run: impl FnOnce(&mut F, &mut Self) -> Result<()> + Send + 'static,
     ) -> Result<Ticket> {
-        let token = Guest.after(time.into().get(), None.into()).crossed()?;
+        let token = self.guest().after(time.into().get(), None.into()).crossed()?;
         deferred::post(token, run);
         Ok(Ticket(token))
     }
@@ -148,29 +158,54 @@ impl Context {
         actor: Option<Actor>,
         undo: impl FnOnce(&mut F, &mut Self) -> Result<()> + Send + 'static,
     ) -> Result<Ticket> {
-        let token = Guest.on_undo(actor.into()).crossed()?;
+        let token = self.guest().on_undo(actor.into()).crossed()?;
         deferred::post(token, undo);
         Ok(Ticket(token))
     }
 
-    /// Stops a timer, forgets an undo without running it, or removes an effect. One that is over already
-    /// is no error.
+    /// Stops a timer, forgets an undo without running it, or takes back one application of an effect. One
+    /// that is over already is no error.
     pub fn withdraw(&mut self, ticket: Ticket) -> Result<()> {
-        Guest.cancel(ticket.0).crossed()
+        self.guest().cancel(ticket.0).crossed()
     }
 
     /// For a service method: what `body` adds goes when either the provider or its caller does.
     pub fn for_caller<T>(&mut self, body: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let before = Guest.charge_caller(true).crossed()?;
+        let before = self.guest().charge_caller(true).crossed()?;
         let result = body(self);
-        Guest.charge_caller(before).crossed()?;
+        self.guest().charge_caller(before).crossed()?;
+        result
+    }
+
+    /// What `body` adds is play, not set-up: a slow on an enemy, a looted sword, a summoned wolf.
+    ///
+    /// It outlasts the feature's reloads, with its handles and tickets still valid, and goes when the
+    /// feature is disabled. An effect stacks with those that abilities apply. A timer or an undo holds code,
+    /// so it still goes with its build.
+    ///
+    /// ```
+    /// # use playset_sdk::prelude::*;
+    /// fn summon(cx: &mut Context, enemy: Actor) -> Result<Actor> {
+    ///     cx.as_play(|cx| {
+    ///         cx.apply(enemy, "frightened", None)?;
+    ///         cx.spawn("Pawn.Wolf")
+    ///     })
+    /// }
+    /// ```
+    ///
+    /// # Errors
+    /// That of `body`, or [`Unsupported`](crate::ErrorKind::Unsupported) in a game on Playset 1.0.
+    pub fn as_play<T>(&mut self, body: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let before = self.guest().as_play(true).crossed()?;
+        let result = body(self);
+        self.guest().as_play(before).crossed()?;
         result
     }
 
     /// For the game's own services and actions: runs `body` on the state that the game has lent to this
     /// call, or given to the world. A dylib pack has no such access.
     pub fn with_game<G: Any + Send, T>(&mut self, body: impl FnOnce(&mut G) -> T) -> Result<T> {
-        Guest::with_game(body).ok_or_else(|| {
+        self.guest().with_game(body).ok_or_else(|| {
             Error::new(format!("the game's `{}` is out of reach in this call", type_name::<G>())).help(
                 "lend it with `world.with(&mut game)`, or give each world one with `HostBuilder::state`",
             )

@@ -37,7 +37,8 @@ pub trait Feature: Sized + Send + 'static {
         Ok(())
     }
 
-    /// The state to carry over a reload. What the feature added to the world is undone as ever.
+    /// The state to carry over a reload. What the feature added to the world is undone, unless it was
+    /// added [as play](Context::as_play).
     fn save(&self) -> Result<Option<Saved>> {
         Ok(None)
     }

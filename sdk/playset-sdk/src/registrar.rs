@@ -61,7 +61,7 @@ impl<F: Send + 'static> Registrar<F> {
         text: &str,
         callback: Callback<F>,
     ) -> Result<()> {
-        Guest.declare(hook, name, number, text.into(), self.callbacks.len() as u32).crossed()?;
+        Guest::here().declare(hook, name, number, text.into(), self.callbacks.len() as u32).crossed()?;
         self.callbacks.push(callback);
         Ok(())
     }
@@ -118,6 +118,17 @@ impl<F: Send + 'static> Registrar<F> {
         mut run: impl FnMut(&mut F, &mut Context) -> Result<()> + Send + 'static,
     ) -> Result<()> {
         self.listen(hook::LOADED, "", f64::from(priority as u32), move |state, cx, _| Some(run(state, cx)))
+    }
+
+    /// Runs at the end of every change of the mode, the one that brings this code included. A service that
+    /// keeps things for its callers can wait until then to see which of them a new build gives again.
+    ///
+    /// In a game on Playset 1.0 it never runs.
+    pub fn on_committed(
+        &mut self,
+        mut run: impl FnMut(&mut F, &mut Context) -> Result<()> + Send + 'static,
+    ) -> Result<()> {
+        self.listen(hook::COMMITTED, "", 0.0, move |state, cx, _| Some(run(state, cx)))
     }
 
     /// Hears when an optional dependency comes (`true`) or goes.
@@ -239,7 +250,7 @@ impl<F: Send + 'static> Registrar<F> {
     /// Provides a service that `F` implements, and that the manifest lists under `[provides]`.
     pub fn provide<S: ServedBy<F> + ?Sized>(&mut self) -> Result<()> {
         let keys = S::keys().checked()?;
-        Guest.declare(hook::SERVICE, keys.service, 0.0, S::VERSION.into(), 0).crossed()?;
+        Guest::here().declare(hook::SERVICE, keys.service, 0.0, S::VERSION.into(), 0).crossed()?;
         keys.methods.iter().enumerate().try_for_each(|(index, &method)| {
             let callback =
                 move |state: &mut F, cx: &mut Context, message: &Message<'_>, reply: &mut RVec<u8>| {
@@ -253,7 +264,7 @@ impl<F: Send + 'static> Registrar<F> {
     /// provider has one of its methods with another signature.
     pub fn service<S: Interface + ?Sized>(&mut self) -> Result<Service<S>> {
         let keys = S::keys().checked()?;
-        Guest.use_service(keys.service, keys.methods.as_slice().into()).crossed()?;
+        Guest::here().use_service(keys.service, keys.methods.as_slice().into()).crossed()?;
         Ok(Service::new())
     }
 
@@ -279,26 +290,26 @@ impl<F: Send + 'static> Registrar<F> {
 
     /// An ability set for [`Context::give`]: the name of an `[ability_sets]` table, or such a table itself.
     pub fn ability_set(&mut self, set: impl Serialize) -> Result<AbilitySet> {
-        Guest.ability_set(serde_json::to_string(&set)?.as_str().into()).crossed().map(AbilitySet)
+        Guest::here().ability_set(serde_json::to_string(&set)?.as_str().into()).crossed().map(AbilitySet)
     }
 
     /// The full path of a file in the `assets/` folder of the pack that is being staged. For an action,
     /// that is the pack whose manifest has the action, or else the game's folder.
     pub fn asset(&mut self, path: &str) -> Result<PathBuf> {
-        Guest.asset(path.into()).crossed().map(|path| path.as_str().into())
+        Guest::here().asset(path.into()).crossed().map(|path| path.as_str().into())
     }
 
     /// The tick rate of the world that this is staged for.
     pub fn tick_rate(&self) -> TickRate {
-        Guest.tick_rate().map(TickRate::new).unwrap_or_default()
+        Guest::here().tick_rate().map(TickRate::new).unwrap_or_default()
     }
 
     /// The network role of that world.
     pub fn role(&self) -> Role {
-        Guest.role().ok().and_then(Role::from_code).unwrap_or_default()
+        Guest::here().role().ok().and_then(Role::from_code).unwrap_or_default()
     }
 }
 
 fn require(kind: DefinitionKind, name: Name) -> Result<Name> {
-    Guest.require(kind as u32, name).crossed().map(|()| name)
+    Guest::here().require(kind as u32, name).crossed().map(|()| name)
 }

@@ -7,7 +7,7 @@ use std::marker::PhantomData;
 use std::ops::Deref;
 
 use playset_abi::capability::Services;
-use playset_abi::{Guest, Instance, Outcome};
+use playset_abi::{Instance, Outcome};
 use playset_core::Name;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -70,8 +70,7 @@ impl<S: Interface + ?Sized> Service<S> {
 
     /// Whether anybody provides it now. Ask this of a service that the manifest uses as optional.
     pub fn is_provided(&self, cx: &Context) -> bool {
-        let _ = cx;
-        Guest.is_provided(S::keys().service).unwrap_or(false)
+        cx.guest().is_provided(S::keys().service).unwrap_or(false)
     }
 }
 
@@ -142,11 +141,11 @@ impl<T> Returns for Result<T> {
 
 /// Calls one method.
 #[inline]
-pub fn call<T: DeserializeOwned>(_: &mut Context, method: Name, arguments: &impl Serialize) -> Result<T> {
+pub fn call<T: DeserializeOwned>(cx: &mut Context, method: Name, arguments: &impl Serialize) -> Result<T> {
     with_buffer(|encoded| {
         encode(arguments, encoded)?;
         with_buffer(|reply| {
-            Guest.call_method(method, encoded.as_rslice(), reply).crossed()?;
+            cx.guest().call_method(method, encoded.as_rslice(), reply).crossed()?;
             decode(reply)
         })
     })

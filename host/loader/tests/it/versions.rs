@@ -1,7 +1,7 @@
 //! Libraries that are whole, but not the right pack, build or ABI.
 
 use abi_stable::library::AbiHeader;
-use playset_abi::{MAJOR, MINOR};
+use playset_abi::{MAJOR, MINOR, NEEDED_MINOR};
 use playset_loader::inspect;
 
 use crate::fixture::{Game, ask, assert_has, build, pack, patched};
@@ -9,7 +9,7 @@ use crate::fixture::{Game, ask, assert_has, build, pack, patched};
 fn with_abi(major: u16, minor: u16) -> Vec<u8> {
     let stamp =
         |major: u16, minor: u16| [&b"PLAYSET\0"[..], &major.to_le_bytes(), &minor.to_le_bytes()].concat();
-    patched(build("alpha"), &stamp(MAJOR, MINOR), &stamp(major, minor))
+    patched(build("alpha"), &stamp(MAJOR, NEEDED_MINOR), &stamp(major, minor))
 }
 
 #[test]

@@ -1,6 +1,5 @@
 //! Tags, attributes, effects and abilities.
 
-use playset_abi::Guest;
 use playset_abi::capability::{Abilities, Actors, Magnitude};
 use playset_abi::code::grant;
 use playset_core::{Actor, Name};
@@ -27,37 +26,37 @@ pub struct Cooldown {
 impl Context {
     /// Grants an ability set. Without authority over the actor, this does nothing.
     pub fn give(&mut self, actor: Actor, set: AbilitySet) -> Result<()> {
-        Guest.give(actor, set.0).crossed()
+        self.guest().give(actor, set.0).crossed()
     }
 
     /// Takes back what [`give`](Self::give) granted.
     pub fn take_back(&mut self, actor: Actor, set: AbilitySet) -> Result<()> {
-        Guest.take_back(actor, set.0).crossed()
+        self.guest().take_back(actor, set.0).crossed()
     }
 
     /// Adds one count of a tag.
     pub fn add_tag(&mut self, actor: Actor, tag: impl Into<Name>) -> Result<()> {
-        Guest.grant(actor, grant::TAG, tag.into()).crossed()
+        self.guest().grant(actor, grant::TAG, tag.into()).crossed()
     }
 
     /// Takes back one of the caller's counts of a tag, and says whether it had one.
     pub fn remove_tag(&mut self, actor: Actor, tag: impl Into<Name>) -> Result<bool> {
-        Guest.revoke(actor, grant::TAG, tag.into()).crossed()
+        self.guest().revoke(actor, grant::TAG, tag.into()).crossed()
     }
 
     /// Whether an actor has this tag or one under it.
     pub fn has_tag(&self, actor: Actor, tag: impl Into<Name>) -> bool {
-        Guest.has_tag(actor, tag.into()).unwrap_or(false)
+        self.guest().has_tag(actor, tag.into()).unwrap_or(false)
     }
 
     /// The current value of an attribute, if the actor has it.
     pub fn attribute(&self, actor: Actor, attribute: impl Into<Name>) -> Option<f64> {
-        Guest.attribute(actor, attribute.into()).ok()?.into()
+        self.guest().attribute(actor, attribute.into()).ok()?.into()
     }
 
     /// Sets the base of an attribute, if the actor has it. Like damage, this is not undone.
     pub fn set_attribute(&mut self, actor: Actor, attribute: impl Into<Name>, value: f64) -> Result<()> {
-        Guest.change_base(actor, attribute.into(), value, false, None.into()).crossed()
+        self.guest().change_base(actor, attribute.into(), value, false, None.into()).crossed()
     }
 
     /// Adds to the base of an attribute, if the actor has it, and says who did.
@@ -68,7 +67,7 @@ impl Context {
         amount: f64,
         instigator: Option<Actor>,
     ) -> Result<()> {
-        Guest.change_base(actor, attribute.into(), amount, true, instigator.into()).crossed()
+        self.guest().change_base(actor, attribute.into(), amount, true, instigator.into()).crossed()
     }
 
     /// Applies an effect. Gives a ticket if it lasts, and its tag requirements let it in.
@@ -90,68 +89,75 @@ impl Context {
         magnitudes: [(Name, f64); N],
     ) -> Result<Option<Ticket>> {
         let magnitudes = magnitudes.map(|(name, value)| Magnitude { name, value });
-        let token =
-            Guest.apply_effect(target, effect.into(), instigator.into(), magnitudes[..].into()).crossed()?;
+        let token = self
+            .guest()
+            .apply_effect(target, effect.into(), instigator.into(), magnitudes[..].into())
+            .crossed()?;
         Ok(token.into_option().map(Ticket))
     }
 
     /// Queues an attempt at an ability. A refusal is an ability event, not an error.
     pub fn activate(&mut self, actor: Actor, ability: impl Into<Name>) -> Result<()> {
-        Guest.activate(actor, ability.into()).crossed()
+        self.guest().activate(actor, ability.into()).crossed()
     }
 
     /// Cancels an ability if it runs.
     pub fn cancel_ability(&mut self, actor: Actor, ability: impl Into<Name>) -> Result<()> {
-        Guest.cancel_ability(actor, ability.into()).crossed()
+        self.guest().cancel_ability(actor, ability.into()).crossed()
     }
 
     /// Whether an actor has been granted an ability.
     pub fn has_ability(&self, actor: Actor, ability: impl Into<Name>) -> bool {
-        Guest.ability_state(actor, ability.into()).is_ok_and(|state| state >= 1)
+        self.guest().ability_state(actor, ability.into()).is_ok_and(|state| state >= 1)
     }
 
     /// Whether an ability runs on an actor.
     pub fn is_running(&self, actor: Actor, ability: impl Into<Name>) -> bool {
-        Guest.ability_state(actor, ability.into()).is_ok_and(|state| state >= 2)
+        self.guest().ability_state(actor, ability.into()).is_ok_and(|state| state >= 2)
     }
 
     /// The cooldown of an ability.
     pub fn cooldown(&self, actor: Actor, ability: impl Into<Name>) -> Cooldown {
-        let [left, total] = Guest.cooldown(actor, ability.into()).unwrap_or_default();
+        let [left, total] = self.guest().cooldown(actor, ability.into()).unwrap_or_default();
         Cooldown { left, total }
     }
 
     /// Confirms for every ability of an actor that waits for its user.
     pub fn confirm_targeting(&mut self, actor: Actor) -> Result<()> {
-        Guest.settle_targeting(actor, true).crossed()
+        self.guest().settle_targeting(actor, true).crossed()
     }
 
     /// Cancels the targeting of every ability of an actor.
     pub fn cancel_targeting(&mut self, actor: Actor) -> Result<()> {
-        Guest.settle_targeting(actor, false).crossed()
+        self.guest().settle_targeting(actor, false).crossed()
     }
 
     /// Keeps an input action from starting an actor's abilities, or takes that back.
     pub fn block_input(&mut self, actor: Actor, action: impl Into<Name>, blocked: bool) -> Result<()> {
-        toggle(actor, grant::INPUT_BLOCK, action.into(), blocked)
+        self.toggle(actor, grant::INPUT_BLOCK, action.into(), blocked)
     }
 
     /// Keeps the user from starting any of an actor's abilities, or takes that back.
     pub fn inhibit(&mut self, actor: Actor, inhibited: bool) -> Result<()> {
-        toggle(actor, grant::INHIBITION, Name::new(""), inhibited)
+        self.toggle(actor, grant::INHIBITION, Name::new(""), inhibited)
     }
 
     /// Sends a gameplay event.
     pub fn send_event(&mut self, event: GameplayEvent) -> Result<()> {
-        Guest.send_event(event.actor, event.tag, event.instigator.into(), event.magnitude).crossed()
+        self.guest().send_event(event.actor, event.tag, event.instigator.into(), event.magnitude).crossed()
     }
 
     /// Tells the game what to show or play.
     pub fn cue(&mut self, cue: Cue) -> Result<()> {
-        Guest.cue(cue.name, cue.actor.into(), cue.at.into(), cue.to.into(), cue.magnitude).crossed()
+        self.guest().cue(cue.name, cue.actor.into(), cue.at.into(), cue.to.into(), cue.magnitude).crossed()
     }
-}
 
-fn toggle(actor: Actor, what: u32, name: Name, on: bool) -> Result<()> {
-    if on { Guest.grant(actor, what, name) } else { Guest.revoke(actor, what, name).map(drop) }.crossed()
+    fn toggle(&mut self, actor: Actor, what: u32, name: Name, on: bool) -> Result<()> {
+        if on {
+            self.guest().grant(actor, what, name)
+        } else {
+            self.guest().revoke(actor, what, name).map(drop)
+        }
+        .crossed()
+    }
 }

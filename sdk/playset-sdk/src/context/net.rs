@@ -1,7 +1,7 @@
 //! Roles, replicated values and messages.
 
-use playset_abi::capability::Net;
-use playset_abi::{Guest, RVec};
+use playset_abi::RVec;
+use playset_abi::capability::{Ledger, Net};
 use playset_core::{Actor, Name, Player, Vec3};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -15,18 +15,20 @@ use crate::{ActorRole, Context, Result, Role};
 ///
 /// All of this also works with no network, where the world is its own server and client.
 impl Context {
-    /// What this world is to the network.
+    /// What this world is to the network. Out of its callback, as on another thread, a context has no
+    /// authority and says [`Role::Client`].
     pub fn role(&self) -> Role {
-        Guest.role().ok().and_then(Role::from_code).unwrap_or_default()
+        self.guest().role().ok().and_then(Role::from_code).unwrap_or(Role::Client)
     }
 
     /// What this world may decide about an actor.
     pub fn actor_role(&self, actor: Actor) -> ActorRole {
-        Guest.actor_role(actor).ok().and_then(ActorRole::from_code).unwrap_or(ActorRole::Simulated)
+        self.guest().actor_role(actor).ok().and_then(ActorRole::from_code).unwrap_or(ActorRole::Simulated)
     }
 
     /// With authority: sets a value of the world or of an actor, which every client sees, however late
-    /// it joins. Handles differ between machines, so put names in it, not actors.
+    /// it joins. Handles differ between machines, so put names in it, not actors. When the owner goes, the
+    /// value goes back to that of the newest other owner that wrote it.
     pub fn replicate(
         &mut self,
         key: impl Into<Name>,
@@ -35,8 +37,16 @@ impl Context {
     ) -> Result<()> {
         with_buffer(|bytes| {
             encode(value, bytes)?;
-            Guest.replicate(key.into(), actor.into(), bytes.as_rslice()).crossed()
+            self.guest().replicate(key.into(), actor.into(), bytes.as_rslice()).crossed()
         })
+    }
+
+    /// Takes back the caller's value, as if it had never written it.
+    ///
+    /// # Errors
+    /// [`Unsupported`](crate::ErrorKind::Unsupported) in a game on Playset 1.0.
+    pub fn unreplicate(&mut self, key: impl Into<Name>, actor: Option<Actor>) -> Result<()> {
+        self.guest().unreplicate(key.into(), actor.into()).crossed()
     }
 
     /// Reads such a value, on any side.
@@ -46,7 +56,7 @@ impl Context {
         actor: Option<Actor>,
     ) -> Result<Option<T>> {
         with_buffer(|bytes| {
-            let found = Guest.replicated(key.into(), actor.into(), bytes).crossed()?;
+            let found = self.guest().replicated(key.into(), actor.into(), bytes).crossed()?;
             found.then(|| decode(bytes)).transpose()
         })
     }
@@ -58,7 +68,7 @@ impl Context {
         message: impl Into<Name>,
         payload: &impl Serialize,
     ) -> Result<()> {
-        send(message.into(), true, Some(from), payload)
+        self.send(message.into(), true, Some(from), payload)
     }
 
     /// With authority: sends a message to one player's machine, or to everybody's.
@@ -68,19 +78,19 @@ impl Context {
         message: impl Into<Name>,
         payload: &impl Serialize,
     ) -> Result<()> {
-        send(message.into(), false, to, payload)
+        self.send(message.into(), false, to, payload)
     }
 
     /// The server's tick, as well as this machine knows it. Use it with a tick that was replicated, since
     /// a client's own [`tick`](Self::tick) counts from when it started.
     pub fn server_tick(&self) -> u64 {
-        Guest.server_tick().unwrap_or(0)
+        self.guest().server_tick().unwrap_or(0)
     }
 
     /// On a client: how many of its finished ticks the replicated state does not reflect yet. A pack that
     /// predicts compares that state with its own of so many ticks ago. With authority it is 0.
     pub fn unconfirmed_ticks(&self) -> u32 {
-        Guest.unconfirmed_ticks().unwrap_or(0)
+        self.guest().unconfirmed_ticks().unwrap_or(0)
     }
 
     /// On a server: where a remote player saw the other actors as it gave this tick's input, within the
@@ -88,23 +98,29 @@ impl Context {
     pub fn sightings(&self, player: Player) -> impl Iterator<Item = (Actor, Vec3)> + use<> {
         let mut seen = RVec::new();
         // Outside a callback nothing has been seen.
-        let _ = Guest.sightings(player, &mut seen);
+        let _ = self.guest().sightings(player, &mut seen);
         seen.into_iter().map(|sighting| (sighting.actor, sighting.position))
     }
 
     /// The cues and events that `body` makes stay on this machine. Otherwise a server sends them to its
     /// clients. Use it for what each machine works out for itself.
     pub fn locally<T>(&mut self, body: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let before = Guest.keep_local(true).crossed()?;
+        let before = self.guest().keep_local(true).crossed()?;
         let result = body(self);
-        Guest.keep_local(before).crossed()?;
+        self.guest().keep_local(before).crossed()?;
         result
     }
-}
 
-fn send(message: Name, to_server: bool, player: Option<Player>, payload: &impl Serialize) -> Result<()> {
-    with_buffer(|bytes| {
-        encode(payload, bytes)?;
-        Guest.send(message, to_server, player.into(), bytes.as_rslice()).crossed()
-    })
+    fn send(
+        &mut self,
+        message: Name,
+        to_server: bool,
+        player: Option<Player>,
+        payload: &impl Serialize,
+    ) -> Result<()> {
+        with_buffer(|bytes| {
+            encode(payload, bytes)?;
+            self.guest().send(message, to_server, player.into(), bytes.as_rslice()).crossed()
+        })
+    }
 }

@@ -1,6 +1,5 @@
 //! Players and their input.
 
-use playset_abi::Guest;
 use playset_abi::capability::{Actors, Players};
 use playset_abi::code::grant;
 use playset_core::{Actor, Name, Player, Vec3};
@@ -14,83 +13,88 @@ use crate::{Context, PlayerKind, Result, TriggerState};
 impl Context {
     /// Adds a bot, which gets a pawn like anybody else and leaves with its owner.
     pub fn add_bot(&mut self, name: &str) -> Result<Player> {
-        Guest.add_bot(name.into()).crossed()
+        self.guest().add_bot(name.into()).crossed()
     }
 
     /// Refills `list` with the players, oldest first.
     pub fn players(&self, list: &mut Vec<Player>) {
-        refill(list, |list| Guest.list_players(list));
+        refill(list, |list| self.guest().list_players(list));
     }
 
     /// Where a player's input comes from, or `None` if the player has left.
     pub fn player_kind(&self, player: Player) -> Option<PlayerKind> {
-        PlayerKind::from_code(Guest.player_kind(player).ok()?)
+        PlayerKind::from_code(self.guest().player_kind(player).ok()?)
     }
 
     /// The name of a player.
     pub fn player_name(&self, player: Player) -> Result<String> {
-        Guest.player_name(player).crossed().map(Into::into)
+        self.guest().player_name(player).crossed().map(Into::into)
     }
 
     /// The pawn that a player possesses.
     pub fn pawn(&self, player: Player) -> Option<Actor> {
-        Guest.pawn(player).ok()?.into()
+        self.guest().pawn(player).ok()?.into()
     }
 
     /// The player whose pawn or controller this is.
     pub fn player_of(&self, actor: Actor) -> Option<Player> {
-        Guest.player_of(actor).ok()?.into()
+        self.guest().player_of(actor).ok()?.into()
     }
 
     /// Queues a possession, or with `None` the end of one. A pawn's former player loses it.
     pub fn possess(&mut self, player: Player, pawn: Option<Actor>) -> Result<()> {
-        Guest.possess(player, pawn.into()).crossed()
+        self.guest().possess(player, pawn.into()).crossed()
     }
 
     /// Queues a new pawn in place of the player's own.
     pub fn respawn(&mut self, player: Player) -> Result<()> {
-        Guest.respawn(player).crossed()
+        self.guest().respawn(player).crossed()
     }
 
     /// Gives a player pawns of this class in place of the experience's, starting with a new one.
     pub fn set_pawn_class(&mut self, player: Player, class: impl Into<Name>) -> Result<()> {
-        Guest.grant(player.controller(), grant::PAWN_CLASS, class.into()).crossed()
+        self.guest().grant(player.controller(), grant::PAWN_CLASS, class.into()).crossed()
     }
 
     /// Whether a pawn has had `bind_inputs_now`, and no `unbind_inputs_now` since.
     pub fn is_bound(&self, actor: Actor) -> bool {
-        Guest.is_bound(actor).unwrap_or(false)
+        self.guest().is_bound(actor).unwrap_or(false)
     }
 
     /// Pushes an input context on a pawn or a controller.
     pub fn add_context(&mut self, actor: Actor, context: impl Into<Name>) -> Result<()> {
-        Guest.grant(actor, grant::CONTEXT, context.into()).crossed()
+        self.guest().grant(actor, grant::CONTEXT, context.into()).crossed()
     }
 
     /// Takes back the caller's grant of a context, if it has one.
     pub fn remove_context(&mut self, actor: Actor, context: impl Into<Name>) -> Result<()> {
-        Guest.revoke(actor, grant::CONTEXT, context.into()).crossed().map(drop)
+        self.guest().revoke(actor, grant::CONTEXT, context.into()).crossed().map(drop)
     }
 
     /// Gives an input action this value on the next tick, as if a key did.
     pub fn inject(&mut self, player: Player, action: impl Into<Name>, value: Vec3) -> Result<()> {
-        Guest.inject(player, action.into(), &value).crossed()
+        self.guest().inject(player, action.into(), &value).crossed()
     }
 
     /// The state and value of an input action.
     pub fn input(&self, player: Player, action: impl Into<Name>) -> (TriggerState, Vec3) {
-        let answer = Guest.action(player, action.into()).unwrap_or_default();
+        let answer = self.guest().action(player, action.into()).unwrap_or_default();
         (TriggerState::from_code(answer.code).unwrap_or(TriggerState::None), answer.value)
     }
 
     /// A number that changes whenever [`keys`](Self::keys) may give another answer. It is cheap to ask
     /// on every tick.
     pub fn keys_revision(&self, player: Player) -> u32 {
-        Guest.keys_revision(player).unwrap_or(0)
+        self.guest().keys_revision(player).unwrap_or(0)
     }
 
     /// The keys that reach an input action now, after rebinding, for a prompt.
     pub fn keys(&self, player: Player, action: impl Into<Name>) -> Vec<String> {
-        Guest.keys(player, action.into()).unwrap_or_default().split_whitespace().map(str::to_owned).collect()
+        self.guest()
+            .keys(player, action.into())
+            .unwrap_or_default()
+            .split_whitespace()
+            .map(str::to_owned)
+            .collect()
     }
 }
