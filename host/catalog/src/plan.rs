@@ -1,6 +1,6 @@
 //! What a world asks for, and what it gets.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::{self, Write as _};
 use std::sync::Arc;
 
@@ -134,6 +134,9 @@ pub struct Plan {
     /// [`Request::disabled`] for later requests.
     #[doc(hidden)]
     pub revived: Vec<Name>,
+    /// For each feature that is left out because it needs one that is blocked or disabled, that one.
+    #[doc(hidden)]
+    pub left_with: BTreeMap<Name, Name>,
     /// What went otherwise than the files ask.
     pub warnings: Vec<Diagnostic>,
     /// Packs that would be here but for a block or a disabled name.

@@ -13,7 +13,7 @@ pub enum Change {
     Switch {
         /// Its name or path.
         experience: String,
-        /// Whether what both modes share restarts too.
+        /// Whether what both modes share restarts too, from the files as they are now.
         fresh: bool,
     },
     /// Adds a feature, with what it requires.
@@ -67,7 +67,9 @@ impl Change {
     /// Whether it takes this feature from the disk again.
     #[doc(hidden)]
     pub fn reloads(&self, feature: &str) -> bool {
-        *self == Self::ReloadChanged || self.reloaded_by_name().iter().any(|name| name == feature)
+        *self == Self::ReloadChanged
+            || self.is_fresh()
+            || self.reloaded_by_name().iter().any(|name| name == feature)
     }
 
     pub(crate) fn reloaded_by_name(&self) -> &[String] {
@@ -75,6 +77,15 @@ impl Change {
             Self::Reload(feature) => std::slice::from_ref(feature),
             Self::ReloadTogether { features, .. } => features,
             _ => &[],
+        }
+    }
+
+    /// Whether this feature, if it restarts, takes over the saved state of its last build.
+    pub(crate) fn carries_state(&self, feature: &str) -> bool {
+        match self {
+            Self::Switch { .. } => false,
+            Self::ReloadTogether { fresh: true, .. } => !self.reloads(feature),
+            _ => true,
         }
     }
 

@@ -1,22 +1,17 @@
 //! What the worlds of a process share.
 
-mod builder;
-mod check;
-
 use std::any::Any;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-pub use builder::HostBuilder;
-use playset_abi::{Entry, Instance, Outcome};
 use playset_catalog::{Catalog, Diagnostics, Overrides, Pack, Provided};
 use playset_core::Name;
 use playset_loader::Loader;
-use playset_sdk::__private::Stager;
 use semver::Version;
 
-use crate::{Progress, World, WorldConfig};
+use crate::Progress;
+use crate::code::Code;
 
 /// The catalog and the loaded libraries. Clones share both, and worlds share nothing else.
 ///
@@ -39,38 +34,27 @@ pub struct Host(pub(crate) Arc<Shared>);
 
 pub(crate) type Compiler =
     Box<dyn Fn(&[Arc<Pack>], &Progress) -> Result<Vec<PathBuf>, Diagnostics> + Send + Sync>;
-pub(crate) type GameFeature = Box<dyn Fn() -> Outcome<Instance> + Send + Sync>;
-type GameState = Box<dyn Fn() -> Box<dyn Any + Send> + Send + Sync>;
+pub(crate) type GameState = Box<dyn Fn() -> Box<dyn Any + Send> + Send + Sync>;
 
 pub(crate) struct Shared {
-    root: Option<PathBuf>,
-    files: Mutex<Files>,
+    pub(crate) root: Option<PathBuf>,
+    pub(crate) files: Mutex<Files>,
     pub(crate) loader: Loader,
     pub(crate) compiler: Option<Compiler>,
-    pub(crate) linked: BTreeMap<(Name, Version), &'static Entry>,
-    /// By one of [`playset_abi::code::create`], and name.
-    pub(crate) kinds: BTreeMap<(u32, Name), Stager>,
-    pub(crate) features: Vec<(&'static str, GameFeature)>,
+    pub(crate) linked: BTreeMap<(Name, Version), Arc<dyn Code>>,
+    /// The stock kinds and the game's own.
+    pub(crate) kinds: Arc<dyn Code>,
+    pub(crate) features: Vec<(&'static str, Box<dyn Code>)>,
     pub(crate) states: Vec<GameState>,
     pub(crate) provided: Provided,
 }
 
-struct Files {
-    catalog: Catalog,
-    overrides: Overrides,
+pub(crate) struct Files {
+    pub(crate) catalog: Catalog,
+    pub(crate) overrides: Overrides,
 }
 
 impl Host {
-    /// Starts with the stock actions, and no packs.
-    pub fn builder() -> HostBuilder {
-        HostBuilder::default()
-    }
-
-    /// A world with no mode, players or actors.
-    pub fn world(&self, config: WorldConfig) -> World {
-        World::new(self.clone(), config)
-    }
-
     /// The game folder.
     pub fn root(&self) -> Option<&Path> {
         self.0.root.as_deref()

@@ -25,7 +25,11 @@
 //! ```
 #![forbid(unsafe_code)]
 
+mod builder;
 mod change;
+mod check;
+mod code;
+mod config;
 mod console;
 mod event;
 mod follower;
@@ -34,17 +38,20 @@ mod mirror;
 mod mode;
 mod overrides;
 mod prepare;
+mod progress;
 #[doc(hidden)]
 pub mod replica;
 pub mod testing;
 mod widgets;
 mod world;
 
+pub use builder::HostBuilder;
 pub use change::Change;
+pub use config::{Loading, WorldConfig};
 pub use console::{Completions, Console, ConsoleView, Line, Prominence, Report, Shell, Step};
-pub use event::{Event, EventKind, FeatureState, LoadState};
+pub use event::{Event, EventKind, FeatureState, LoadState, StopCause};
 pub use follower::Follower;
-pub use host::{Host, HostBuilder};
+pub use host::Host;
 pub use mirror::Entities;
 pub use overrides::Override;
 pub use playset_abilities as abilities;
@@ -55,9 +62,10 @@ pub use playset_input::{DeviceEvent, Key};
 pub use playset_sdk as sdk;
 pub use playset_sdk::{Context, PlayerKind, Role, Service};
 pub use playset_services as services;
-pub use prepare::{Preparation, Prepared, Progress};
+pub use prepare::{Preparation, Prepared};
+pub use progress::Progress;
 pub use widgets::Widgets;
-pub use world::{ActorSnapshot, FeatureInfo, LedgerEntry, Lent, Loading, Snapshot, World, WorldConfig};
+pub use world::{ActorSnapshot, FeatureInfo, LedgerEntry, Lent, Snapshot, World};
 
 /// What a game folder holds, and what an experience resolves to. Start at [`Host::catalog`] or [`Host::plan`].
 pub mod catalog {

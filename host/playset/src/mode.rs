@@ -1,13 +1,16 @@
 //! What a world runs, as an immutable description that a preparation on another thread can build on.
 
-use std::collections::BTreeSet;
-use std::fmt;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::SystemTime;
+use std::{fmt, fs};
 
-use playset_abi::Entry;
 use playset_abilities::AbilitySetDefinition;
 use playset_catalog::{Catalog, Experience, Linked, Origin, Overrides, Planned, SourceId};
 use playset_core::{DefinitionKind, Name};
+
+use crate::code::Code;
 
 pub(crate) struct Mode {
     pub(crate) wants: Wants,
@@ -17,8 +20,10 @@ pub(crate) struct Mode {
     pub(crate) features: Vec<Active>,
     /// In the order in which they started, the game's own first.
     pub(crate) units: Vec<Arc<Declared>>,
-    /// Where the experience's and its sets' parts stand that wait for a feature which is off.
-    pub(crate) dormant: BTreeSet<String>,
+    /// For each unit, its place in the order in which a fresh load would start them.
+    pub(crate) ranks: Vec<u32>,
+    /// The places in the mode's own files that are skipped because a feature is off.
+    pub(crate) skipped: BTreeSet<String>,
     pub(crate) linked: Option<Linked>,
     pub(crate) input: playset_input::Definitions,
     pub(crate) abilities: playset_abilities::Definitions,
@@ -42,15 +47,54 @@ pub(crate) struct Wants {
     /// The name or path that the experience was asked for by.
     pub(crate) asked_as: String,
     pub(crate) enabled: BTreeSet<Name>,
-    pub(crate) disabled: BTreeSet<Name>,
+    pub(crate) disabled: BTreeMap<Name, Off>,
     /// Actions of the experience and its sets whose code, the game's own, has panicked.
     pub(crate) broken: Vec<(SourceId, usize)>,
+}
+
+/// Why a feature is off in a world.
+#[derive(Clone, Copy)]
+pub(crate) enum Off {
+    Disabled,
+    Failed,
+    /// It needs `cause`, which is off. `was_enabled` says that it had been enabled by name.
+    With {
+        cause: Name,
+        was_enabled: bool,
+    },
+}
+
+impl Off {
+    pub(crate) fn as_verb(&self) -> &'static str {
+        match self {
+            Self::Disabled => "was disabled",
+            Self::Failed => "failed",
+            Self::With { .. } => "is off",
+        }
+    }
+}
+
+impl Wants {
+    pub(crate) fn switch_off(&mut self, feature: Name, why: Off) {
+        self.enabled.remove(&feature);
+        self.disabled.insert(feature, why);
+    }
+
+    /// Asks again for what a cascade took out with this feature.
+    pub(crate) fn bring_back_with(&mut self, feature: Name) {
+        let went_with = |_: &Name, off: &mut Off| matches!(*off, Off::With { cause, .. } if cause == feature);
+        for (name, off) in self.disabled.extract_if(.., went_with) {
+            if matches!(off, Off::With { was_enabled: true, .. }) {
+                self.enabled.insert(name);
+            }
+        }
+    }
 }
 
 #[derive(Clone)]
 pub(crate) struct Active {
     pub(crate) planned: Planned,
-    pub(crate) entry: Option<&'static Entry>,
+    pub(crate) code: Option<Arc<dyn Code>>,
     /// It is for the other side of the network, so it gives its definitions and runs nothing.
     pub(crate) inert: bool,
 }
@@ -115,7 +159,33 @@ pub(crate) struct Declared {
     pub(crate) definitions: Vec<(DefinitionKind, Name)>,
     /// The keys of the service methods that it may call.
     pub(crate) methods: Vec<Name>,
-    pub(crate) sets: Vec<Arc<AbilitySetDefinition>>,
+    pub(crate) sets: Vec<AbilitySet>,
+    pub(crate) assets: Vec<Asset>,
+}
+
+/// An ability set that a unit may give.
+#[derive(Clone)]
+pub(crate) struct AbilitySet {
+    /// Its name, if a file defines it.
+    pub(crate) name: Option<Name>,
+    pub(crate) definition: Arc<AbilitySetDefinition>,
+}
+
+/// A file that a unit asked for, as it was then.
+pub(crate) struct Asset {
+    path: PathBuf,
+    size_and_time: Option<(u64, SystemTime)>,
+}
+
+impl Asset {
+    pub(crate) fn new(path: PathBuf) -> Self {
+        let size_and_time = fs::metadata(&path).and_then(|file| Ok((file.len(), file.modified()?))).ok();
+        Self { path, size_and_time }
+    }
+
+    pub(crate) fn has_changed(&self) -> bool {
+        Self::new(self.path.clone()).size_and_time != self.size_and_time
+    }
 }
 
 impl Declared {
@@ -127,6 +197,7 @@ impl Declared {
             definitions: Vec::new(),
             methods: Vec::new(),
             sets: Vec::new(),
+            assets: Vec::new(),
         }
     }
 

@@ -98,10 +98,12 @@ impl TestWorld {
         self.apply(Change::disable(feature))
     }
 
-    /// Restarts a feature as a hot reload does, so that it saves and restores its state.
+    /// Restarts a feature as the hot reload of a new build does, so that it saves and restores its state.
     #[track_caller]
     pub fn reload(&mut self, feature: &str) -> &mut Self {
-        self.apply(Change::reload(feature))
+        let prepared = sure(self.world.prepare(Change::reload(feature)).as_new_builds().run());
+        sure(self.world.commit(prepared));
+        self.listen()
     }
 
     /// Goes to an experience, such as one from [`HostBuilder::experience`] that overrides settings.

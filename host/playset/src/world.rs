@@ -6,6 +6,7 @@ mod commit;
 mod containment;
 mod grants;
 mod inspect;
+mod json;
 mod ledger;
 mod lifecycle;
 mod loading;
@@ -24,76 +25,15 @@ use std::any::Any;
 
 pub use call::Outgoing;
 pub use inspect::{ActorSnapshot, FeatureInfo, LedgerEntry, Snapshot};
-pub use loading::Loading;
 use playset_catalog::{Diagnostic, Diagnostics};
-use playset_core::{Player, TickRate};
+use playset_core::Player;
 use playset_input::{Bindings, DeviceEvent};
-use playset_sdk::{Context, PlayerKind, Role};
+use playset_sdk::{Context, PlayerKind};
 use queue::Job;
 pub use replica::{Replica, Request, Revision};
 use state::{Engine, State};
 
-use crate::{Change, Event, Host, Preparation, Prepared};
-
-/// How to make a [`World`]. Start from the default and set what you need.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct WorldConfig {
-    /// What events and logs call it. The default is `main`.
-    pub name: String,
-    /// Ticks a second. The default is 60.
-    pub tick_rate: TickRate,
-    /// Seeds the random numbers of its packs.
-    pub seed: u64,
-    /// What it is to the network.
-    pub role: Role,
-    /// How requested changes get prepared.
-    pub loading: Loading,
-}
-
-impl Default for WorldConfig {
-    fn default() -> Self {
-        Self {
-            name: "main".to_owned(),
-            tick_rate: TickRate::default(),
-            seed: 0,
-            role: Role::default(),
-            loading: Loading::default(),
-        }
-    }
-}
-
-impl WorldConfig {
-    /// Sets the name.
-    #[must_use]
-    pub fn name(self, name: impl Into<String>) -> Self {
-        Self { name: name.into(), ..self }
-    }
-
-    /// Sets the ticks a second.
-    #[must_use]
-    pub fn tick_rate(self, hertz: u32) -> Self {
-        Self { tick_rate: TickRate::new(hertz), ..self }
-    }
-
-    /// Sets the seed.
-    #[must_use]
-    pub fn seed(self, seed: u64) -> Self {
-        Self { seed, ..self }
-    }
-
-    /// Sets the network role.
-    #[must_use]
-    pub fn role(self, role: Role) -> Self {
-        Self { role, ..self }
-    }
-
-    /// Sets how requested changes get prepared.
-    #[must_use]
-    pub fn loading(self, loading: Loading) -> Self {
-        Self { loading, ..self }
-    }
-}
+use crate::{Change, Event, Host, Preparation, Prepared, WorldConfig};
 
 /// One match, lobby or preview: a mode, its players and actors, and the ledger of who added what.
 ///
@@ -123,11 +63,14 @@ pub struct World(Box<State>);
 /// A world with the game's state lent to it, for [`Context::with_game`] to find.
 pub struct Lent<'a>(Engine<'a>);
 
-impl World {
-    pub(crate) fn new(host: Host, config: WorldConfig) -> Self {
-        Self(Box::new(State::new(host, config)))
+impl Host {
+    /// A world with no mode, players or actors.
+    pub fn world(&self, config: WorldConfig) -> World {
+        World(Box::new(State::new(self.clone(), config)))
     }
+}
 
+impl World {
     /// Lends the game's state for one call, as in `world.with(&mut game).tick()`.
     pub fn with<'a>(&'a mut self, game: &'a mut dyn Any) -> Lent<'a> {
         Lent(Engine { state: &mut self.0, game: Some(game) })

@@ -177,6 +177,7 @@ impl<'a> Off<'a> {
             let name = cause.name();
             let enabled = request.just_enabled.filter(|enabled| dependants.contains(enabled));
             dependants.remove(&name);
+            plan.left_with.extend(dependants.iter().map(|&dependant| (dependant, name)));
             let names = listed(&dependants);
             let places = |diagnostic: Diagnostic| {
                 dependants.iter().take(5).fold(diagnostic, |diagnostic, dependant| {

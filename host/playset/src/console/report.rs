@@ -69,7 +69,7 @@ impl Report {
 
     pub(super) fn of_diagnostic(diagnostic: Diagnostic, world: &World) -> Self {
         Self::of_event(
-            Event { tick: world.ticks(), kind: EventKind::Diagnostic(Box::new(diagnostic)) },
+            Event { tick: world.ticks(), kind: EventKind::Diagnostic(Box::new(diagnostic)), cause: None },
             world,
         )
     }

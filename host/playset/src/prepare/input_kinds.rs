@@ -4,16 +4,16 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use playset_abi::code::{create, message};
-use playset_abi::{Answer, Entry, Failure, Instance, Message, Outcome, RVec};
+use playset_abi::{Answer, Failure, Instance, Message, Outcome, RVec};
 use playset_catalog::{Diagnostic, Diagnostics, Linked};
 use playset_core::{Fault, Name, TickRate, Value, Vec3};
 use playset_input::{
     CustomModifier, CustomTrigger, Definitions, Kinds, ModifierKind, Sample, TriggerKind, TriggerRole,
     TriggerState,
 };
-use playset_sdk::__private::Stager;
 
 use crate::Host;
+use crate::code::{Code, Order};
 use crate::mode::Active;
 
 /// Where triggers and modifiers, which cannot reach their world, leave word of a panic.
@@ -65,15 +65,11 @@ impl Providers<'_> {
             let provides = &feature.planned.pack.provides;
             if what == create::TRIGGER { &provides.triggers } else { &provides.modifiers }.contains(&name)
         });
-        let code = match (provider, self.host.0.kinds.get(&(what, name))) {
-            (Some(Active { entry: Some(entry), .. }), _) => Code::Pack(entry),
-            (Some(Active { inert: true, .. }), _) => Code::Elsewhere,
-            (None, Some(&stage)) => Code::Game(stage),
-            _ => {
-                return Err(Fault::new(format!("the pack that provides `{name}` has no code"))
-                    .help("give it a `library`"));
-            }
-        };
+        let code = provider.map_or(Some(&self.host.0.kinds), |feature| feature.code.as_ref()).cloned();
+        if code.is_none() && provider.is_some_and(|feature| !feature.inert) {
+            return Err(Fault::new(format!("the pack that provides `{name}` has no code"))
+                .help("give it a `library`"));
+        }
         let blame = Blame { pack: provider.map(Active::name), kind: name, panics: Arc::clone(self.panics) };
         let mut kind = Kind { what, code, config: config.to_string(), role: TriggerRole::Explicit, blame };
         // Making one now checks its table, which is then known to be good for every player.
@@ -100,13 +96,6 @@ impl Kinds for Providers<'_> {
     }
 }
 
-enum Code {
-    Pack(&'static Entry),
-    Game(Stager),
-    /// Its pack runs on the other side of the network, and here it does nothing.
-    Elsewhere,
-}
-
 #[derive(Clone)]
 struct Blame {
     pack: Option<Name>,
@@ -124,7 +113,8 @@ impl Blame {
 
 struct Kind {
     what: u32,
-    code: Code,
+    /// `None` if its pack runs on the other side of the network, so that here it does nothing.
+    code: Option<Arc<dyn Code>>,
     config: String,
     role: TriggerRole,
     blame: Blame,
@@ -132,13 +122,8 @@ struct Kind {
 
 impl Kind {
     fn make(&self) -> Outcome<Option<Instance>> {
-        match self.code {
-            Code::Pack(entry) => {
-                entry.create(None, self.what, self.blame.kind.as_str(), &self.config).map(Some)
-            }
-            Code::Game(stage) => playset_abi::guard(|| stage(&self.config)).map(Some),
-            Code::Elsewhere => Ok(None),
-        }
+        let order = Order { what: self.what, kind: self.blame.kind.as_str(), config: &self.config };
+        self.code.as_ref().map(|code| code.create(None, order)).transpose()
     }
 
     fn boxed(&self) -> Box<Custom> {
@@ -147,7 +132,7 @@ impl Kind {
     }
 
     fn build(&self) -> u64 {
-        if let Code::Pack(entry) = self.code { std::ptr::from_ref(entry).addr() as u64 } else { 0 }
+        self.code.as_ref().map_or(0, |code| code.build())
     }
 }
 

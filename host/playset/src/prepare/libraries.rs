@@ -5,10 +5,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::thread::{self, available_parallelism};
 
-use playset_abi::Entry;
 use playset_catalog::{Diagnostic, Diagnostics, Pack, PackKind};
 use playset_loader::Expected;
 
+use crate::code::Code;
 use crate::mode::Active;
 use crate::{Host, Progress};
 
@@ -36,12 +36,12 @@ fn unbuilt(pack: &Pack) -> Diagnostic {
         .help("ship it with `playset dist` or `playset pack`, or link it in")
 }
 
-/// Fills in the entry of each feature that has code and lacks one.
+/// Loads the code of each feature that has some, unless it is there already.
 pub(super) fn load(host: &Host, features: &mut [Active], progress: &Progress) -> Result<(), Diagnostics> {
     let has_code = |feature: &Active| !matches!(feature.planned.pack.kind, PackKind::Data);
     let mut wanted: Vec<_> = features
         .iter_mut()
-        .filter(|feature| !feature.inert && feature.entry.is_none() && has_code(feature))
+        .filter(|feature| !feature.inert && feature.code.is_none() && has_code(feature))
         .collect();
     let packs: Vec<_> = wanted.iter().map(|feature| Arc::clone(&feature.planned.pack)).collect();
     let mut built = compile(host, &packs, progress)?.into_iter();
@@ -78,7 +78,7 @@ pub(super) fn load(host: &Host, features: &mut [Active], progress: &Progress) ->
 
     let mut faults = Diagnostics::new();
     for (feature, entry) in wanted.iter_mut().zip(entries.into_iter().filter_map(OnceLock::into_inner)) {
-        feature.entry = entry.map_err(|fault| faults.push(fault)).unwrap_or(None);
+        feature.code = entry.map_err(|fault| faults.push(fault)).unwrap_or(None);
     }
     faults.or(())
 }
@@ -89,13 +89,13 @@ fn entry(
     pack: &Pack,
     file: Option<&Path>,
     progress: &Progress,
-) -> Result<Option<&'static Entry>, Diagnostic> {
+) -> Result<Option<Arc<dyn Code>>, Diagnostic> {
     progress.step(format!("loading {}", pack.name))?;
     let refusal = |message: String, help: &str| {
         Diagnostic::error(message).at(&pack.origin.child("library"), "").help(help)
     };
     let Some(file) = file else {
-        let entry = host.0.linked.get(&(pack.name, pack.version.clone())).copied();
+        let entry = host.0.linked.get(&(pack.name, pack.version.clone())).cloned();
         if entry.is_none() && pack.library.is_some() {
             let message = format!("`{}` names a library, but has no folder", pack.name);
             return Err(refusal(message, "link its code in with `HostBuilder::link`"));
@@ -104,7 +104,7 @@ fn entry(
     };
     match host.0.loader.load(file, Expected { name: pack.name.as_str(), version: &pack.version.to_string() })
     {
-        Ok(library) => Ok(Some(library.entry())),
+        Ok(library) => Ok(Some(Arc::new(library))),
         Err(error) => {
             Err(refusal(format!("feature `{}` cannot be loaded: {error}", pack.name), error.help()))
         }

@@ -7,9 +7,9 @@ use playset_core::Name;
 use semver::Version;
 use serde::{Deserialize, Serialize};
 
-use super::Goal;
-use crate::mode::{Active, Mode, Wants};
-use crate::{Preparation, Prepared};
+use super::goal::Goal;
+use super::preparation::{Preparation, Prepared};
+use crate::mode::{Mode, Off, Wants};
 
 /// All that decides a world's mode, apart from the content of the packs that both sides run.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -58,7 +58,7 @@ impl Mode {
             experience: experience.map(|it| (it.name.to_string(), it.text().to_owned())),
             sets: sets.map(|set| (set.name.to_string(), set.text().to_owned())).collect(),
             enabled: texts(&self.wants.enabled),
-            disabled: texts(&self.wants.disabled),
+            disabled: self.wants.disabled.keys().map(Name::to_string).collect(),
             blocks: texts(&self.overrides.blocks),
             packs: packs.collect(),
         }
@@ -82,7 +82,8 @@ impl Preparation {
     /// Every reason to refuse the change. The world was never touched.
     #[doc(hidden)]
     pub fn follow(self, outline: &Outline, mut catalog: Catalog) -> Result<Prepared, Diagnostics> {
-        let names = |texts: &BTreeSet<String>| texts.iter().filter_map(|text| Name::find(text)).collect();
+        let names =
+            |texts: &BTreeSet<String>| BTreeSet::from_iter(texts.iter().filter_map(|text| Name::find(text)));
         let (own, mut request) = (self.host.overrides(), Request::default());
         for outlined in &outline.packs {
             let name = Name::parse(&outlined.name).map_err(Diagnostic::error)?;
@@ -116,12 +117,10 @@ impl Preparation {
             (wants.experience, wants.asked_as) = (Some(catalog.experience(name)?), name.clone());
         }
         // Only now is every name known that the files mention.
-        (wants.enabled, wants.disabled) = (names(&outline.enabled), names(&outline.disabled));
+        wants.enabled = names(&outline.enabled);
+        wants.disabled = names(&outline.disabled).into_iter().map(|name| (name, Off::Disabled)).collect();
         request.overrides.blocks.append(&mut names(&outline.blocks));
         request.cascade = true;
-        let active = self.base.features.iter().map(Active::name);
-        request.reload.extend(active.filter(|name| self.change.reloads(name.as_str())));
-        let change = self.change.clone();
-        self.reach(Goal { wants, request, catalog, may_drop: true, warnings: Vec::new() }, Some(change))
+        self.reach(Goal { request, may_skip: true, ..Goal::new(wants, catalog) }, Some(&self.change))
     }
 }

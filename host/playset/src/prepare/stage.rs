@@ -3,16 +3,16 @@
 use std::path::{Component, Path};
 use std::sync::Arc;
 
-use playset_abi::capability::{Abilities, Actors, Net, Players, Services, Stage, Tasks, World};
-use playset_abi::code::{failure, hook};
+use playset_abi::capability::{Abilities, Actors, Ledger, Net, Players, Services, Stage, Tasks, World};
+use playset_abi::code::{create, failure, hook};
 use playset_abi::{Failure, Instance, Outcome, RSlice, RStr, RString};
 use playset_abilities::AbilitySetDefinition;
 use playset_catalog::{Diagnostic, Linked, Pack};
 use playset_core::{DefinitionKind, Fault, Name, Value};
 
 use crate::WorldConfig;
-use crate::host::GameFeature;
-use crate::mode::{Declared, Hook, Identity};
+use crate::code::{Code, Order};
+use crate::mode::{AbilitySet, Asset, Declared, Hook, Identity};
 
 pub(crate) struct Staged {
     pub(crate) declared: Declared,
@@ -36,12 +36,12 @@ pub(super) struct Stager<'a> {
 /// Stages one of the game's own features.
 pub(crate) fn stage_game(
     name: &'static str,
-    feature: &GameFeature,
+    feature: &dyn Code,
     config: &WorldConfig,
     root: Option<&Path>,
 ) -> Result<Staged, Diagnostic> {
     let mut stager = Stager::new(Declared::new(Identity::Game(name), None), config, root);
-    match playset_abi::enter(&mut stager, || playset_abi::guard(feature)) {
+    match feature.create(Some(&mut stager), Order { what: create::FEATURE, kind: "", config: "{}" }) {
         Ok(instance) => Ok(Staged { declared: stager.declared, instance: Some(instance) }),
         Err(failure) => Err(blame(&stager.declared.identity, &failure).into()),
     }
@@ -139,12 +139,15 @@ impl Stage for Stager<'_> {
                         .definition,
                 );
                 self.declared.definitions.extend(set.references().iter().map(|used| (used.kind, used.name)));
-                set
+                AbilitySet { name: Some(name), definition: set }
             }
-            table => Arc::new(self.parse_set(&table).map_err(|mut faults| {
-                self.more_faults = faults.split_off(1);
-                faults.remove(0)
-            })?),
+            table => {
+                let set = self.parse_set(&table).map_err(|mut faults| {
+                    self.more_faults = faults.split_off(1);
+                    faults.remove(0)
+                })?;
+                AbilitySet { name: None, definition: Arc::new(set) }
+            }
         };
         self.declared.sets.push(set);
         Ok(self.declared.sets.len() as u32 - 1)
@@ -170,6 +173,7 @@ impl Stage for Stager<'_> {
                 .help(format!("put it in {}", assets.display()));
             return Err(fault.suggest(&path, present).into());
         }
+        self.declared.assets.push(Asset::new(file.clone()));
         Ok(file.to_string_lossy().as_ref().into())
     }
 }
@@ -188,6 +192,7 @@ impl Net for Stager<'_> {
 
 impl Abilities for Stager<'_> {}
 impl Actors for Stager<'_> {}
+impl Ledger for Stager<'_> {}
 impl Players for Stager<'_> {}
 impl Services for Stager<'_> {}
 impl Tasks for Stager<'_> {}

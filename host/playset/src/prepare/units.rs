@@ -7,11 +7,20 @@ use playset_catalog::{ActionEntry, Diagnostic, Diagnostics, Linked, Source, Sour
 use playset_core::{Fault, Name};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Depth;
 use super::difference::runs_on;
 use super::stage::{Staged, Stager, blame};
+use crate::code::Order;
 use crate::mode::{Active, Declared, Identity};
 use crate::{Host, Progress, WorldConfig};
+
+/// How far staging goes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Depth {
+    /// Only the actions whose code is the game's.
+    Files,
+    /// Every pack's code too.
+    Code,
+}
 
 pub(super) struct Staging<'a> {
     host: &'a Host,
@@ -158,11 +167,8 @@ impl<'a> Staging<'a> {
         let mut stager =
             self.stager(Declared::new(Identity::Feature(pack.name), Some(pack.origin.child("name"))));
         let settings = feature.planned.settings.to_string();
-        match feature
-            .entry
-            .map(|entry| entry.create(Some(&mut stager), create::FEATURE, "", &settings))
-            .transpose()
-        {
+        let order = Order { what: create::FEATURE, kind: "", config: &settings };
+        match feature.code.as_ref().map(|code| code.create(Some(&mut stager), order)).transpose() {
             Ok(instance) => Ok(Staged { declared: stager.declared, instance }),
             Err(failure) => {
                 let fault = blame(&stager.declared.identity, &failure);
@@ -181,13 +187,11 @@ impl<'a> Staging<'a> {
         let identity = Identity::Action { source: source.id, index, kind, provider };
         let mut stager = self.stager(Declared::new(identity, Some(action.origin.clone())));
         let config = action.config.to_string();
-        let made = match (
-            provider.and_then(|name| self.by_name[&name].entry),
-            self.host.0.kinds.get(&(create::ACTION, kind)),
-        ) {
-            (Some(entry), _) => entry.create(Some(&mut stager), create::ACTION, kind.as_str(), &config),
-            (None, Some(stage)) => playset_abi::enter(&mut stager, || playset_abi::guard(|| stage(&config))),
-            (None, None) => Err(Fault::new("the pack that provides this kind has no code")
+        let code = provider.map_or(Some(&self.host.0.kinds), |name| self.by_name[&name].code.as_ref());
+        let order = Order { what: create::ACTION, kind: kind.as_str(), config: &config };
+        let made = match code {
+            Some(code) => code.create(Some(&mut stager), order),
+            None => Err(Fault::new("the pack that provides this kind has no code")
                 .help("give it a `library`")
                 .into()),
         };

@@ -187,6 +187,7 @@ impl Call<'_> {
 }
 
 impl playset_abi::capability::Stage for Call<'_> {}
+impl playset_abi::capability::Ledger for Call<'_> {}
 
 impl playset_abi::Host for Call<'_> {
     fn game(&mut self, wanted: TypeId) -> Option<&mut dyn Any> {

@@ -39,7 +39,8 @@ impl State {
         let incoming = &prepared.mode.units[prepared.mode.units.len() - prepared.incoming.len()..];
         for (declared, new) in incoming.iter().zip(&mut prepared.incoming) {
             let Some((name, new)) = root_of(declared).zip(new.as_mut()) else { continue };
-            let Some(&id) = old.get(&name) else { continue };
+            let carries = prepared.change.as_ref().is_none_or(|change| change.carries_state(name.as_str()));
+            let Some(&id) = old.get(&name).filter(|_| carries) else { continue };
             let Some(old) = self.units.get_mut(id).and_then(|unit| unit.instance.as_mut()) else { continue };
             let refusal = |what: &str, failure: playset_abi::Failure| {
                 let verb = if failure.code() == failure::PANICKED { "panicked" } else { "failed" };
@@ -82,7 +83,7 @@ impl State {
             else {
                 continue;
             };
-            let set = &maker.declared.sets[*index as usize];
+            let set = &maker.declared.sets[*index as usize].definition;
             for grant in set.abilities.iter().filter(|grant| is_restarting(grant.ability)) {
                 self.abilities.revoke_ability(actor, grant.ability, grant.input, unit.owner());
             }
@@ -119,13 +120,11 @@ impl Engine<'_> {
         let (staying, outgoing): (Vec<Listed>, Vec<Listed>) =
             listed.partition(|(_, unit)| staying.contains(&Arc::as_ptr(unit)));
         let switches = prepared.change.as_ref().is_some_and(|change| change.experience().is_some());
-        if !switches {
-            self.carry_state(&outgoing, &mut prepared)?;
-        }
+        self.carry_state(&outgoing, &mut prepared)?;
 
         // From here on nothing can refuse.
         self.committing = true;
-        let Prepared { change, incoming, changed, warnings, .. } = prepared;
+        let Prepared { change, incoming, changed, mut causes, warnings, .. } = prepared;
         let entering = new.wants.experience.as_ref().map(|experience| experience.name).filter(|_| switches);
         warnings.into_iter().for_each(|warning| self.report(warning));
         self.announce_load(&new, kept, entering, announced);
@@ -138,6 +137,9 @@ impl Engine<'_> {
             self.deactivate(*id, unit, fresh, &changed);
             if let Some(name) = root_of(unit) {
                 self.emit_feature(old_features[&name], parting);
+                if let Some(event) = self.events.last_mut() {
+                    event.cause = causes.remove(&name).map(Box::new);
+                }
             }
         }
         if fresh {

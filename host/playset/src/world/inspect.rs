@@ -117,7 +117,7 @@ impl State {
             Grant::Timer => vec![("timer", None)],
             Grant::Undo => vec![("undo", None)],
             Grant::Set(index, _) => {
-                let set = &maker.declared.sets[index as usize];
+                let set = &maker.declared.sets[index as usize].definition;
                 let attributes = set.attributes.iter().map(|attribute| ("attribute", attribute.name));
                 let abilities = set.abilities.iter().map(|grant| ("ability", grant.ability));
                 let rest = set
@@ -162,7 +162,7 @@ impl Engine<'_> {
         let actors: Vec<Actor> = self.actors.iter().map(|(actor, _)| actor).collect();
         let scene = Service::<dyn Scene>::new();
         let positions: Vec<_> = self.as_game(|cx| {
-            actors.iter().map(|&actor| scene.position(cx, actor).ok().map(crate::event::decimal)).collect()
+            actors.iter().map(|&actor| scene.position(cx, actor).ok().map(super::json::decimal)).collect()
         });
         Snapshot {
             experience: self.mode.wants.experience.as_ref().map(|experience| experience.name),

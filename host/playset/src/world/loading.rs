@@ -9,20 +9,7 @@ use playset_catalog::{Diagnostic, Diagnostics};
 use playset_core::Name;
 
 use super::state::{Engine, State};
-use crate::{Change, LoadState, Prepared, Progress, World};
-
-/// How a world prepares the changes that the game or a pack [requests](World::request).
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Loading {
-    /// On another thread, while the world ticks on.
-    #[default]
-    Background,
-    /// At the start of the next tick, which waits for it. A run is then repeatable.
-    Blocking,
-    /// Not at all. The game takes them with [`World::take_request`], as a server or a replay does.
-    Manual,
-}
+use crate::{Change, LoadState, Loading, Prepared, Progress, World};
 
 #[derive(Default)]
 pub(super) struct Loads {

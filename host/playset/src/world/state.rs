@@ -21,7 +21,7 @@ use super::timers::Timers;
 use super::units::{Hooks, UnitId, Units};
 use crate::mode::{Declared, Identity, Mode, Wants};
 use crate::prepare::{Panics, Staged, stage_game};
-use crate::{Change, Event, EventKind, Host, Preparation, Progress, WorldConfig};
+use crate::{Change, Event, EventKind, Host, Preparation, WorldConfig};
 
 /// A world whose events nobody takes keeps about this many, and then drops the older half.
 const MAX_UNREAD_EVENTS: usize = 1 << 20;
@@ -67,7 +67,7 @@ impl State {
         let (mut order, mut declared_units, mut faults) = (Vec::new(), Vec::new(), Vec::new());
         let game = Staged { declared: Declared::new(Identity::Game(""), None), instance: None };
         let features =
-            host.0.features.iter().map(|(name, feature)| stage_game(name, feature, &config, host.root()));
+            host.0.features.iter().map(|(name, feature)| stage_game(name, &**feature, &config, host.root()));
         for staged in [Ok(game)].into_iter().chain(features) {
             match staged {
                 Ok(Staged { declared, instance }) => {
@@ -83,8 +83,9 @@ impl State {
             catalog: host.catalog(),
             overrides: host.overrides(),
             features: Vec::new(),
+            ranks: (0..declared_units.len() as u32).collect(),
             units: declared_units,
-            dormant: Default::default(),
+            skipped: Default::default(),
             linked: None,
             input: playset_input::Definitions::default(),
             abilities: playset_abilities::Definitions::new([], [], config.tick_rate),
@@ -124,7 +125,7 @@ impl State {
 
     #[inline]
     pub(super) fn emit(&mut self, kind: EventKind) {
-        self.events.push(Event { tick: self.tick, kind });
+        self.events.push(Event { tick: self.tick, kind, cause: None });
     }
 
     pub(super) fn report(&mut self, diagnostic: Diagnostic) {
@@ -144,15 +145,8 @@ impl State {
     }
 
     pub(super) fn preparation(&self, change: Change) -> Preparation {
-        Preparation {
-            host: self.host.clone(),
-            config: self.config.clone(),
-            base: Arc::clone(&self.mode),
-            panics: Arc::clone(&self.input_panics),
-            change,
-            overrides: None,
-            progress: Progress::default(),
-        }
+        let (mode, panics) = (Arc::clone(&self.mode), Arc::clone(&self.input_panics));
+        Preparation::new(self.host.clone(), self.config.clone(), mode, panics, change)
     }
 }
 

@@ -35,7 +35,7 @@ impl State {
                     phase: phase(input.phase),
                     value: input.value,
                 };
-                self.events.push(Event { tick, kind });
+                self.events.push(Event { tick, kind, cause: None });
                 if hears_input || input.is_press() || input.is_release() {
                     self.inputs.push((id, actor, input));
                 }

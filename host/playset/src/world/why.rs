@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use playset_catalog::Diagnostic;
 use playset_core::{Actor, DefinitionKind, Fault, Name, nearest};
 
+use crate::mode::Off;
 use crate::{LedgerEntry, World};
 
 const MOST_ACTORS_SHOWN: usize = 8;
@@ -55,11 +56,15 @@ impl World {
             mode.overrides.pins.get(&name).map(|version| format!("  pinned to {version} in overrides.toml"));
         let Some(feature) = mode.feature(name) else {
             let reason = if mode.overrides.blocks.contains(&name) {
-                "it is blocked in overrides.toml"
-            } else if mode.wants.disabled.contains(&name) {
-                "it was disabled, or failed, or requires a feature that was or did"
+                "it is blocked in overrides.toml".to_owned()
             } else {
-                "nothing that can run asks for it"
+                match mode.wants.disabled.get(&name) {
+                    Some(Off::With { cause, .. }) => {
+                        format!("it went with `{cause}`, and `enable {cause} --cascade` brings it back")
+                    }
+                    Some(off) => format!("it {}", off.as_verb()),
+                    None => "nothing that can run asks for it".to_owned(),
+                }
             };
             return mode
                 .catalog

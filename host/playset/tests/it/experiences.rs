@@ -275,9 +275,9 @@ fn an_optional_dependant_stays_and_is_told() {
         registrar.on_dependency(|_, cx, name, present| note(cx, format!("{name} {present}")))
     });
     let mut rig = Rig::new(Host::builder().link(fan).manifest(data("star", "")), "features = ['fan']");
-    [Change::enable("star"), Change::reload("star"), Change::disable("star")]
-        .into_iter()
-        .for_each(|change| rig.apply(change));
+    rig.apply(Change::enable("star"));
+    rig.rebuild("star").unwrap();
+    rig.apply(Change::disable("star"));
     assert_eq!(rig.notes(), ["star true", "star false", "star true", "star false"]);
     assert_eq!(
         rig.take(&["feature"], &["name", "state"]).iter().filter(|state| *state == "fan active").count(),
@@ -304,9 +304,12 @@ fn a_reload_carries_saved_state_and_a_failed_restore_keeps_the_old_build() {
     );
     let mut rig = Rig::new(Host::builder().link(counter), "features = ['counter']");
     rig.tick(1);
-    rig.apply(Change::reload("counter"));
+    rig.rebuild("counter").unwrap();
     rig.tick(1);
-    rig.refuse(Change::reload("counter"), &["counter", "two is unreadable", "old build goes on"]);
+    let before = (rig.world.snapshot(), rig.world.ledger());
+    let refusal = rig.rebuild("counter").unwrap_err().to_string();
+    assert!(["counter", "two is unreadable", "old build goes on"].iter().all(|word| refusal.contains(word)));
+    assert_eq!((rig.world.snapshot(), rig.world.ledger()), before);
     rig.tick(1);
     rig.apply(Change::Switch { experience: "main".into(), fresh: true });
     rig.tick(1);

@@ -71,6 +71,12 @@ impl Rig {
         self.world.apply(change).unwrap_or_else(|faults| panic!("{faults}"));
     }
 
+    /// Reloads a feature as if it had been built anew.
+    pub fn rebuild(&mut self, feature: &str) -> Result<(), playset::Diagnostics> {
+        let prepared = self.world.prepare(Change::reload(feature)).as_new_builds().run()?;
+        self.world.commit(prepared)
+    }
+
     /// Asserts that the change is refused with these words, and that nothing has changed.
     #[track_caller]
     pub fn refuse(&mut self, change: Change, words: &[&str]) {

@@ -144,7 +144,7 @@ fn an_ability_that_starts_on_grant_starts_again_after_a_reload() {
         ),
     );
     let mut rig = Rig::new(Host::builder().manifest(aura), "pawn = 'Pawn'\nfeatures = ['aura']");
-    rig.apply(Change::reload("aura"));
+    rig.rebuild("aura").unwrap();
     assert_eq!(
         rig.take(&["ability"], &["what"]),
         ["activated", "committed", "canceled", "activated", "committed"]

@@ -23,7 +23,7 @@ impl Abilities for Call<'_> {
         let set = set.ok_or_else(|| {
             Fault::new("that ability set is another instance's").help("ask this one's registrar for it")
         })?;
-        let granted = state.abilities.grant_set(actor, set, owner.owner()).map_err(refused)?;
+        let granted = state.abilities.grant_set(actor, &set.definition, owner.owner()).map_err(refused)?;
         state.actors.get_mut(actor).into_iter().for_each(|record| record.equipped = true);
         self.write(Grant::Set(index, Box::new(granted)), Some(actor));
         Ok(())

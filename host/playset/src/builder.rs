@@ -7,12 +7,12 @@ use std::sync::{Arc, Mutex};
 
 use playset_abi::code::{create, hook};
 use playset_catalog::{Catalog, Diagnostic, Diagnostics, Overrides, Pack, Provided};
-use playset_core::Name;
 use playset_loader::{Candidate, Loader, Options, Probe};
-use playset_sdk::__private::{stage_feature, stage_service, stagers};
+use playset_sdk::__private::{stage_feature, stage_service};
 use playset_sdk::{Feature, GameFeatureAction, Kinds, ServedBy};
 
-use super::{Compiler, Files, GameFeature, GameState, Host, Shared};
+use crate::code::{Code, GameFeature, GameKinds};
+use crate::host::{Compiler, Files, GameState, Host, Shared};
 use crate::prepare::stage_game;
 use crate::{Progress, WorldConfig};
 
@@ -25,10 +25,17 @@ pub struct HostBuilder {
     manifests: Vec<String>,
     experiences: Vec<(String, String)>,
     kinds: Kinds,
-    features: Vec<(&'static str, GameFeature)>,
+    features: Vec<(&'static str, Box<dyn Code>)>,
     states: Vec<GameState>,
     loader: Options,
     compiler: Option<Compiler>,
+}
+
+impl Host {
+    /// Starts with the stock actions, and no packs.
+    pub fn builder() -> HostBuilder {
+        HostBuilder::default()
+    }
 }
 
 impl HostBuilder {
@@ -58,7 +65,7 @@ impl HostBuilder {
 
     /// Provides a service, as in `.service::<dyn Scene, _>(MyScene)`. Each world gets its own clone.
     pub fn service<S: ServedBy<T> + ?Sized, T: Clone + Send + Sync + 'static>(mut self, provider: T) -> Self {
-        self.features.push((S::NAME, Box::new(move || stage_service::<S, T>(provider.clone()))));
+        self.features.push((S::NAME, Box::new(GameFeature(move || stage_service::<S, T>(provider.clone())))));
         self
     }
 
@@ -66,7 +73,7 @@ impl HostBuilder {
     /// its settings are an empty table.
     pub fn feature<F: Feature>(mut self, name: &'static str) -> Self {
         F::kinds(&mut self.kinds);
-        self.features.push((name, Box::new(|| stage_feature::<F>("{}"))));
+        self.features.push((name, Box::new(GameFeature(|| stage_feature::<F>("{}")))));
         self
     }
 
@@ -133,21 +140,17 @@ impl HostBuilder {
             // Parsed twice, since the label that its messages will show holds its name.
             let name = Pack::parse("linked/feature.toml", text)?.name;
             let pack = Pack::parse(&format!("linked/{name}/feature.toml"), text)?;
-            linked.extend(entry.map(|entry| ((name, pack.version.clone()), entry)));
+            linked
+                .extend(entry.map(|entry| ((name, pack.version.clone()), Arc::new(entry) as Arc<dyn Code>)));
             catalog = catalog.with_pack(pack);
         }
         for (name, text) in &self.experiences {
             catalog = catalog.with_experience(name, text);
         }
 
-        let mut stock = Kinds::default();
-        playset_stock::kinds(&mut stock);
-        let kinds = stagers(stock).into_iter().chain(stagers(self.kinds));
-        let kinds: BTreeMap<_, _> =
-            kinds.map(|(what, name, stage)| ((what, Name::new(name)), stage)).collect();
+        let kinds = GameKinds::new(self.kinds);
         let mut provided = provided_by(&self.features)?;
-        let names =
-            |wanted: u32| kinds.keys().filter(|(what, _)| *what == wanted).map(|&(_, name)| name).collect();
+        let names = |what: u32| kinds.names(what).collect();
         (provided.actions, provided.triggers, provided.modifiers) =
             (names(create::ACTION), names(create::TRIGGER), names(create::MODIFIER));
 
@@ -157,7 +160,7 @@ impl HostBuilder {
             loader: Loader::new(self.loader),
             compiler: self.compiler,
             linked,
-            kinds,
+            kinds: Arc::new(kinds),
             features: self.features,
             states: self.states,
             provided,
@@ -166,10 +169,10 @@ impl HostBuilder {
 }
 
 /// Stages the game's features once, to learn their services and targeters.
-fn provided_by(features: &[(&'static str, GameFeature)]) -> Result<Provided, Diagnostics> {
+fn provided_by(features: &[(&'static str, Box<dyn Code>)]) -> Result<Provided, Diagnostics> {
     let mut provided = Provided::default();
     for (name, feature) in features {
-        let declared = stage_game(name, feature, &WorldConfig::default(), None)?.declared;
+        let declared = stage_game(name, &**feature, &WorldConfig::default(), None)?.declared;
         provided.targeters.extend(declared.hooks(hook::TARGETER).map(|targeter| targeter.name));
         for service in declared.hooks(hook::SERVICE) {
             let version = service

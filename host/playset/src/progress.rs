@@ -58,18 +58,18 @@ impl Progress {
         if self.status().features.is_some() { LoadState::LoadingFeatures } else { LoadState::Loading }
     }
 
-    pub(super) fn start_features(&self, count: usize) {
+    pub(crate) fn start_features(&self, count: usize) {
         self.status().features = Some(count);
     }
 
     /// Begins to load or to stage one feature.
-    pub(super) fn step(&self, text: String) -> Result<(), Diagnostic> {
+    pub(crate) fn step(&self, text: String) -> Result<(), Diagnostic> {
         let mut status = self.status();
         (status.text, status.done) = (text, status.done + 1);
         self.check()
     }
 
-    pub(super) fn check(&self) -> Result<(), Diagnostic> {
+    pub(crate) fn check(&self) -> Result<(), Diagnostic> {
         if self.is_canceled() { Err(Diagnostic::error("the change was canceled")) } else { Ok(()) }
     }
 
