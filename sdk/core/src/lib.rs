@@ -8,6 +8,7 @@ pub mod arena;
 mod fault;
 mod name;
 mod read;
+mod schema;
 mod text;
 mod time;
 
@@ -24,6 +25,7 @@ pub use time::{Cadence, Seconds, TickRate};
 pub use self::{
     name::{Interner, share_names, with_known_names},
     read::{DefinitionKind, Reference, from_value_ignoring_unknown},
+    schema::schema_of,
     text::{did_you_mean, nearest},
 };
 
