@@ -24,6 +24,10 @@ fn a_pack_on_the_first_abi_plays_with_the_first_manifests_overrides_and_bindings
     let game = Game::at(scratch("release-1.0"));
     let _ = fs::remove_dir_all(&game.root);
     copy(&repository().join(RELEASE), &game.root);
+    // Stored under another name, or cargo would warn of two SDKs in this repository.
+    for sdk_crate in fs::read_dir(game.root.join("sdk")).unwrap().map(|entry| entry.unwrap().path()) {
+        fs::rename(sdk_crate.join("Cargo.toml.frozen"), sdk_crate.join("Cargo.toml")).unwrap();
+    }
     // Today's versions of other crates, which the other tests' packs have built already.
     game.write("Cargo.lock", fs::read(repository().join("Cargo.lock")).unwrap());
     let printed = game.command(&["run", "parade", "--script", &path(&game, "parade.txt")]).ok();
