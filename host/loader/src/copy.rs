@@ -1,12 +1,13 @@
 //! The private copy that is opened in place of a pack's file.
 //!
 //! Writing to a mapped file crashes the process, and opening a path a second time gives the old code. So
-//! each image gets a new folder. Its owner holds a lock on it, which the system releases however
-//! the process ends: a folder whose lock is free is a leftover.
+//! each image gets a new path, in a private folder. Its owner holds a lock on that, which the system releases
+//! however the process ends: a folder whose lock is free is a leftover.
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use crate::{LoadError, system};
 
@@ -15,20 +16,23 @@ const PREFIX: &str = "playset-library-";
 /// Removed when it is dropped.
 pub(crate) struct PrivateCopy {
     path: PathBuf,
-    folder: Folder,
+    folder: Arc<Folder>,
 }
 
 impl PrivateCopy {
-    /// Writes it under the first of `parents` that will do.
-    pub fn write(parents: &[PathBuf], name: &str, bytes: &[u8]) -> Result<Self, LoadError> {
+    /// Writes it in `shared`, or else in a new folder under the first of `parents` that will do.
+    pub fn write(
+        shared: Option<Arc<Folder>>,
+        parents: &[PathBuf],
+        name: &str,
+        bytes: &[u8],
+    ) -> Result<Self, LoadError> {
+        if let Some(Ok(copy)) = shared.map(|folder| Self::write_in(folder, name, bytes)) {
+            return Ok(copy);
+        }
         let mut failures = Vec::new();
         for parent in parents {
-            let written = Folder::create(parent).and_then(|folder| {
-                let path = folder.path.join(name);
-                system::create_copy(&path)?.write_all(bytes)?;
-                Ok(Self { path, folder })
-            });
-            match written {
+            match Folder::create(parent).and_then(|folder| Self::write_in(Arc::new(folder), name, bytes)) {
                 Ok(copy) => return Ok(copy),
                 Err(error) => failures.push(format!("`{}`: {error}", parent.display())),
             }
@@ -39,19 +43,32 @@ impl PrivateCopy {
         ))
     }
 
+    fn write_in(folder: Arc<Folder>, name: &str, bytes: &[u8]) -> io::Result<Self> {
+        let copy = Self { path: folder.path.join(name), folder };
+        system::create_copy(&copy.path)?.write_all(bytes)?;
+        Ok(copy)
+    }
+
     pub fn path(&self) -> &Path {
         &self.path
     }
 
-    /// The copy is mapped for good. Where it cannot be removed now, a later process sweeps it.
-    pub fn mapped(self) {
-        if !system::UNLINKS_MAPPED_FILES {
-            std::mem::forget(self.folder);
-        }
+    /// Leaves it for a later process to sweep. Gives its folder, so that other copies can share the one lock.
+    pub fn keep(self) -> Arc<Folder> {
+        let folder = Arc::clone(&self.folder);
+        std::mem::forget(self);
+        folder
     }
 }
 
-struct Folder {
+impl Drop for PrivateCopy {
+    fn drop(&mut self) {
+        let _ = fs::remove_file(&self.path);
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Folder {
     path: PathBuf,
     lock: Option<File>,
 }

@@ -12,13 +12,26 @@ use std::{env, fmt};
 use blake3::Hash;
 use playset_abi::Entry;
 
-use crate::copy::{self, PrivateCopy};
+use crate::copy::{self, Folder, PrivateCopy};
 use crate::error::REPLACE;
 use crate::image::Image;
 use crate::{Expected, LoadError, Platform, Probe, inspect, system};
 
 /// The size in bytes of the largest library that is read.
 pub const MAX_LIBRARY_SIZE: u64 = 512 << 20;
+
+/// With this variable set, every library's private copy is kept.
+const KEEP_VARIABLE: &str = "PLAYSET_KEEP_LIBRARIES";
+/// How many of the system's thread keys must be free for another library to be opened. A library takes one
+/// for good, and on Linux only when it first uses threads, so others may be about to.
+const SPARE_THREAD_KEYS: usize = 64;
+
+/// What becomes of a library's private copy once it is open.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Afterwards {
+    Remove,
+    Keep,
+}
 
 /// Locked while its image is being opened, so that it is opened once and holds up no other.
 type Slot = Arc<Mutex<Option<Image>>>;
@@ -42,13 +55,15 @@ pub struct Candidate<'a> {
     pub hash: Hash,
 }
 
-/// What a [`Loader`] does beyond its own checks. The default is neither.
+/// What a [`Loader`] does beyond its own checks. The default is nothing.
 #[derive(Clone, Default)]
 pub struct Options {
     /// Tries each new image in a child process first.
     pub probe: Option<Probe>,
     /// Asked on every load, even of an image that is open already, before any of the library's code runs.
     pub approve: Option<Approve>,
+    /// A folder for private copies, which is made if need be, and tried before the system's.
+    pub cache: Option<PathBuf>,
 }
 
 impl fmt::Debug for Options {
@@ -56,6 +71,7 @@ impl fmt::Debug for Options {
         f.debug_struct("Options")
             .field("probe", &self.probe)
             .field("approve", &self.approve.is_some())
+            .field("cache", &self.cache)
             .finish()
     }
 }
@@ -106,6 +122,8 @@ pub struct Loader {
     probe_timeout: Duration,
     folders: Vec<PathBuf>,
     swept: Once,
+    /// The folder of the copies that are kept.
+    kept: Mutex<Option<Arc<Folder>>>,
 }
 
 impl Default for Loader {
@@ -117,9 +135,16 @@ impl Default for Loader {
 impl Loader {
     /// A loader that touches no file until its first load.
     pub fn new(options: Options) -> Self {
-        let mut folders = vec![env::temp_dir()];
+        let mut folders = Vec::from_iter(options.cache.clone());
+        folders.push(env::temp_dir());
         folders.extend(system::fallback_folders());
-        Self { options, probe_timeout: Duration::from_secs(10), folders, swept: Once::new() }
+        Self {
+            options,
+            probe_timeout: Duration::from_secs(10),
+            folders,
+            swept: Once::new(),
+            kept: Mutex::default(),
+        }
     }
 
     /// Sets how long the probe may take for one library. The default is 10 seconds.
@@ -144,10 +169,27 @@ impl Loader {
     /// the probe, or cannot be opened.
     pub fn load(&self, path: impl AsRef<Path>, expected: Expected<'_>) -> Result<Library, LoadError> {
         let path = path.as_ref();
-        self.check_and_open(path, expected).map_err(|error| error.in_file(path))
+        let keeps =
+            !system::UNLINKS_MAPPED_FILES || env::var_os(KEEP_VARIABLE).is_some_and(|set| !set.is_empty());
+        let afterwards = if keeps { Afterwards::Keep } else { Afterwards::Remove };
+        self.check_and_open(path, expected, afterwards).map_err(|error| error.in_file(path))
     }
 
-    fn check_and_open(&self, path: &Path, expected: Expected<'_>) -> Result<Library, LoadError> {
+    /// The same, but the private copy stays until another process sweeps it. Debuggers, backtraces and
+    /// profilers read their names from it, some only after this process has ended.
+    ///
+    /// # Errors
+    /// As [`Loader::load`].
+    pub fn load_debuggable(&self, path: &Path, expected: Expected<'_>) -> Result<Library, LoadError> {
+        self.check_and_open(path, expected, Afterwards::Keep).map_err(|error| error.in_file(path))
+    }
+
+    fn check_and_open(
+        &self,
+        path: &Path,
+        expected: Expected<'_>,
+        afterwards: Afterwards,
+    ) -> Result<Library, LoadError> {
         let bytes = read(path)?;
         let inspection = inspect(&bytes)?;
         let (platform, host) = (inspection.platform(), Platform::host());
@@ -171,23 +213,42 @@ impl Loader {
         let mut slot = lock(&slot);
         let image = match &mut *slot {
             Some(image) => image,
-            empty => empty.insert(self.open(expected.name, hash, &bytes)?),
+            empty => empty.insert(self.open(expected.name, hash, &bytes, afterwards)?),
         };
         Ok(Library { entry: image.entry(&pack.symbol)?, hash, sdk_minor: pack.stamp.sdk_minor() })
     }
 
     /// A failure here maps nothing and may pass, so it is not remembered.
-    fn open(&self, name: &str, hash: Hash, bytes: &[u8]) -> Result<Image, LoadError> {
-        self.swept.call_once(|| self.folders.iter().for_each(|folder| copy::sweep(folder)));
+    fn open(&self, name: &str, hash: Hash, bytes: &[u8], afterwards: Afterwards) -> Result<Image, LoadError> {
+        if !system::has_thread_keys(SPARE_THREAD_KEYS) {
+            return Err(LoadError::new(
+                "cannot be opened: this process has nearly used up the system's thread keys",
+                "restart the game: each build of a pack that was ever loaded keeps one",
+            ));
+        }
+        self.swept.call_once(|| {
+            // If it cannot be made, the next folder is tried.
+            let _ = self.options.cache.as_ref().map(fs::create_dir_all);
+            for folder in &self.folders {
+                copy::sweep(folder);
+            }
+        });
         // The name is for debuggers and crash reports. The hash keeps two builds from ever sharing a path.
         let name: String = name.chars().filter(|&c| c.is_ascii_alphanumeric() || c == '_').take(64).collect();
-        let copy =
-            PrivateCopy::write(&self.folders, &format!("{name}-{:.16}{DLL_SUFFIX}", hash.to_hex()), bytes)?;
+        let shared = lock(&self.kept).clone().filter(|_| afterwards == Afterwards::Keep);
+        let copy = PrivateCopy::write(
+            shared,
+            &self.folders,
+            &format!("{name}-{:.16}{DLL_SUFFIX}", hash.to_hex()),
+            bytes,
+        )?;
         if let Some(probe) = &self.options.probe {
             probe.run(copy.path(), self.probe_timeout)?;
         }
         let image = Image::open(copy.path())?;
-        copy.mapped();
+        if afterwards == Afterwards::Keep {
+            *lock(&self.kept) = Some(copy.keep());
+        }
         Ok(image)
     }
 }

@@ -4,8 +4,8 @@
 use object::BinaryFormat;
 
 pub(crate) use os::{
-    UNLINKS_MAPPED_FILES, create_copy, exit_at_once, fallback_folders, is_private, open, open_lock,
-    private_folder,
+    UNLINKS_MAPPED_FILES, create_copy, exit_at_once, fallback_folders, has_thread_keys, is_private, open,
+    open_lock, private_folder,
 };
 
 pub(crate) const FORMAT: BinaryFormat = if cfg!(windows) {
@@ -18,20 +18,15 @@ pub(crate) const FORMAT: BinaryFormat = if cfg!(windows) {
 
 #[cfg(unix)]
 mod os {
-    use std::ffi::{CString, c_char, c_int};
+    use std::ffi::CString;
     use std::fs::{self, File, Metadata, Permissions};
     use std::os::unix::ffi::OsStrExt;
     use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
     use std::path::{Path, PathBuf};
+    use std::sync::Mutex;
     use std::{env, io};
 
     use libloading::os::unix::{Library, RTLD_LOCAL, RTLD_NOW};
-
-    unsafe extern "C" {
-        safe fn geteuid() -> u32;
-        safe fn _exit(status: c_int) -> !;
-        fn access(path: *const c_char, mode: c_int) -> c_int;
-    }
 
     /// The mapping keeps the inode in use, so `dlopen` cannot mistake a later file for this one.
     pub const UNLINKS_MAPPED_FILES: bool = true;
@@ -45,7 +40,26 @@ mod os {
 
     /// Ends the process without its exit handlers, which would wait for a library that is being opened.
     pub fn exit_at_once() -> ! {
-        _exit(1)
+        // SAFETY: it has no conditions.
+        unsafe { libc::_exit(1) }
+    }
+
+    /// Whether this many keys for thread-local values are free. glibc has 1,024 and macOS 512, and a library
+    /// that finds none ends the process. No call tells the number, so they are taken and given back.
+    pub fn has_thread_keys(count: usize) -> bool {
+        static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+        let _turn = ONE_AT_A_TIME.lock();
+        let take = |_| {
+            let mut key = 0;
+            // SAFETY: `key` outlives the call, and there is no destructor.
+            (unsafe { libc::pthread_key_create(&raw mut key, None) } == 0).then_some(key)
+        };
+        let keys = Vec::from_iter((0..count).map_while(take));
+        for &key in &keys {
+            // SAFETY: it was made above, and nothing else knows it.
+            unsafe { libc::pthread_key_delete(key) };
+        }
+        keys.len() == count
     }
 
     pub fn fallback_folders() -> Vec<PathBuf> {
@@ -68,15 +82,16 @@ mod os {
     }
 
     pub fn is_private(folder: &Metadata) -> bool {
-        folder.is_dir() && folder.uid() == geteuid() && folder.mode() & 0o077 == 0
+        // SAFETY: it has no conditions.
+        let user = unsafe { libc::geteuid() };
+        folder.is_dir() && folder.uid() == user && folder.mode() & 0o077 == 0
     }
 
     pub fn create_copy(path: &Path) -> io::Result<File> {
-        const X_OK: c_int = 1;
         let file = File::options().write(true).create_new(true).mode(0o500).open(path)?;
         let path = CString::new(path.as_os_str().as_bytes())?;
         // SAFETY: `path` is a C string that outlives the call.
-        if unsafe { access(path.as_ptr(), X_OK) } != 0 {
+        if unsafe { libc::access(path.as_ptr(), libc::X_OK) } != 0 {
             return Err(io::Error::other("code may not run from it (noexec)"));
         }
         Ok(file)
@@ -101,6 +116,11 @@ mod os {
     /// Even `_exit` tells each library first, and so waits for one that is being opened.
     pub fn exit_at_once() -> ! {
         std::process::abort()
+    }
+
+    /// On Windows a library's thread-local values take no key.
+    pub fn has_thread_keys(_count: usize) -> bool {
+        true
     }
 
     pub fn fallback_folders() -> Vec<PathBuf> {

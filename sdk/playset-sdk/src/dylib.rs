@@ -1,8 +1,10 @@
 //! A dylib has its own copy of every global. This points them at the host's.
 
+use std::backtrace::{Backtrace, BacktraceStatus};
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::fmt::{self, Write};
+use std::io::{self, Write as _};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
@@ -22,6 +24,11 @@ pub(crate) fn connect(pack: &'static str, process: &'static Process) {
     std::panic::set_hook(Box::new(move |panic| {
         if !playset_abi::note_panic(panic.location().map(ToString::to_string).unwrap_or_default()) {
             process.log(1, pack, "panic", "", &format!("one of its threads {panic}"));
+        }
+        // As Rust's own hook does, if `RUST_BACKTRACE` asks for it.
+        let backtrace = Backtrace::capture();
+        if backtrace.status() == BacktraceStatus::Captured {
+            let _ = writeln!(io::stderr(), "backtrace of the panic in `{pack}`:\n{backtrace}");
         }
     }));
     // It fails only if the pack has set a subscriber of its own, which is its right.

@@ -100,7 +100,8 @@ fn approval_is_asked_on_every_load_and_covers_the_bytes_that_run() {
         fs::write(it.path, build("alpha_rebuilt")).unwrap();
         if asked.len() == 1 { Ok(()) } else { Err("revoked".to_owned()) }
     });
-    let (game, bytes) = (Game::with(Options { approve: Some(approve), probe: None }), build("alpha"));
+    let (game, bytes) =
+        (Game::with(Options { approve: Some(approve), ..Options::default() }), build("alpha"));
     assert_eq!(ask(&game.load("alpha", &bytes).unwrap()).code, 1);
     assert_has(&game.refusal("alpha", &bytes), "revoked");
     let each = ("alpha 1.0.0".to_owned(), game.file.clone(), blake3::hash(&bytes));

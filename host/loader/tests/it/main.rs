@@ -4,6 +4,8 @@ mod copies;
 mod files;
 mod fixture;
 mod images;
+#[cfg(unix)]
+mod keys;
 mod packs;
 mod probe;
 mod versions;

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::thread::{self, available_parallelism};
 
-use playset_catalog::{Diagnostic, Diagnostics, Pack, PackKind};
+use playset_catalog::{Diagnostic, Diagnostics, Pack, PackKind, Side};
 use playset_loader::Expected;
 
 use crate::code::Code;
@@ -14,6 +14,8 @@ use crate::{Host, Progress};
 
 const LIBRARIES_A_THREAD: usize = 4;
 const MOST_THREADS: usize = 4;
+const LEFT_OUT: &str = "it runs on one side only, and `playset dist --side` leaves it out of the other side's game. \
+    Use a game that has it, or install the pack";
 
 /// Builds the source packs among these, and gives their libraries in order.
 pub(crate) fn compile(
@@ -102,11 +104,17 @@ fn entry(
         }
         return Ok(entry);
     };
-    match host.0.loader.load(file, Expected { name: pack.name.as_str(), version: &pack.version.to_string() })
-    {
+    let expected = Expected { name: pack.name.as_str(), version: &pack.version.to_string() };
+    let loaded = match pack.kind {
+        PackKind::Source { .. } => host.0.loader.load_debuggable(file, expected),
+        _ => host.0.loader.load(file, expected),
+    };
+    match loaded {
         Ok(library) => Ok(Some(Arc::new(library))),
         Err(error) => {
-            Err(refusal(format!("feature `{}` cannot be loaded: {error}", pack.name), error.help()))
+            let may_be_left_out = pack.side != Side::Both && !file.exists();
+            let help = if may_be_left_out { LEFT_OUT } else { error.help() };
+            Err(refusal(format!("feature `{}` cannot be loaded: {error}", pack.name), help))
         }
     }
 }
