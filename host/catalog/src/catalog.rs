@@ -6,13 +6,14 @@ use std::sync::Arc;
 use std::{fs, io};
 
 use playset_core::{Fault, Name, nearest};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::disk::{label_of, read_labelled};
 use crate::experience::Sets;
+use crate::folders::Folders;
 use crate::{ActionSet, Diagnostic, Diagnostics, Experience, MANIFEST, Pack, Severity};
 
-/// How many folders of `features/` are read.
+/// How many packs are read from one folder of packs.
 pub const MAX_PACKS: usize = 10_000;
 
 /// A file's label, and its text if it could be read.
@@ -32,8 +33,8 @@ pub struct Catalog(Arc<Contents>);
 
 #[derive(Clone, Debug, Default)]
 struct Contents {
-    root: Option<PathBuf>,
-    /// Sorted by folder.
+    folders: Folders,
+    /// In the order of the folders of packs, and in each by folder.
     on_disk: Vec<Arc<Pack>>,
     in_memory: Vec<Arc<Pack>>,
     /// Newest first.
@@ -78,18 +79,28 @@ impl Catalog {
     /// Reads a game folder. What cannot be read is left out, and is in [`Catalog::warnings`].
     #[doc(hidden)]
     pub fn scan(root: impl AsRef<Path>) -> Self {
-        Self(Arc::new(Contents { root: Some(root.as_ref().to_owned()), ..Contents::default() })).rescan()
+        Self::scan_folders(Folders::default().with_root(root.as_ref()))
+    }
+
+    /// The same, with the packs of other folders too.
+    #[doc(hidden)]
+    pub fn scan_folders(folders: Folders) -> Self {
+        Self(Arc::new(Contents { folders, ..Contents::default() })).rescan()
     }
 
     /// Reads the folder again. A file whose text is the same is not parsed again, and keeps its `Arc`.
     #[must_use]
     #[doc(hidden)]
     pub fn rescan(&self) -> Self {
-        let Some(root) = self.root() else { return self.clone() };
+        if self.0.folders == Folders::default() {
+            return self.clone();
+        }
         let mut next = Contents { skipped: Vec::new(), ..Contents::clone(&self.0) };
-        next.scan_packs(root);
-        next.experience_texts.on_disk = next.scan_texts(root, "experiences");
-        next.set_texts.on_disk = next.scan_texts(root, "experiences/sets");
+        next.scan_packs();
+        if let Some(root) = self.root() {
+            next.experience_texts.on_disk = next.scan_texts(root, "experiences");
+            next.set_texts.on_disk = next.scan_texts(root, "experiences/sets");
+        }
         let faults = next.skipped.iter().flat_map(|skipped| &skipped.faults);
         next.warnings = faults.map(|fault| fault.clone().with_severity(Severity::Warning)).collect();
         next.index_packs();
@@ -135,7 +146,12 @@ impl Catalog {
 
     /// The game folder.
     pub fn root(&self) -> Option<&Path> {
-        self.0.root.as_deref()
+        self.0.folders.root()
+    }
+
+    /// The folders that it was read from.
+    pub fn folders(&self) -> &Folders {
+        &self.0.folders
     }
 
     /// Every pack: by name, then newest first.
@@ -260,14 +276,14 @@ fn replace(versions: &mut Vec<Arc<Pack>>, mut pack: Arc<Pack>, twin: Option<&Arc
 
 impl Contents {
     /// The entries of a folder that are not hidden, sorted.
-    fn list(&mut self, root: &Path, label: &str) -> Vec<PathBuf> {
-        let folder = root.join(label);
-        let entries = fs::read_dir(&folder).and_then(Iterator::collect::<io::Result<Vec<_>>>);
+    fn list(&mut self, folder: &Path) -> Vec<PathBuf> {
+        let entries = fs::read_dir(folder).and_then(Iterator::collect::<io::Result<Vec<_>>>);
         let entries = entries.unwrap_or_else(|error| {
             if error.kind() != io::ErrorKind::NotFound {
-                let fault = Diagnostic::error(format!("cannot list {label}/: {error}"))
-                    .help("it must be a folder that this user may read");
-                self.skipped.push(Skipped { folder: folder.clone(), faults: fault.into() });
+                let fault =
+                    Diagnostic::error(format!("cannot list {}/: {error}", self.folders.label(folder)))
+                        .help("it must be a folder that this user may read");
+                self.skipped.push(Skipped { folder: folder.to_owned(), faults: fault.into() });
             }
             Vec::new()
         });
@@ -277,28 +293,40 @@ impl Contents {
         names.iter().map(|name| folder.join(name)).collect()
     }
 
-    fn scan_packs(&mut self, root: &Path) {
+    fn scan_packs(&mut self) {
         let before = std::mem::take(&mut self.on_disk);
         let before: FxHashMap<_, _> = before.iter().map(|pack| (pack.folder.as_deref(), pack)).collect();
-        let folders = self.list(root, "features").into_iter().filter(|folder| folder.is_dir());
+        for parent in self.folders.packs() {
+            let earlier =
+                FxHashSet::from_iter(self.on_disk.iter().map(|pack| (pack.name, pack.version.clone())));
+            let found = self.packs_in(&parent, &before).into_iter();
+            self.on_disk.extend(found.filter(|pack| !earlier.contains(&(pack.name, pack.version.clone()))));
+        }
+    }
+
+    fn packs_in(&mut self, parent: &Path, before: &FxHashMap<Option<&Path>, &Arc<Pack>>) -> Vec<Arc<Pack>> {
+        let (label, mut packs) = (self.folders.label(parent), Vec::new());
+        let folders = self.list(parent).into_iter().filter(|folder| folder.is_dir());
         for (count, folder) in folders.enumerate() {
-            let shown = format!("features/{}", folder.file_name().unwrap_or_default().to_string_lossy());
+            let shown = format!("{label}/{}", folder.file_name().unwrap_or_default().to_string_lossy());
             if count == MAX_PACKS {
                 let message =
                     format!("there are over {MAX_PACKS} packs: {shown} and those after it are skipped");
-                let faults = Diagnostic::error(message).help("move old versions out of features/").into();
+                let faults =
+                    Diagnostic::error(message).help(format!("move old versions out of {label}/")).into();
                 self.skipped.push(Skipped { folder, faults });
                 break;
             }
             match read_pack(&folder, &shown, before.get(&Some(folder.as_path())).copied()) {
-                Ok(pack) => self.on_disk.extend(pack),
+                Ok(pack) => packs.extend(pack),
                 Err(faults) => self.skipped.push(Skipped { folder, faults }),
             }
         }
+        packs
     }
 
     fn scan_texts(&mut self, root: &Path, folder: &str) -> BTreeMap<Name, Text> {
-        let paths = self.list(root, folder).into_iter();
+        let paths = self.list(&root.join(folder)).into_iter();
         let files = paths.filter(|path| path.extension().is_some_and(|end| end.eq_ignore_ascii_case("toml")));
         BTreeMap::from_iter(files.map(|path| {
             let label = format!("{folder}/{}", path.file_name().unwrap_or_default().to_string_lossy());
@@ -372,7 +400,8 @@ fn misplaced_manifest(folder: &Path, shown: &str) -> Option<Diagnostic> {
             Some(format!("rename {name} to {MANIFEST}, in small letters"))
         } else {
             let nested = !name.starts_with('.') && entry.path().join(MANIFEST).is_file();
-            nested.then(|| format!("move {shown}/{name} up, so that it lies directly in features/"))
+            let (parent, _) = shown.rsplit_once('/').unwrap_or_default();
+            nested.then(|| format!("move {shown}/{name} up, so that it lies directly in {parent}/"))
         }
     });
     Some(Diagnostic::error(format!("{shown} has no {MANIFEST}")).help(helps.min()?))

@@ -3,8 +3,8 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use playset::Diagnostic;
-use playset::{Host, HostBuilder};
+use playset::catalog::{Catalog, Folders};
+use playset::{Diagnostic, Host, HostBuilder, Progress};
 use playset_dev::Cargo;
 use playset_loader::Probe;
 
@@ -61,6 +61,44 @@ impl App {
         })
     }
 
+    /// The game's folders: those that its own builder names, and those of the options.
+    fn folders(&self) -> Outcome<Folders> {
+        if let Some(host) = &self.host {
+            return Ok(host.folders().clone());
+        }
+        let own = self.builder.as_ref().map(HostBuilder::folders).cloned().unwrap_or_default();
+        let mut folders = own.with_root(self.root()?);
+        for given in &self.options.packs {
+            let folder = given.canonicalize().ok().filter(|folder| folder.is_dir());
+            folders = folders.with_packs(folder.ok_or_else(|| {
+                Diagnostic::error(format!("there is no folder {}", given.display()))
+                    .help("give --packs a folder in which each pack has a folder of its own")
+            })?);
+        }
+        if let Some(given) = &self.options.user {
+            if given.exists() && !given.is_dir() {
+                let error = Diagnostic::error(format!("{} is not a folder", given.display()));
+                return Err(error.help("give --user a folder; it is made if it is missing").into());
+            }
+            folders = folders.with_user(std::path::absolute(given).unwrap_or_else(|_| given.clone()));
+        }
+        Ok(folders)
+    }
+
+    /// What those folders hold. Unlike [`App::host`], it works when the overrides are damaged.
+    pub fn catalog(&self) -> Outcome<Catalog> {
+        Ok(Catalog::scan_folders(self.folders()?))
+    }
+
+    /// Shows how far some work has come, and lets Ctrl-C cancel it.
+    pub fn with_progress<T>(&self, work: impl FnOnce(&Progress) -> T) -> T {
+        let output = self.output.clone();
+        let result =
+            work(&interrupt::progress().on_report(move |progress| output.progress(Some(&progress.text()))));
+        self.output.progress(None);
+        result
+    }
+
     /// The builder of source packs.
     pub fn cargo(&mut self) -> Cargo {
         let cargo = self.cargo.get_or_insert_with(|| {
@@ -82,9 +120,9 @@ impl App {
 
     /// The game's host. It builds source packs on demand, and tries each new library in a child process.
     pub fn host(&mut self) -> Outcome<Host> {
-        let (root, cargo) = (self.root()?, self.cargo());
+        let (folders, cargo) = (self.folders()?, self.cargo());
         if let Some(builder) = self.builder.take() {
-            let mut builder = builder.root(root).compiler(cargo.compiler());
+            let mut builder = builder.with_folders(folders).compiler(cargo.compiler());
             if let Some(program) = own_program() {
                 builder = builder.probe(Probe::new(program, [PROBE]));
             }
@@ -97,5 +135,9 @@ impl App {
 /// This executable, by a path that still leads to it after a rebuild or an upgrade, where there is one.
 fn own_program() -> Option<PathBuf> {
     let running = Path::new("/proc/self/exe");
-    if running.exists() { Some(running.to_owned()) } else { env::current_exe().ok() }
+    if cfg!(target_os = "linux") && running.exists() {
+        Some(running.to_owned())
+    } else {
+        env::current_exe().ok()
+    }
 }

@@ -10,7 +10,6 @@
 #![forbid(unsafe_code)]
 
 mod app;
-mod archive;
 mod command;
 mod compiler;
 mod interrupt;
@@ -22,7 +21,6 @@ mod output;
 mod scaffold;
 mod schema;
 mod session;
-mod staging;
 mod terminal;
 
 use std::process::ExitCode;
@@ -31,9 +29,6 @@ use clap::Parser;
 use playset::{Diagnostics, HostBuilder};
 
 use crate::app::{App, Window};
-// For the fuzzer and the tests. Not part of the public API.
-#[doc(hidden)]
-pub use crate::archive::Archive;
 use crate::command::Command;
 pub use crate::compiler::compiler;
 use crate::options::Options;

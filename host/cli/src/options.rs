@@ -11,6 +11,12 @@ pub(crate) struct Options {
     /// The game folder [default: the nearest one upwards with experiences/, else this program's own]
     #[arg(long, global = true, value_name = "DIR")]
     pub root: Option<PathBuf>,
+    /// Another folder of packs, which is only read; may be repeated
+    #[arg(long, global = true, value_name = "DIR")]
+    pub packs: Vec<PathBuf>,
+    /// Write overrides, bindings, installed packs and caches here [default: the game folder]
+    #[arg(long, global = true, value_name = "DIR")]
+    pub user: Option<PathBuf>,
     /// Print one JSON object a line, and nothing else, on standard output
     #[arg(long, global = true)]
     pub json: bool,

@@ -7,8 +7,8 @@ pub(crate) mod workspace;
 use playset::Diagnostic;
 
 pub(crate) use self::name::FeatureName;
-use crate::archive::Files;
 use crate::schema;
+use playset_packaging::Files;
 
 /// Where a game keeps its copy of the SDK.
 pub(crate) const SDK: &str = ".playset/sdk";

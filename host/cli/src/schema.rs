@@ -14,7 +14,7 @@ use playset_catalog::FORMAT;
 use serde_json::{Value, json};
 
 use self::shape::{Field, Shapes, any_of, text};
-use crate::archive::Files;
+use playset_packaging::Files;
 
 /// Where a game keeps them.
 pub(crate) const FOLDER: &str = ".playset/schemas";

@@ -71,7 +71,7 @@ impl Watch {
             Diagnostic::error("this host has no game folder to watch")
                 .help("give one with `HostBuilder::root`")
         })?;
-        let pack_folders = vec![real(&root.join("features"))];
+        let pack_folders = Vec::from_iter(host.folders().packs().iter().map(|folder| real(folder)));
         let trees = [&pack_folders[..], &[real(&root.join("experiences"))]].concat();
         Ok(Self::on(Arc::new(Saves::start(trees)?), cargo.clone(), root.to_owned(), pack_folders))
     }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use playset_abi::code::{create, hook};
-use playset_catalog::{Catalog, Diagnostic, Diagnostics, Overrides, Pack, Provided};
+use playset_catalog::{Catalog, Diagnostic, Diagnostics, Folders, Overrides, Pack, Provided};
 use playset_loader::{Candidate, Loader, Options, Probe};
 use playset_sdk::__private::{stage_feature, stage_service};
 use playset_sdk::{Feature, GameFeatureAction, Kinds, ServedBy};
@@ -20,7 +20,7 @@ use crate::{Progress, WorldConfig};
 #[derive(Default)]
 #[must_use]
 pub struct HostBuilder {
-    root: Option<PathBuf>,
+    folders: Folders,
     linked: Vec<&'static playset_sdk::Pack>,
     manifests: Vec<String>,
     experiences: Vec<(String, String)>,
@@ -41,8 +41,32 @@ impl Host {
 impl HostBuilder {
     /// The game folder, which holds `features/` and `experiences/`.
     pub fn root(mut self, folder: impl Into<PathBuf>) -> Self {
-        self.root = Some(folder.into());
+        self.folders = self.folders.with_root(folder);
         self
+    }
+
+    /// Adds a folder of packs that is only read, such as a workshop's. Like `features/`, it has a folder for
+    /// each pack. It need not exist yet. See [`Folders::packs`] for the order.
+    pub fn pack_folder(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.folders = self.folders.with_packs(folder);
+        self
+    }
+
+    /// Keeps overrides, bindings, installed packs and caches here, so that the game folder is only read.
+    /// It is made when it is first written to.
+    pub fn user_folder(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.folders = self.folders.with_user(folder);
+        self
+    }
+
+    #[doc(hidden)]
+    pub fn folders(&self) -> &Folders {
+        &self.folders
+    }
+
+    #[doc(hidden)]
+    pub fn with_folders(self, folders: Folders) -> Self {
+        Self { folders, ..self }
     }
 
     /// Adds a pack that is compiled into the game. It replaces one of that name and version in the folder.
@@ -124,14 +148,12 @@ impl HostBuilder {
     /// # Errors
     /// The folder is missing, its overrides are damaged, or something that the game added is at fault.
     pub fn build(self) -> Result<Host, Diagnostics> {
-        let (mut catalog, overrides) = match &self.root {
-            Some(root) if root.is_dir() => (Catalog::scan(root), Overrides::load(root)?),
-            Some(root) => {
-                let error = Diagnostic::error(format!("the game folder `{}` does not exist", root.display()));
-                return Err(error.help("give the folder that holds features/ and experiences/").into());
-            }
-            None => (Catalog::empty(), Overrides::default()),
-        };
+        if let Some(root) = self.folders.root().filter(|root| !root.is_dir()) {
+            let error = Diagnostic::error(format!("the game folder `{}` does not exist", root.display()));
+            return Err(error.help("give the folder that holds features/ and experiences/").into());
+        }
+        let overrides = self.folders.user().map(Overrides::load).transpose()?.unwrap_or_default();
+        let mut catalog = Catalog::scan_folders(self.folders.clone());
         let mut linked = BTreeMap::new();
         let manifests = self.manifests.iter().map(|text| (text.as_str(), None));
         for (text, entry) in
@@ -155,9 +177,9 @@ impl HostBuilder {
             (names(create::ACTION), names(create::TRIGGER), names(create::MODIFIER));
 
         Ok(Host(Arc::new(Shared {
-            root: self.root,
             files: Mutex::new(Files { catalog, overrides }),
-            loader: Loader::new(self.loader),
+            loader: Loader::new(Options { cache: self.folders.cache(), ..self.loader }),
+            folders: self.folders,
             compiler: self.compiler,
             linked,
             kinds: Arc::new(kinds),

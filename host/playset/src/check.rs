@@ -1,6 +1,9 @@
 //! Finds faults without a world.
 
-use playset_catalog::{Diagnostics, Plan, Request, link, link_alone, resolve};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use playset_catalog::{Diagnostics, Pack, Plan, Request, link, link_alone, resolve};
 
 use crate::prepare::{Depth, rehearse};
 use crate::{Host, Progress};
@@ -14,6 +17,12 @@ impl Host {
         self.rehearse(experience, Depth::Files, &Progress::default()).map(|(plan, _)| plan)
     }
 
+    /// Builds the source packs among these with the game's compiler, and gives their libraries in order.
+    #[doc(hidden)]
+    pub fn build_packs(&self, packs: &[Arc<Pack>], progress: &Progress) -> Result<Vec<PathBuf>, Diagnostics> {
+        crate::prepare::compile(self, packs, progress)
+    }
+
     /// Every error and warning of an experience and what it needs, or with `None` of the whole game. It
     /// builds, loads and stages packs as a world would.
     pub fn check(&self, experience: Option<&str>, progress: &Progress) -> Diagnostics {
@@ -24,7 +33,7 @@ impl Host {
             // One run of the compiler for all is much faster than one for each. Whatever goes wrong in
             // it comes up again below, with the pack that it is about.
             let packs: Vec<_> = catalog.packs().cloned().collect();
-            let _ = crate::prepare::compile(self, &packs, progress);
+            let _ = self.build_packs(&packs, progress);
             for pack in &packs {
                 // The catalog's own check has reported what does not link.
                 let Ok((plan, linked)) = link_alone(&catalog, pack, self.provided()) else { continue };

@@ -170,7 +170,7 @@ impl Follower {
     }
 
     fn bindings_path(&self) -> Option<PathBuf> {
-        self.host.root().map(|root| root.join(BINDINGS))
+        self.host.folders().user().map(|user| user.join(BINDINGS))
     }
 
     fn read_bindings(&self) -> Result<BindingsFile, Diagnostics> {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use playset_catalog::{Catalog, Diagnostics, Overrides, Pack, Provided};
+use playset_catalog::{Catalog, Diagnostics, Folders, Overrides, Pack, Provided};
 use playset_core::Name;
 use playset_loader::Loader;
 use semver::Version;
@@ -37,7 +37,7 @@ pub(crate) type Compiler =
 pub(crate) type GameState = Box<dyn Fn() -> Box<dyn Any + Send> + Send + Sync>;
 
 pub(crate) struct Shared {
-    pub(crate) root: Option<PathBuf>,
+    pub(crate) folders: Folders,
     pub(crate) files: Mutex<Files>,
     pub(crate) loader: Loader,
     pub(crate) compiler: Option<Compiler>,
@@ -57,7 +57,12 @@ pub(crate) struct Files {
 impl Host {
     /// The game folder.
     pub fn root(&self) -> Option<&Path> {
-        self.0.root.as_deref()
+        self.0.folders.root()
+    }
+
+    /// The folders that it reads packs from, and the one that it writes to.
+    pub fn folders(&self) -> &Folders {
+        &self.0.folders
     }
 
     /// The packs and experiences, as last read.
@@ -83,8 +88,8 @@ impl Host {
     /// # Errors
     /// The file is damaged. The last good overrides stay in force.
     pub(crate) fn reread_overrides(&self) -> Result<Overrides, Diagnostics> {
-        let Some(root) = self.root() else { return Ok(self.overrides()) };
-        let overrides = Overrides::load(root)?;
+        let Some(user) = self.folders().user() else { return Ok(self.overrides()) };
+        let overrides = Overrides::load(user)?;
         self.files().overrides = overrides.clone();
         Ok(overrides)
     }
@@ -96,7 +101,7 @@ impl Host {
     /// # Errors
     /// The file cannot be written, and nothing has changed.
     pub fn set_overrides(&self, overrides: Overrides) -> Result<(), Diagnostics> {
-        self.root().map_or(Ok(()), |root| overrides.save(root))?;
+        self.folders().user().map_or(Ok(()), |user| overrides.save(user))?;
         self.files().overrides = overrides;
         Ok(())
     }
@@ -113,6 +118,6 @@ impl Host {
 
 impl std::fmt::Debug for Host {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Host").field("root", &self.0.root).finish_non_exhaustive()
+        f.debug_struct("Host").field("root", &self.root()).finish_non_exhaustive()
     }
 }

@@ -70,8 +70,8 @@ pub use world::{ActorSnapshot, FeatureInfo, LedgerEntry, Lent, Snapshot, World};
 /// What a game folder holds, and what an experience resolves to. Start at [`Host::catalog`] or [`Host::plan`].
 pub mod catalog {
     pub use playset_catalog::{
-        ActionSet, Catalog, Experience, Origin, Overrides, Pack, PackKind, Place, Plan, Planned, Provided,
-        Reason, Requirement, Severity, Side, Version, VersionReq, Wanted,
+        ActionSet, Catalog, Experience, Folders, Origin, Overrides, Pack, PackKind, Place, Plan, Planned,
+        Provided, Reason, Requirement, Severity, Side, Version, VersionReq, Wanted,
     };
 }
 

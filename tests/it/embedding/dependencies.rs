@@ -46,6 +46,14 @@ fn the_library_and_the_sdk_pull_in_no_window_network_or_command_line_crate() {
 }
 
 #[test]
+fn the_tools_pull_in_nothing_that_prints_or_handles_signals() {
+    for package in ["playset-dev", "playset-packaging"] {
+        let found = among(package, &[WINDOW, NETWORK, "playset-cli clap rustyline indicatif ctrlc"]);
+        assert_eq!(found, [""; 0], "in {package}");
+    }
+}
+
+#[test]
 fn a_games_own_command_line_pulls_in_neither_the_arena_nor_a_window() {
     assert_eq!(among("ropeworks", &[WINDOW]), [""; 0]);
 }

@@ -7,11 +7,11 @@ use playset_catalog::{Catalog, Diagnostic, PackKind, write_atomically};
 use serde_json::json;
 
 use crate::app::App;
-use crate::archive::Files;
 use crate::outcome::Outcome;
 use crate::scaffold::{self, FeatureName, Link, SDK, workspace};
 use crate::schema;
-use crate::staging::{Staging, cannot};
+use playset_packaging::Files;
+use playset_packaging::{Staging, cannot};
 
 /// Keys for a new pack, in the order in which they are tried.
 const KEYS: [&str; 12] = ["G", "H", "J", "K", "L", "B", "N", "M", "U", "I", "O", "P"];

@@ -3,7 +3,7 @@
 use playset::Diagnostic;
 use toml::{Table, Value};
 
-use crate::archive::Files;
+use playset_packaging::Files;
 
 /// By path from the workspace's root. See `build.rs`.
 static FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/embedded.rs"));

@@ -2,7 +2,7 @@
 
 use playset::Diagnostic;
 
-use crate::archive::is_device;
+use playset_packaging::is_device;
 
 const LONGEST: usize = 64;
 

@@ -6,8 +6,11 @@ mod commands;
 mod console;
 #[cfg(target_os = "linux")]
 mod crashes;
+#[cfg(target_os = "linux")]
+mod debugging;
 mod dist;
 mod drop_in;
+mod folders;
 mod game;
 #[cfg(target_os = "linux")]
 mod limits;

@@ -66,7 +66,7 @@ pub fn studio() -> (MutexGuard<'static, ()>, Game) {
     (turn, game)
 }
 
-fn package(name: &str) -> String {
+pub fn package(name: &str) -> String {
     format!("[package]\nname = '{name}'\nversion = '1.0.0'\nedition = '2024'\n")
 }
 

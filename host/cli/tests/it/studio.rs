@@ -105,7 +105,7 @@ fn a_pack_goes_into_a_running_game_and_out_again() {
 fn of_several_platforms_only_this_one_is_installed() {
     let [dll, dylib] = ["alpha.dll", "libalpha.dylib"].map(foreign);
     let archive = pack(&STUDIO, &["alpha", "--profile", "dev", "--library", &dll, "--library", &dylib]);
-    assert_eq!(playset_cli::Archive::read(io::Cursor::new(&archive)).unwrap().platforms().count(), 3);
+    assert_eq!(playset_packaging::Archive::read(io::Cursor::new(&archive)).unwrap().platforms().count(), 3);
     let player = Game::new();
     install(&player, &archive).ok();
     assert_eq!(

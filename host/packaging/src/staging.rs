@@ -5,24 +5,25 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use playset_catalog::{Diagnostic, Diagnostics};
+use playset::{Diagnostic, Progress};
 use tempfile::TempDir;
 
 use crate::archive::Files;
-use crate::interrupt;
-use crate::outcome::Outcome;
+use crate::fault::{Outcome, cannot, step};
 
 const PREFIX: &str = ".playset-staging-";
 
 /// A hidden folder, which no scan of a game looks into. It goes when this is dropped, or if the process is
 /// killed, when the next one is made beside it.
-pub(crate) struct Staging {
+pub struct Staging {
     folder: TempDir,
     /// Held on the parent, so that one process at a time changes it. Not every system can lock a folder.
     lock: Option<File>,
+    progress: Progress,
 }
 
 impl Staging {
+    /// Makes one in this folder.
     pub fn new(parent: &Path) -> Outcome<Self> {
         fs::create_dir_all(parent).map_err(cannot("create", parent))?;
         let lock = File::open(parent).ok().filter(|parent| parent.lock().is_ok());
@@ -33,9 +34,16 @@ impl Staging {
         }
         let folder =
             tempfile::Builder::new().prefix(PREFIX).tempdir_in(parent).map_err(cannot("write to", parent))?;
-        Ok(Self { folder, lock })
+        Ok(Self { folder, lock, progress: Progress::default() })
     }
 
+    /// Reports each file that it writes, and stops when that is canceled.
+    #[must_use]
+    pub fn reporting(self, progress: &Progress) -> Self {
+        Self { progress: progress.clone(), ..self }
+    }
+
+    /// Whether this entry is such a folder.
     pub fn owns(entry: &fs::DirEntry) -> bool {
         entry.file_name().to_string_lossy().starts_with(PREFIX)
     }
@@ -43,8 +51,8 @@ impl Staging {
     /// Writes these files, and gives the folder that holds them. Messages speak of `goal`.
     fn write(&self, files: &Files, goal: &Path, durable: bool) -> Outcome<PathBuf> {
         let new = self.folder.path().join("new");
-        for (path, bytes) in files {
-            interrupt::check()?;
+        for (done, (path, bytes)) in files.iter().enumerate() {
+            step(&self.progress, format!("writing {path}"), done, files.len())?;
             write(&new.join(path), bytes, durable).map_err(cannot("write", &goal.join(path)))?;
         }
         Ok(new)
@@ -84,15 +92,4 @@ fn write(path: &Path, bytes: &[u8], durable: bool) -> io::Result<()> {
     let mut file = File::create_new(path)?;
     file.write_all(bytes)?;
     if durable { file.sync_all() } else { Ok(()) }
-}
-
-pub(crate) fn cannot(verb: &'static str, path: &Path) -> impl Fn(io::Error) -> Diagnostics {
-    move |error| {
-        let help = match error.kind() {
-            io::ErrorKind::NotFound => "check the path",
-            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => "make room on the disk",
-            _ => "check the path, and that this user may do so",
-        };
-        Diagnostic::error(format!("cannot {verb} {}: {error}", path.display())).help(help).into()
-    }
 }

@@ -1,7 +1,9 @@
 //! From bytes that nobody vouches for to an [`Archive`].
 
 use std::collections::BTreeMap;
-use std::io::{Read, Seek};
+use std::fs::{self, File};
+use std::io::{self, BufReader, Read, Seek};
+use std::path::Path;
 
 use playset_catalog::{Diagnostic, Diagnostics, MAX_FILE_BYTES};
 use playset_loader::inspect;
@@ -13,6 +15,20 @@ use super::{
 };
 
 impl Archive {
+    /// Reads an archive from a file, as [`Archive::read`] does.
+    ///
+    /// # Errors
+    /// The file cannot be read, or is no sound archive.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Diagnostics> {
+        // Asked before opening, since opening a pipe waits for a writer.
+        let file = fs::metadata(&path).and_then(|about| match about.is_file() {
+            true => File::open(&path),
+            false => Err(io::Error::other("it is not a file")),
+        });
+        let help = "give an archive that `playset pack` made";
+        Self::read(BufReader::new(file.map_err(|error| Diagnostic::error(error.to_string()).help(help))?))
+    }
+
     /// Unpacks an archive in memory and checks all of it. It writes no file and runs no code.
     ///
     /// # Errors

@@ -19,19 +19,20 @@ use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, DateTime, System, ZipWriter};
 
 pub(crate) use self::index::Index;
-pub(crate) use self::paths::{is_device, is_licence};
+pub use self::paths::is_device;
+pub(crate) use self::paths::is_licence;
 
 /// The name of the index in an archive.
 const INDEX: &str = "pack.json";
 const LIBRARIES: &str = "lib/";
 
 /// Contents by path, with `/` between its parts.
-pub(crate) type Files = BTreeMap<String, Vec<u8>>;
+pub type Files = BTreeMap<String, Vec<u8>>;
 
 /// A pack's archive, unpacked in memory and found to be sound.
 ///
 /// ```
-/// let refused = playset_cli::Archive::read(std::io::Cursor::new("<html>404</html>")).unwrap_err();
+/// let refused = playset_packaging::Archive::read(std::io::Cursor::new("<html>404</html>")).unwrap_err();
 /// assert!(refused.to_string().contains("not a zip file"));
 /// ```
 #[derive(Debug)]
@@ -52,9 +53,9 @@ impl Archive {
         &self.pack
     }
 
-    /// The platforms that it has libraries for. A data pack has none, and runs everywhere.
-    pub fn platforms(&self) -> impl Iterator<Item = Platform> {
-        self.libraries.keys().copied()
+    /// The platforms that it has libraries for, such as `linux-x86_64`. A data pack has none, and runs everywhere.
+    pub fn platforms(&self) -> impl Iterator<Item = String> {
+        self.libraries.keys().map(Platform::to_string)
     }
 
     /// Checks that these files, and these libraries of any platforms, make one pack.
@@ -83,7 +84,7 @@ impl Archive {
     pub(crate) fn unpack(mut self, platform: Platform) -> Result<Files, Diagnostic> {
         let Some(name) = &self.pack.library else { return Ok(self.files) };
         let Some(library) = self.libraries.remove(&platform) else {
-            let others = Vec::from_iter(self.platforms().map(|platform| platform.to_string())).join(" and ");
+            let others = Vec::from_iter(self.platforms()).join(" and ");
             let error = Diagnostic::error(format!("it is for {others}, and this platform is {platform}"));
             return Err(error.help(format!("ask the author of {} for a build for {platform}", self.pack)));
         };

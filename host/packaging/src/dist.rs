@@ -1,0 +1,173 @@
+//! A whole game, as a folder that needs no toolchain.
+
+mod copy;
+mod replace;
+
+use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
+use std::path::{self, Path, PathBuf};
+use std::sync::Arc;
+use std::{env, fs, io};
+
+use playset::{Host, Name, Progress};
+use playset_catalog::{Diagnostic, Diagnostics, MANIFEST, Pack, PackKind, Side};
+
+use self::copy::{copy, copy_visible};
+use crate::archive::is_licence;
+use crate::fault::{Outcome, cannot, step};
+
+/// Writes a game as players get it: a program, the experiences and assets, and every pack of the host, built.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Dist {
+    folder: PathBuf,
+    side: Side,
+    program: Option<PathBuf>,
+}
+
+/// What [`Dist::write`] did.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Shipped {
+    /// The folder, as an absolute path.
+    pub folder: PathBuf,
+    /// How many packs it has.
+    pub packs: usize,
+    /// How many experiences it has.
+    pub experiences: usize,
+    /// The packs of the other side, of which it has only the manifest.
+    pub left_out: Vec<Name>,
+    /// What checking the game found.
+    pub warnings: Diagnostics,
+}
+
+impl Dist {
+    /// One for a new or empty folder, or for one that holds an earlier dist.
+    pub fn new(folder: impl Into<PathBuf>) -> Self {
+        Self { folder: folder.into(), side: Side::Both, program: None }
+    }
+
+    /// Leaves out the code and assets of packs that run only on the other side. Their manifests stay, since
+    /// both sides need their definitions. The default is [`Side::Both`], which a game that is played alone needs.
+    pub fn side(self, side: Side) -> Self {
+        Self { side, ..self }
+    }
+
+    /// The executable to ship. The default is the one that is running.
+    pub fn program(self, file: impl Into<PathBuf>) -> Self {
+        Self { program: Some(file.into()), ..self }
+    }
+
+    /// Builds the source packs with the host's compiler, checks the whole game, and writes the folder. What
+    /// people added to an earlier dist there stays.
+    ///
+    /// # Errors
+    /// The game has an error, the folder is somebody's own, a file cannot be copied, or `progress` was
+    /// canceled. The folder is as it was.
+    pub fn write(&self, host: &Host, progress: &Progress) -> Result<Shipped, Diagnostics> {
+        let root = host.root().ok_or_else(|| {
+            Diagnostic::error("this host has no game folder to ship")
+                .help("give one with `HostBuilder::root`")
+        })?;
+        let dir = resolve(&self.folder).map_err(cannot("find", &self.folder))?;
+        refuse_overlap(&dir, root, host.folders().packs())?;
+        replace::may_replace(&dir)?;
+
+        let catalog = host.rescan();
+        let is_source = |pack: &Pack| matches!(pack.kind, PackKind::Source { .. });
+        let sources = Vec::from_iter(catalog.packs().filter(|pack| is_source(pack)).cloned());
+        step(progress, "building packs".to_owned(), 0, 1)?;
+        let libraries = host.build_packs(&sources, progress)?;
+        let found = host.check(None, progress);
+        let mut warnings = found.clone().or(found)?;
+
+        let parent = dir.parent().unwrap_or(&dir);
+        fs::create_dir_all(parent).map_err(cannot("create", parent))?;
+        let aside = tempfile::Builder::new()
+            .prefix(".dist-")
+            .tempdir_in(parent)
+            .map_err(cannot("write to", parent))?;
+        let new = aside.path().join("new");
+        for folder in ["features", "experiences"].map(|name| new.join(name)) {
+            fs::create_dir_all(&folder).map_err(cannot("create", &folder))?;
+        }
+        let program = self.program.clone().map_or_else(env::current_exe, Ok);
+        let program = program.map_err(cannot("find", Path::new("this program")))?;
+        copy(&program, &new.join(program.file_name().unwrap_or_default()), progress)?;
+        for name in ["experiences", "assets"] {
+            copy_visible(&root.join(name), &new.join(name), |_| true, progress)?;
+        }
+        copy_visible(root, &new, is_licence, progress)?;
+
+        let (packs, mut left_out) = (catalog.packs().count(), Vec::new());
+        for (done, pack) in catalog.packs().enumerate() {
+            step(progress, format!("copying {pack}"), done, packs)?;
+            let is_wanted = self.side == Side::Both || [Side::Both, self.side].contains(&pack.side);
+            if !is_wanted && pack.kind == PackKind::Linked {
+                let warning =
+                    Diagnostic::warning(format!("the code of {pack} is shipped, since it is linked in"));
+                warnings.push(warning.help("build a program for this side that does not link it"));
+            }
+            let Some(from) = &pack.folder else { continue };
+            let to = new.join("features").join(folder_name(pack, from, root));
+            if is_wanted {
+                let built = sources.iter().position(|source| Arc::ptr_eq(source, pack));
+                ship(pack, from, built.map(|place| libraries[place].as_path()), &to, progress)?;
+            } else {
+                copy_visible(from, &to, |name| name == MANIFEST || is_licence(name), progress)?;
+                left_out.push(pack.name);
+            }
+            name_library(pack, &to)?;
+        }
+        left_out.dedup();
+        replace::replace(&dir, &new, aside, progress)?;
+        Ok(Shipped { folder: dir, packs, experiences: catalog.experiences().count(), left_out, warnings })
+    }
+}
+
+/// The absolute path, with the links in its existing part followed.
+fn resolve(dir: &Path) -> io::Result<PathBuf> {
+    let dir = path::absolute(dir)?;
+    match (dir.canonicalize(), dir.parent(), dir.file_name()) {
+        (Err(_), Some(parent), Some(name)) => Ok(resolve(parent)?.join(name)),
+        (found, ..) => found,
+    }
+}
+
+fn refuse_overlap(dir: &Path, root: &Path, pack_folders: Vec<PathBuf>) -> Outcome {
+    let real = |folder: &Path| resolve(folder).unwrap_or_else(|_| folder.to_owned());
+    let mut copied = ["experiences", "assets"].map(|name| root.join(name)).into_iter().chain(pack_folders);
+    if real(root).starts_with(dir)
+        || copied.any(|own| dir.starts_with(real(&own)) || real(&own).starts_with(dir))
+    {
+        let error = Diagnostic::error(format!("{} overlaps the game's own files", dir.display()));
+        return Err(error.help("give a new folder, such as `dist`").into());
+    }
+    Ok(())
+}
+
+/// A pack from another folder than the game's own is named as if it were installed, so that no two meet.
+fn folder_name(pack: &Pack, folder: &Path, root: &Path) -> PathBuf {
+    let own = folder.strip_prefix(root.join("features"));
+    own.map_or_else(|_| format!("{}-{}", pack.name, pack.version).into(), Path::to_owned)
+}
+
+/// Copies a pack. One that was source becomes a built pack with this library.
+fn ship(pack: &Pack, from: &Path, built: Option<&Path>, to: &Path, progress: &Progress) -> Outcome {
+    if from.join("Cargo.toml").exists() {
+        copy_visible(from, to, |name| name == MANIFEST || name == "assets" || is_licence(name), progress)?;
+        pack.source_digest()?.map(|digest| digest.save(to)).transpose()?;
+    } else {
+        copy_visible(from, to, |_| true, progress)?;
+    }
+    let (Some(built), Some(library)) = (built, &pack.library) else { return Ok(()) };
+    copy(built, &to.join(format!("{DLL_PREFIX}{library}{DLL_SUFFIX}")), progress)
+}
+
+/// A source pack may leave its library's name out of its manifest, but a built one may not.
+fn name_library(pack: &Pack, shipped: &Path) -> Outcome {
+    let is_unnamed =
+        matches!(pack.kind, PackKind::Source { .. }) && pack.origin.child("library").value().is_none();
+    let Some(library) = pack.library.as_ref().filter(|_| is_unnamed) else { return Ok(()) };
+    let text = format!("library = \"{library}\"\n{}", pack.text());
+    fs::write(shipped.join(MANIFEST), text).map_err(cannot("write to", shipped))
+}

@@ -1,0 +1,40 @@
+//! Gets packs and games to players: archives, installing, and a folder that needs no toolchain.
+//!
+//! Nothing here prints. Long work takes a [`Progress`](playset::Progress), which tells how far it has come
+//! and can cancel it. Work that fails or is canceled leaves the game as it was.
+//!
+//! ```no_run
+//! use playset::{Host, Progress};
+//! use playset_packaging::{Archive, install};
+//!
+//! let host = Host::builder().root("game").build()?;
+//! let progress = Progress::default().on_report(|progress| println!("{}", progress.text()));
+//! let installed = install(&host.catalog(), Archive::open("blink-1.0.0.zip")?, &progress)?;
+//! println!("{} is in {}", installed.name, installed.folder.display());
+//! # Ok::<(), playset::Diagnostics>(())
+//! ```
+#![forbid(unsafe_code)]
+
+mod archive;
+mod dist;
+mod fault;
+mod install;
+mod pack;
+mod spec;
+mod staging;
+mod uninstall;
+
+pub use archive::Archive;
+pub use dist::{Dist, Shipped};
+pub use install::{Installed, install};
+pub use pack::{Packed, Packer};
+pub use spec::PackSpec;
+pub use uninstall::{ChangedFiles, Uninstalled, uninstall};
+
+// For Playset's other crates. Not part of the public API.
+#[doc(hidden)]
+pub use self::{
+    archive::{Files, is_device},
+    fault::{about, cannot},
+    staging::Staging,
+};
