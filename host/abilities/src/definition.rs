@@ -3,7 +3,6 @@
 mod ability;
 mod check;
 mod effect;
-mod reader;
 mod set;
 mod targeting;
 
@@ -12,7 +11,7 @@ pub use check::check;
 pub(crate) use check::{cycles, spell_cycle};
 pub use effect::{EffectDefinition, Magnitude, Modifier, Op, Subject};
 use playset_core::{DefinitionKind, Fault, Name, Reference, Seconds, Step, Value};
-use reader::Reader;
+use playset_reader::{Reader, Table};
 pub use set::{AbilityGrant, AbilitySetDefinition, AttributeDefinition, Limit};
 pub use targeting::{Confirm, Targeter, Targeting};
 
@@ -30,14 +29,18 @@ pub enum Duration {
 
 impl Duration {
     fn read(reader: &Reader<'_>) -> Option<Self> {
-        match reader.value {
-            Value::String(word) if word == "infinite" => Some(Self::Infinite),
-            Value::String(word) => reader.refuse(
-                Fault::new(format!("`{word}` is not a duration"))
-                    .help("give a number of seconds, or \"infinite\""),
-            ),
-            _ => reader.read().map(Self::For),
-        }
+        let infinite = |word: &Reader<'_>| {
+            let text = word.get::<String>();
+            word.narrow("enum", ["infinite"]);
+            match text?.as_str() {
+                "infinite" => Some(Self::Infinite),
+                other => word.refuse(
+                    Fault::new(format!("`{other}` is not a duration"))
+                        .help("give a number of seconds, or \"infinite\""),
+                ),
+            }
+        };
+        reader.either(Value::is_string, infinite, |number| number.seconds().map(Self::For))
     }
 }
 
@@ -57,10 +60,11 @@ impl TagRequirements {
         self.requires.is_empty() && self.blocked_by.is_empty()
     }
 
-    fn read(table: &Reader<'_>, prefix: &str) -> Self {
+    /// `who` begins the sentence that an editor shows, as in "The owner".
+    fn read(table: &Table<'_>, [requires, blocked_by]: [&'static str; 2], who: &str) -> Self {
         Self {
-            requires: table.names(&format!("{prefix}requires")),
-            blocked_by: table.names(&format!("{prefix}blocked_by")),
+            requires: table.key(requires, format_args!("{who} must have all of these")).names(),
+            blocked_by: table.key(blocked_by, format_args!("{who} must have none of these")).names(),
         }
     }
 }

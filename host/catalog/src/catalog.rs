@@ -232,13 +232,13 @@ impl Catalog {
         }
         // Those that mention the name come first, since the list is cut short.
         let mut lines = Vec::from_iter(self.warnings().iter().map(|warning| match warning.places.first() {
-            Some(place) => format!("\n  {}:{}: {}", place.file, place.line, warning.message),
-            None => format!("\n  {}", warning.message),
+            Some(place) => format!("\n{}:{}: {}", place.file, place.line, warning.message),
+            None => format!("\n{}", warning.message),
         }));
         lines.sort_by_key(|line| !line.contains(name.as_str()));
         help.extend(lines.iter().take(10).map(String::as_str));
         if lines.len() > 10 {
-            help += &format!("\n  and {} more", lines.len() - 10);
+            help += &format!("\nand {} more", lines.len() - 10);
         }
         Diagnostic::error(format!("the feature `{name}` is not installed")).help(help)
     }

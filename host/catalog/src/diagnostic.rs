@@ -2,9 +2,7 @@
 
 use std::fmt::{self, Write as _};
 
-use playset_core::{Fault, printable};
-
-use crate::Origin;
+use playset_core::{Fault, Name, printable};
 
 /// How many characters of one line of a message are shown.
 const LONGEST_LINE: usize = 2000;
@@ -54,12 +52,20 @@ pub struct Diagnostic {
     pub help: Option<String>,
     /// Where it is, the main place first.
     pub places: Vec<Place>,
+    /// The feature that it is about, such as the one in whose manifest the main place is.
+    pub feature: Option<Name>,
 }
 
 impl Diagnostic {
     /// An error with no place.
     pub fn error(message: impl Into<String>) -> Self {
-        Self { severity: Severity::Error, message: message.into(), help: None, places: Vec::new() }
+        Self {
+            severity: Severity::Error,
+            message: message.into(),
+            help: None,
+            places: Vec::new(),
+            feature: None,
+        }
     }
 
     /// A warning with no place.
@@ -74,11 +80,10 @@ impl Diagnostic {
         self
     }
 
-    /// Adds a place, with a label that may be empty.
+    /// Says which feature it is about, unless that is known already.
     #[must_use]
-    #[doc(hidden)]
-    pub fn at(mut self, origin: &Origin, label: impl Into<String>) -> Self {
-        self.places.push(origin.place(label.into()));
+    pub fn about(mut self, feature: Name) -> Self {
+        self.feature.get_or_insert(feature);
         self
     }
 
@@ -107,13 +112,6 @@ impl Diagnostic {
         self.render(true)
     }
 
-    pub(crate) fn at_known(self, origin: Option<&Origin>, label: impl Into<String>) -> Self {
-        match origin {
-            Some(origin) => self.at(origin, label),
-            None => self,
-        }
-    }
-
     fn render(&self, color: bool) -> String {
         let paint = |code: &str, text: &str| {
             if color { format!("\x1b[{code}m{text}\x1b[0m") } else { text.to_owned() }
@@ -123,7 +121,7 @@ impl Diagnostic {
         let width = self.places.iter().map(|place| place.line.to_string().len()).max().unwrap_or(0);
         let margin = " ".repeat(width + 1);
         for Place { file, line, column, excerpt, label } in &self.places {
-            let spot = paint("36", &format!("{}:{line}:{column}", tidy(file).replace('\n', "\\n")));
+            let spot = paint("36", &format!("{}:{line}:{column}", tidy(&file.replace('\n', "\\n"))));
             let gutter = paint("2", &format!("{line:>width$} │"));
             let _ = write!(out, "\n{margin}{}[{spot}]\n{gutter} {}", paint("2", "╭─"), tidy(excerpt));
             let _ = write!(out, "\n{margin}{}", paint("2", "╰─"));
@@ -138,7 +136,8 @@ impl Diagnostic {
     }
 }
 
-/// Clips the middle of long lines and spells out control characters.
+/// Clips the middle of long lines and spells out control characters. Each line after the first gets a
+/// margin, so that text from a file cannot pass for a diagnostic of its own.
 fn tidy(text: &str) -> String {
     let clip = |line: &str| {
         if line.len() <= LONGEST_LINE {
@@ -148,7 +147,7 @@ fn tidy(text: &str) -> String {
         let tail = &line[line.ceil_char_boundary(line.len() - LONGEST_LINE / 4)..];
         format!("{} … {}", printable(head), printable(tail))
     };
-    text.split('\n').map(clip).collect::<Vec<_>>().join("\n")
+    text.split('\n').map(clip).collect::<Vec<_>>().join("\n    │ ")
 }
 
 impl fmt::Display for Diagnostic {

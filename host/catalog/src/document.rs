@@ -2,27 +2,32 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::OnceLock;
 
-use playset_core::{Step, Value};
+use playset_core::{Name, Step, Value};
+use playset_reader::MAX_FAULTS;
 use toml::de::{DeTable, DeValue};
 use toml_parser::lexer::TokenKind;
 
-use crate::{Diagnostic, Diagnostics, Place};
+use crate::diagnostic::{Diagnostic, Place};
 
 /// How deeply lists and tables may nest.
 pub const MAX_DEPTH: usize = 64;
 
-/// How many keys, values, marks, gaps and line ends a file may have. Each can take a kilobyte once it is parsed.
+/// How many keys, values, marks, gaps and line ends a file may have.
 const MAX_TOKENS: usize = 1_000_000;
 
-/// How many faults of one file are reported.
-pub(crate) const MAX_FAULTS: usize = 100;
+/// How many tables a file may have. Each takes kilobytes once it is parsed, and a dot in a key makes one.
+const MAX_TABLES: usize = 100_000;
 
+#[derive(Default)]
 pub(crate) struct Document {
     pub label: String,
     pub text: String,
     pub value: Value,
     pub spans: Node,
+    /// The feature whose manifest this is.
+    pub feature: OnceLock<Name>,
     line_starts: Vec<usize>,
 }
 
@@ -47,10 +52,10 @@ impl Node {
 impl Document {
     /// A value that TOML allows and Playset does not, such as `nan`, goes into `faults` and reads as 0,
     /// so that the rest of the file can still be checked.
-    pub fn parse(label: &str, text: &str, faults: &mut Diagnostics) -> Option<Self> {
+    pub fn parse(label: &str, text: &str, faults: &mut Vec<Diagnostic>) -> Option<Self> {
         let line_starts = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-        let (label, spans) = (label.to_owned(), Node::default());
-        let mut document = Self { label, text: text.to_owned(), value: Value::Null, spans, line_starts };
+        let mut document =
+            Self { label: label.to_owned(), text: text.to_owned(), line_starts, ..Self::default() };
         if let Some(error) = document.too_costly() {
             faults.push(error);
             return None;
@@ -102,6 +107,7 @@ impl Document {
     /// Finds what would cost the parser much memory or stack. Brackets and dotted keys multiply.
     fn too_costly(&self) -> Option<Diagnostic> {
         let (mut outer, mut depth, mut dots) = (Vec::new(), 0, 0);
+        let mut tables = TableCount::default();
         for (count, token) in toml_parser::Source::new(&self.text).lex().enumerate() {
             match token.kind() {
                 TokenKind::Dot => dots += 1,
@@ -114,6 +120,13 @@ impl Document {
                     (depth, dots) = (outer.pop().unwrap_or(0), 0);
                 }
                 _ => {}
+            }
+            tables.see(token.kind(), &self.text[token.span().start()..token.span().end()], outer.len());
+            if tables.count > MAX_TABLES {
+                let error = self.error(token.span().start(), "this file has over 100,000 tables");
+                return Some(
+                    error.help("each dot in a key makes one; keep bulky data in the pack's assets folder"),
+                );
             }
             // The dot of a number is no nesting, so leave room: the exact limit is applied to the tree.
             if depth + dots > MAX_DEPTH + 2 {
@@ -151,7 +164,7 @@ impl Document {
         from: &DeValue<'_>,
         at: usize,
         depth: usize,
-        faults: &mut Diagnostics,
+        faults: &mut Vec<Diagnostic>,
     ) -> (Value, Node) {
         let mut node = Node { key: at, value: at, ..Node::default() };
         let mut refuse = |error: &dyn Fn() -> Diagnostic| {
@@ -189,6 +202,49 @@ impl Document {
             })),
         };
         (value, node)
+    }
+}
+
+/// Counts a file's tables from its tokens. It may count one twice, but never misses one.
+#[derive(Default)]
+struct TableCount<'a> {
+    count: usize,
+    word: &'a str,
+    /// The words before each dot of this key, and of the key before it.
+    key: Vec<&'a str>,
+    last_key: Vec<&'a str>,
+    in_value: bool,
+}
+
+impl<'a> TableCount<'a> {
+    fn see(&mut self, kind: TokenKind, text: &'a str, open_brackets: usize) {
+        match kind {
+            TokenKind::Whitespace => {}
+            TokenKind::Dot => self.key.push(self.word),
+            TokenKind::Equals => {
+                let shared = self.key.iter().zip(&self.last_key).take_while(|(a, b)| a == b).count();
+                self.count += self.key.len() - shared;
+                self.last_key = std::mem::take(&mut self.key);
+                self.in_value = true;
+            }
+            TokenKind::LeftCurlyBracket => self.enter(1),
+            TokenKind::RightCurlyBracket => self.enter(0),
+            TokenKind::RightSquareBracket if !self.in_value && open_brackets == 0 => {
+                self.enter(self.key.len() + 1)
+            }
+            TokenKind::Comma | TokenKind::Newline => {
+                self.key.clear();
+                self.in_value &= open_brackets > 0;
+            }
+            _ => self.word = text,
+        }
+    }
+
+    /// The keys that follow stand in another table.
+    fn enter(&mut self, new_tables: usize) {
+        self.count += new_tables;
+        self.key.clear();
+        self.last_key.clear();
     }
 }
 

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use playset_core::{Fault, Name, Value};
+use playset_reader::{Reader, Table};
 use semver::VersionReq;
 
-use crate::reader::{Reader, plain_name};
+use crate::outline::{self, plain_name, read_file};
 use crate::{Diagnostics, Origin};
 
 /// A feature that an experience or an action set asks for.
@@ -70,20 +71,21 @@ impl ActionSet {
     }
 
     pub(crate) fn parse(name: Name, label: &str, text: &str) -> Result<Arc<Self>, Diagnostics> {
-        let mut file = Reader::open(label, text)?;
-        file.outline(&["title", "description", "features"]);
-        let set = Self::read(name, &mut file);
-        file.finish(Arc::new(set))
+        read_file(label, text, |table, file| Self::read(name, table, file)).map(Arc::new)
     }
 
-    fn read(name: Name, file: &mut Reader) -> Self {
-        Self {
+    pub(crate) fn read(name: Name, table: &Table<'_>, file: &Origin) -> Option<Self> {
+        outline::definitions_and_actions(table);
+        Some(Self {
             name,
-            title: file.get(&file.key("title")).unwrap_or_else(|| name.to_string()),
-            description: file.or_default("description"),
-            features: features(file),
-            origin: file.root.clone(),
-        }
+            title: table.key("title", "Its name for players").get().unwrap_or_else(|| name.to_string()),
+            description: table.key("description", "What it is about").get().unwrap_or_default(),
+            features: features(
+                &table.key("features", "A list of names, or a table of versions and settings"),
+                file,
+            ),
+            origin: file.clone(),
+        })
     }
 }
 
@@ -97,35 +99,59 @@ impl Experience {
     }
 
     pub(crate) fn parse(name: Name, label: &str, text: &str, known: &Sets) -> Result<Arc<Self>, Diagnostics> {
-        let mut file = Reader::open(label, text)?;
-        file.outline(&["title", "description", "features", "pawn", "action_sets"]);
-        let ActionSet { title, description, features, origin, .. } = ActionSet::read(name, &mut file);
-        let mut sets = Vec::new();
-        for (set, at) in file.names(&file.key("action_sets"), |text| Ok(Name::new(text))) {
-            match known.get(&set) {
-                Some(Ok(set)) => sets.push(set.clone()),
-                Some(Err(faults)) => file.faults.extend(faults.clone()),
-                None => {
-                    let fault = Fault::new(format!("there is no action set `{set}`"))
-                        .help(format!("add experiences/sets/{set}.toml"));
-                    file.fault(&at, fault.suggest(set.as_str(), known.keys()));
-                }
+        let mut of_sets = Diagnostics::new();
+        let read = read_file(label, text, |table, file| {
+            let (experience, faults) = Self::read(name, table, file, known)?;
+            of_sets = faults;
+            Some(Arc::new(experience))
+        });
+        match read {
+            Ok(experience) => of_sets.or(experience),
+            Err(own) => Err(own.into_iter().chain(of_sets).collect()),
+        }
+    }
+
+    /// Gives the faults of its action sets too.
+    pub(crate) fn read(
+        name: Name,
+        table: &Table<'_>,
+        file: &Origin,
+        known: &Sets,
+    ) -> Option<(Self, Diagnostics)> {
+        let pawn = table.key("pawn", "Each player gets a pawn of this class").get();
+        let (mut sets, mut faults) = (Vec::<Arc<ActionSet>>::new(), Diagnostics::new());
+        let find = |set: &str| {
+            Name::find(set).and_then(|set| known.get(&set)).ok_or_else(|| {
+                let fault = Fault::new(format!("there is no action set `{set}`"));
+                fault.help(format!("add experiences/sets/{set}.toml")).suggest(set, known.keys())
+            })
+        };
+        let list = table.key("action_sets", "Files in experiences/sets/, without .toml");
+        for set in list.list(|item| outline::parsed(item, find)) {
+            match set {
+                Ok(set) if sets.iter().any(|earlier| earlier.name == set.name) => {}
+                Ok(set) => sets.push(set.clone()),
+                Err(theirs) => faults.extend(theirs.clone()),
             }
         }
-        let pawn = file.or_default("pawn");
-        file.finish(Arc::new(Self { name, title, description, pawn, features, sets, origin }))
+        faults.dedup();
+        let ActionSet { title, description, features, origin, .. } = ActionSet::read(name, table, file)?;
+        Some((Self { name, title, description, pawn, features, sets, origin }, faults))
     }
 }
 
-fn features(file: &mut Reader) -> Vec<Wanted> {
-    let at = file.key("features");
-    if !at.value().is_some_and(Value::is_object) {
-        let names = file.names(&at, plain_name).into_iter();
-        return names.map(|(name, origin)| Wanted { name, version: VersionReq::STAR, origin }).collect();
-    }
-    let entries = file.named(&at, plain_name).into_iter();
-    Vec::from_iter(entries.map(|(name, origin)| {
-        file.entries(&origin.child("settings"));
-        Wanted { name, version: file.requirement(&origin, "settings"), origin }
-    }))
+fn features(reader: &Reader<'_>, file: &Origin) -> Vec<Wanted> {
+    let table = |table: &Reader<'_>| {
+        Some(table.entries(|name, entry| {
+            let (version, _) = outline::requirement(entry, |table| {
+                outline::any_table(&table.key("settings", "Overrides of the pack's settings"))
+            });
+            Some(Wanted { name: entry.keep(plain_name(name))?, version, origin: file.descend(&entry.path()) })
+        }))
+    };
+    let list = |list: &Reader<'_>| {
+        let names = outline::names(list, file, plain_name).into_iter();
+        Some(names.map(|(name, origin)| Wanted { name, version: VersionReq::STAR, origin }).collect())
+    };
+    reader.either(Value::is_object, table, list).unwrap_or_default()
 }

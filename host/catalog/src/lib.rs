@@ -13,11 +13,12 @@ mod experience;
 mod folders;
 mod link;
 mod origin;
+mod outline;
 mod overrides;
 mod pack;
 mod plan;
-mod reader;
 mod resolve;
+mod schema;
 mod settings;
 mod source_digest;
 
@@ -41,7 +42,7 @@ pub use self::{
     link::{ActionEntry, Defined, Linked, Pruned, Source, SourceId, link},
     pack::MANIFEST,
     plan::Request,
-    reader::FORMAT,
     resolve::resolve,
+    schema::{SCHEMA_MARK, schemas},
     source_digest::SourceDigest,
 };

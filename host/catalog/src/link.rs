@@ -240,7 +240,7 @@ pub fn link(plan: &Plan, lenient: bool) -> Result<Linked, Diagnostics> {
     let mut linked = Linked { sources, pruned, scope: scope.clone(), ..Linked::default() };
     for unit in units {
         // Each of these searches for a near name, which is too slow to do without end.
-        if faults.len() < 10 * crate::document::MAX_FAULTS {
+        if faults.len() < 10 * playset_reader::MAX_FAULTS {
             faults.extend(scope.dangling(&unit).map(|fault| unit.origin.diagnose(&fault)));
         }
         match (unit.defines, unit.body) {

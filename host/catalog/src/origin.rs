@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
-use playset_core::{Fault, Step, Value};
+use playset_core::{Fault, Name, Step, Value};
 
+use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::document::{Document, Node, typing_slip};
-use crate::{Diagnostic, Diagnostics, Place};
 
 /// How a value that stands for a setting begins.
 pub(crate) const SETTING: &str = "$settings.";
@@ -44,11 +44,22 @@ impl Origin {
     /// It is not TOML, is nested too deeply, or holds a number that is not finite.
     #[doc(hidden)]
     pub fn parse(label: &str, text: &str) -> Result<Self, Diagnostics> {
-        let mut faults = Diagnostics::new();
-        Self::parse_leniently(label, text, &mut faults).filter(|_| faults.is_empty()).ok_or(faults)
+        let mut faults = Vec::new();
+        let file = Self::parse_leniently(label, text, &mut faults);
+        file.filter(|_| faults.is_empty()).ok_or_else(|| faults.into_iter().collect())
     }
 
-    pub(crate) fn parse_leniently(label: &str, text: &str, faults: &mut Diagnostics) -> Option<Self> {
+    /// A file with nothing in it.
+    pub(crate) fn nowhere() -> Self {
+        Self { document: Arc::default(), path: Arc::new([]), given: None }
+    }
+
+    /// Marks the file as this feature's manifest.
+    pub(crate) fn belongs_to(&self, feature: Name) {
+        self.document.feature.get_or_init(|| feature);
+    }
+
+    pub(crate) fn parse_leniently(label: &str, text: &str, faults: &mut Vec<Diagnostic>) -> Option<Self> {
         let document = Arc::new(Document::parse(label, text, faults)?);
         Some(Self { document, path: Arc::new([]), given: None })
     }
@@ -101,6 +112,7 @@ impl Origin {
         let Reached { node, value, .. } = at.reach();
         let mut error = Diagnostic::from(fault.clone());
         let offset = if fault.message.starts_with("unknown key") { node.key } else { node.value };
+        error.feature = self.document.feature.get().copied();
         error.places.push(self.document.place(offset, String::new()));
         if let Some(slip) =
             value.as_str().and_then(typing_slip).filter(|_| typing_slip(&fault.message).is_some())
@@ -153,10 +165,6 @@ impl Origin {
         }
     }
 
-    pub(crate) fn place(&self, label: String) -> Place {
-        self.document.place(self.reach().node.value, label)
-    }
-
     /// Where the setting that this part stands for has its value.
     fn setting(&self) -> Option<Self> {
         let Reached { value, rest, .. } = self.reach();
@@ -180,6 +188,26 @@ impl Origin {
             at = Reached { node, value, rest };
         }
         at
+    }
+}
+
+impl Diagnostic {
+    /// Adds a place, with a label that may be empty.
+    #[must_use]
+    #[doc(hidden)]
+    pub fn at(mut self, origin: &Origin, label: impl Into<String>) -> Self {
+        if self.places.is_empty() {
+            self.feature = self.feature.or(origin.document.feature.get().copied());
+        }
+        self.places.push(origin.document.place(origin.reach().node.value, label.into()));
+        self
+    }
+
+    pub(crate) fn at_known(self, origin: Option<&Origin>, label: impl Into<String>) -> Self {
+        match origin {
+            Some(origin) => self.at(origin, label),
+            None => self,
+        }
     }
 }
 

@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use playset_core::Name;
+use playset_reader::Table;
 use semver::Version;
 
 use crate::disk::read_labelled;
-use crate::reader::{Reader, parse_version, plain_name};
-use crate::{Diagnostics, FORMAT, write_atomically};
+use crate::outline::{self, FORMAT, plain_name, read_file};
+use crate::{Diagnostics, Origin, write_atomically};
 
 const FILE: &str = "overrides.toml";
 
@@ -68,11 +69,17 @@ impl Overrides {
     }
 
     fn parse(text: &str) -> Result<Self, Diagnostics> {
-        let mut file = Reader::open(FILE, text)?;
-        file.only_keys(&file.root.clone(), &["format", "blocks", "pins"]);
-        let blocks = file.names(&file.key("blocks"), plain_name).into_iter().map(|(name, _)| name).collect();
-        let pins = file.named(&file.key("pins"), plain_name).into_iter();
-        let pins = pins.filter_map(|(name, at)| Some((name, file.parsed(&at, parse_version)?))).collect();
-        file.finish(Self { blocks, pins })
+        read_file(FILE, text, Self::read)
+    }
+
+    pub(crate) fn read(table: &Table<'_>, file: &Origin) -> Option<Self> {
+        let blocks =
+            outline::names(&table.key("blocks", "Features that every mode loads without"), file, plain_name);
+        let pins = table.key("pins", "Features whose version is fixed");
+        let pins = pins.entries(|name, pin| Some((pin.keep(plain_name(name))?, outline::version(pin)?)));
+        Some(Self {
+            blocks: blocks.into_iter().map(|(name, _)| name).collect(),
+            pins: pins.into_iter().collect(),
+        })
     }
 }

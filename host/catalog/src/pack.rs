@@ -7,29 +7,16 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use playset_core::{Fault, Name, Value};
+use playset_reader::{Reader, Table};
 use semver::{Version, VersionReq};
 use serde::{Deserialize, Serialize};
 
 use crate::disk::{label_of, read_labelled};
-use crate::reader::{Reader, dotted_name, parse_version, plain_name};
+use crate::outline::{self, ParseName, dotted_name, parse_version, parsed, plain_name, read_file};
 use crate::{Diagnostics, Origin};
 
 /// The name of a manifest's file.
 pub const MANIFEST: &str = "feature.toml";
-
-const KEYS: &[&str] = &[
-    "name",
-    "version",
-    "description",
-    "library",
-    "side",
-    "exclusive",
-    "dependencies",
-    "conflicts",
-    "uses",
-    "provides",
-    "settings",
-];
 
 /// Where a pack or an action runs in a network game.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -236,41 +223,47 @@ impl Pack {
     }
 
     pub(crate) fn from_text(label: &str, text: &str) -> Result<Self, Diagnostics> {
-        let mut file = Reader::open(label, text)?;
-        let root = file.root.clone();
-        file.outline(KEYS);
-        let (name, version) = (file.need(&root, "name"), file.need(&root, "version"));
-        let library = file.parsed(&root.child("library"), |text| {
+        read_file(label, text, Self::read_table)
+    }
+
+    pub(crate) fn read_table(table: &Table<'_>, file: &Origin) -> Option<Self> {
+        let name = parsed(&table.required("name", "Letters, digits, _ and -"), plain_name);
+        let version = outline::version(&table.required("version", "Three numbers, as in 1.2.0"));
+        let library =
+            table.key("library", "The library's plain name, never a path. Leave it out for a data pack");
+        let library = parsed(&library, |text| {
             plain_name(text).map(|_| text.to_owned()).map_err(|_| {
                 Fault::new(format!("`library` must be a plain name, but is `{text}`"))
                     .help("write `library = \"dash\"` for a libdash.so or dash.dll beside the manifest")
             })
         });
-        let settings = root.child("settings");
-        file.entries(&settings);
-        let pack = Self {
-            name: file.parsed(&name, plain_name).unwrap_or(Name::new("")),
-            version: file.parsed(&version, parse_version).unwrap_or(Version::new(0, 0, 0)),
-            description: file.or_default("description"),
+        let needs = |key, about, parse| requirements(&table.key(key, about), file, parse, read_optional);
+        let conflicts = table.key("conflicts", "Features that it cannot run beside");
+        let settings =
+            table.key("settings", "Defaults that a mode may override. Use one as \"$settings.NAME\"");
+        outline::definitions_and_actions(table);
+        if let Some(name) = name {
+            file.belongs_to(name);
+        }
+        Some(Self {
+            description: table.key("description", "What the pack is for").get().unwrap_or_default(),
             folder: None,
-            side: file.or_default("side"),
+            side: read_side(table),
             kind: if library.is_some() { PackKind::Linked } else { PackKind::Data },
             library,
-            dependencies: requirements(&mut file, "dependencies", plain_name),
-            conflicts: requirements(&mut file, "conflicts", plain_name),
-            exclusive: names(&mut file, &root.child("exclusive")),
-            uses: requirements(&mut file, "uses", dotted_name),
-            provides: provides(&mut file),
-            settings: settings.value().cloned().unwrap_or_else(|| Value::Object(Default::default())),
-            origin: root,
-        };
-        for conflict in pack.conflicts.iter().filter(|conflict| conflict.optional) {
-            file.fault(
-                &conflict.origin,
-                Fault::new("a conflict cannot be optional").help("remove `optional`"),
-            );
-        }
-        file.finish(pack)
+            dependencies: needs("dependencies", "Features that it needs or can use", plain_name),
+            conflicts: requirements(&conflicts, file, plain_name, refuse_optional),
+            exclusive: names(&table.key("exclusive", "Slots. A world has at most one feature in each"), file),
+            uses: needs("uses", "Services that it calls", dotted_name),
+            provides: table
+                .key("provides", "What its code brings")
+                .table(|table| Some(provides(table, file)))
+                .unwrap_or_default(),
+            settings: outline::any_table(&settings),
+            origin: file.clone(),
+            name: name?,
+            version: version?,
+        })
     }
 }
 
@@ -280,32 +273,51 @@ impl fmt::Display for Pack {
     }
 }
 
-fn names<C: FromIterator<Name>>(file: &mut Reader, at: &Origin) -> C {
-    file.names(at, dotted_name).into_iter().map(|(name, _)| name).collect()
+/// The `side` of a pack or an action.
+pub(crate) fn read_side(table: &Table<'_>) -> Side {
+    table.key("side", "Where it runs in a network game").default("both").get().unwrap_or_default()
 }
 
-fn requirements(file: &mut Reader, key: &str, parse: fn(&str) -> Result<Name, Fault>) -> Vec<Requirement> {
-    let entries = file.named(&file.key(key), parse).into_iter();
-    let mut all = Vec::from_iter(entries.map(|(name, origin)| Requirement {
-        name,
-        version: file.requirement(&origin, "optional"),
-        optional: file.get(&origin.child("optional")).unwrap_or(false),
-        origin,
-    }));
-    all.sort_by_key(|requirement| requirement.name);
-    all
+fn names<C: FromIterator<Name>>(list: &Reader<'_>, file: &Origin) -> C {
+    outline::names(list, file, dotted_name).into_iter().map(|(name, _)| name).collect()
 }
 
-fn provides(file: &mut Reader) -> Provided {
-    let at = file.key("provides");
-    file.only_keys(&at, &["actions", "triggers", "modifiers", "targeters", "services"]);
-    let [actions, triggers, modifiers, targeters] =
-        CodeKind::ALL.map(|kind| names(file, &at.child(kind.key())));
+fn requirements(
+    table: &Reader<'_>,
+    file: &Origin,
+    parse: ParseName,
+    optional: fn(&Table<'_>) -> bool,
+) -> Vec<Requirement> {
+    table.entries(|name, entry| {
+        let (version, optional) = outline::requirement(entry, optional);
+        Some(Requirement {
+            name: entry.keep(parse(name))?,
+            version,
+            optional,
+            origin: file.descend(&entry.path()),
+        })
+    })
+}
+
+fn read_optional(table: &Table<'_>) -> bool {
+    table.key("optional", "Whether the pack can do without it").or(false)
+}
+
+fn refuse_optional(table: &Table<'_>) -> bool {
+    if table.has("optional") && read_optional(table) {
+        table.fault(Fault::new("a conflict cannot be optional").help("remove `optional`"));
+    }
+    false
+}
+
+fn provides(table: &Table<'_>, file: &Origin) -> Provided {
+    let [actions, triggers, modifiers, targeters] = CodeKind::ALL
+        .map(|kind| names(&table.key(kind.key(), format_args!("Kinds of {}", kind.word())), file));
     let short_version = |text: &str| {
         let mut padded = [".0", ".0.0"].into_iter().filter_map(|zeros| format!("{text}{zeros}").parse().ok());
         parse_version(text).or_else(|fault| padded.next().ok_or(fault))
     };
-    let services = file.named(&at.child("services"), dotted_name).into_iter();
-    let services = services.filter_map(|(name, at)| Some((name, file.parsed(&at, short_version)?))).collect();
-    Provided { actions, triggers, modifiers, targeters, services }
+    let services = table.key("services", "Services, with their versions");
+    let services = services.named(|name, version| Some((name, parsed(version, short_version)?)));
+    Provided { actions, triggers, modifiers, targeters, services: services.into_iter().collect() }
 }

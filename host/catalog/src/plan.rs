@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::{self, Write as _};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use playset_core::{Name, Value, printable};
@@ -101,6 +102,12 @@ pub struct Planned {
 }
 
 impl Planned {
+    /// The file of one of its assets, by its path inside `assets/`. `None` if the pack has no folder.
+    /// The file may be missing.
+    pub fn asset(&self, path: &str) -> Option<PathBuf> {
+        Some(self.pack.folder.as_ref()?.join("assets").join(path))
+    }
+
     /// Places a fault whose path starts in [`Planned::settings`]: where the mode gives that setting,
     /// or else at its default.
     #[doc(hidden)]

@@ -189,7 +189,7 @@ impl<'a> Problem<'a> {
         let missing =
             self.roots.iter().filter(|root| !off.has(root.name) && self.packs(root.name).is_empty());
         let error = |root: &Root| self.catalog.missing_feature(root.name).at_known(root.reason.origin(), "");
-        missing.take(crate::document::MAX_FAULTS).map(error).collect()
+        missing.take(playset_reader::MAX_FAULTS).map(error).collect()
     }
 
     fn reasons(&self, chosen: &Chosen) -> FxHashMap<Name, Vec<Reason>> {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use playset_core::{Fault, Value};
 
 use crate::origin::{GivenSettings, SETTING};
-use crate::reader::type_of;
+use crate::outline::type_of;
 use crate::{Diagnostic, Diagnostics, MAX_FILE_BYTES, Origin, Pack};
 
 /// Equality for which `1` and `1.0` are the same.

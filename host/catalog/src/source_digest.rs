@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::{fmt, fs, io};
 
 use crate::disk::label_of;
-use crate::reader::FORMAT;
+use crate::outline::FORMAT;
 use crate::{Diagnostic, Pack, read_text, write_atomically};
 
 /// A hash of a pack's source, which is the same whatever the platform, compiler or line ends.

@@ -11,7 +11,7 @@ use std::sync::{Arc, LazyLock};
 use playset_core::{DefinitionKind, Fault, Name, Reference, TickRate, Value};
 
 pub(crate) use self::tables::{Action, Mapping, Tables, Upkeep};
-use crate::schema::{Table, parse_toml};
+use crate::schema::parse_toml;
 use crate::{ActionDefinition, ContextDefinition, Kinds, check};
 
 /// A set of actions and contexts that any number of players share. A clone costs one reference count.
@@ -77,9 +77,15 @@ impl Definitions {
     /// top of the file.
     pub fn from_toml(text: &str, rate: TickRate, kinds: &dyn Kinds) -> Result<Self, Vec<Fault>> {
         let file: Value = parse_toml(text).map_err(|fault| vec![fault])?;
-        let (actions, contexts) = Table::read(&file, |table| {
-            let actions = table.named(DefinitionKind::InputAction.section(), ActionDefinition::parse);
-            Some((actions, table.named(DefinitionKind::InputContext.section(), ContextDefinition::parse)))
+        let (actions, contexts) = playset_reader::read(&file, |file| {
+            file.table(|table| {
+                let section = |kind: DefinitionKind| table.key(kind.section(), kind);
+                let actions = section(DefinitionKind::InputAction)
+                    .named(|name, entry| Some((name, ActionDefinition::read(entry)?)));
+                let contexts = section(DefinitionKind::InputContext)
+                    .named(|name, entry| Some((name, ContextDefinition::read(entry)?)));
+                Some((actions, contexts))
+            })
         })?;
         Self::new(actions, contexts, rate, kinds).map_err(|faults| {
             faults

@@ -51,4 +51,4 @@ pub use schema::{ActionDefinition, ContextDefinition, MappingDefinition, ValueKi
 
 // For Playset's other crates. Not part of the public API.
 #[doc(hidden)]
-pub use self::schema::{BUILTIN_MODIFIERS, BUILTIN_TRIGGERS, CustomKind, CustomUse, check};
+pub use self::schema::{CustomKind, CustomUse, check};

@@ -2,17 +2,17 @@
 
 mod cycles;
 mod modifier;
-mod table;
+mod text;
 mod trigger;
 
 use playset_core::{DefinitionKind, Fault, Name, Path, Reference, Step, Value};
+use playset_reader::{Reader, Table};
 use serde::Deserialize;
+use serde_json::json;
 
 pub use self::cycles::check;
-pub use self::modifier::BUILTIN_MODIFIERS;
 pub(crate) use self::modifier::{ModifierDefinition, Shape};
-pub(crate) use self::table::{Table, parse_toml};
-pub use self::trigger::BUILTIN_TRIGGERS;
+pub(crate) use self::text::parse_toml;
 pub(crate) use self::trigger::{ACTUATION, TriggerDefinition, TriggerRule};
 use crate::Key;
 
@@ -47,13 +47,21 @@ pub enum CustomKind {
 }
 
 impl CustomKind {
+    /// The `type` of each built-in kind.
+    pub fn builtin(self) -> Vec<&'static str> {
+        match self {
+            Self::Trigger => trigger::KINDS.iter().map(|kind| kind.name).collect(),
+            Self::Modifier => modifier::KINDS.iter().map(|kind| kind.name).collect(),
+        }
+    }
+
     /// The fault for a `type` that is neither built in nor among the `provided` ones.
     pub fn unknown(self, name: Name, provided: impl IntoIterator<Item = Name>) -> Fault {
-        let (what, builtin) = match self {
-            Self::Trigger => ("trigger", BUILTIN_TRIGGERS),
-            Self::Modifier => ("modifier", BUILTIN_MODIFIERS),
+        let what = match self {
+            Self::Trigger => "trigger",
+            Self::Modifier => "modifier",
         };
-        let known = builtin.iter().copied().chain(provided.into_iter().map(Name::as_str));
+        let known = self.builtin().into_iter().chain(provided.into_iter().map(Name::as_str));
         Fault::new(format!("unknown {what} `{name}`")).suggest(name.as_str(), known).within("type")
     }
 }
@@ -94,11 +102,20 @@ impl ActionDefinition {
     /// # Errors
     /// Every fault, each with its path.
     pub fn parse(value: &Value) -> Result<Self, Vec<Fault>> {
-        Table::read(value, |table| {
+        playset_reader::read(value, Self::read)
+    }
+
+    #[doc(hidden)]
+    pub fn read(reader: &Reader<'_>) -> Option<Self> {
+        reader.table(|table| {
+            let value = table.key("value", "Which axes it has").default("button").get();
+            let merge = table.key("merge", "How several mappings join").default("sum").get();
             Some(Self {
-                value: table.get("value").unwrap_or(ValueKind::Button),
-                merge: table.get("merge").unwrap_or(Merge::Sum),
-                consume: table.get("consume").unwrap_or(true),
+                value: value.unwrap_or(ValueKind::Button),
+                merge: merge.unwrap_or(Merge::Sum),
+                consume: table
+                    .key("consume", "Whether it hides its keys from contexts of lower priority")
+                    .or(true),
                 stages: Stages::read(table),
             })
         })
@@ -155,11 +172,18 @@ impl ContextDefinition {
     /// # Errors
     /// Every fault, each with its path.
     pub fn parse(value: &Value) -> Result<Self, Vec<Fault>> {
-        Table::read(value, |table| {
+        playset_reader::read(value, Self::read)
+    }
+
+    #[doc(hidden)]
+    pub fn read(reader: &Reader<'_>) -> Option<Self> {
+        reader.table(|table| {
+            let held =
+                table.key("ignore_held_keys", "Whether a key that is down already must be released first");
             Some(Self {
-                priority: table.get("priority").unwrap_or(0),
-                ignore_held_keys: table.get("ignore_held_keys").unwrap_or(true),
-                mappings: table.list("mappings", MappingDefinition::parse),
+                priority: table.key("priority", "A higher one hides keys from a lower").or(0),
+                ignore_held_keys: held.or(true),
+                mappings: table.key("mappings", "From keys to actions").list(MappingDefinition::read),
             })
         })
     }
@@ -206,15 +230,10 @@ pub struct MappingDefinition {
 }
 
 impl MappingDefinition {
-    fn parse(value: &Value) -> Result<Self, Vec<Fault>> {
-        Table::read(value, |table| {
-            let action = table.required("action");
-            // `key = 1` is an easy way to mean the key "1".
-            let key = match table.raw("key").and_then(Value::as_u64) {
-                Some(digit) => Some(digit.to_string()),
-                None => table.required::<String>("key"),
-            };
-            let key = key.and_then(|key| key.parse().map_err(|fault| table.fault("key", fault)).ok());
+    fn read(reader: &Reader<'_>) -> Option<Self> {
+        reader.table(|table| {
+            let action = table.required("action", "An input action").get();
+            let key = read_key(&table.required("key", "A key or an axis, in any letter case"));
             let stages = Stages::read(table);
             Some(Self { action: action?, key: key?, stages })
         })
@@ -237,6 +256,26 @@ impl MappingDefinition {
     }
 }
 
+fn read_key(reader: &Reader<'_>) -> Option<Key> {
+    // The list is for completion, and the pattern for the other spellings.
+    reader.allow(|| json!({ "enum": Key::ALL }));
+    let name = |name: &Reader<'_>| {
+        let text = name.get::<String>();
+        name.later(|name| name.narrow("pattern", any_key_in_any_case()));
+        text
+    };
+    // `key = 1` is an easy way to mean the key "1".
+    let text = reader.either(Value::is_u64, |digit| Some(digit.get::<u64>()?.to_string()), name)?;
+    reader.keep(text.parse())
+}
+
+fn any_key_in_any_case() -> String {
+    let either_case = |c: char| format!("[{}{}]", c.to_ascii_uppercase(), c.to_ascii_lowercase());
+    let names =
+        Vec::from_iter(Key::ALL.iter().map(|key| String::from_iter(key.name().chars().map(either_case))));
+    format!("^({})$", names.join("|"))
+}
+
 /// What a value passes through, in a mapping or in an action.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Stages {
@@ -245,10 +284,10 @@ pub(crate) struct Stages {
 }
 
 impl Stages {
-    fn read(table: &mut Table<'_>) -> Self {
+    fn read(table: &Table<'_>) -> Self {
         Self {
-            modifiers: table.list("modifiers", ModifierDefinition::parse),
-            triggers: table.list("triggers", TriggerDefinition::parse),
+            modifiers: table.key("modifiers", "Change the value, in order").list(ModifierDefinition::read),
+            triggers: table.key("triggers", "Decide when it fires").list(TriggerDefinition::read),
         }
     }
 

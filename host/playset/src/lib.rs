@@ -41,6 +41,7 @@ mod prepare;
 mod progress;
 #[doc(hidden)]
 pub mod replica;
+mod schemas;
 pub mod testing;
 mod widgets;
 mod world;
@@ -64,6 +65,7 @@ pub use playset_sdk::{Context, PlayerKind, Role, Service};
 pub use playset_services as services;
 pub use prepare::{Preparation, Prepared};
 pub use progress::Progress;
+pub use schemas::schemas;
 pub use widgets::Widgets;
 pub use world::{ActorSnapshot, FeatureInfo, LedgerEntry, Lent, Snapshot, World};
 

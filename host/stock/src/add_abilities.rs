@@ -1,38 +1,38 @@
 //! `add_abilities`: attributes, abilities, effects and tags for every actor of a class.
 
-use std::collections::BTreeMap;
-
+use playset_reader::Table;
 use playset_sdk::Value;
 use playset_sdk::prelude::*;
 use serde::Deserialize;
 
+use crate::keys;
+
 #[derive(Deserialize)]
-pub(crate) struct AddAbilities {
-    target: Name,
-    attributes: Option<Value>,
-    abilities: Option<Value>,
-    effects: Option<Value>,
-    tags: Option<Value>,
-    #[serde(default)]
-    ability_sets: Vec<Name>,
+#[serde(transparent)]
+pub(crate) struct AddAbilities(Value);
+
+/// The class, the named sets, and the set that is written in the action itself.
+pub(crate) fn read(table: &Table<'_>) -> Option<(Name, Vec<Name>, Value)> {
+    let target = keys::target(table);
+    let named = table.key("ability_sets", "Named sets to grant too").names();
+    let own = ["attributes", "abilities", "effects", "tags"].into_iter().filter_map(|name| {
+        let key = table.key(name, "As in an ability set");
+        key.same_as(format_args!("#/properties/ability_sets/additionalProperties/properties/{name}"));
+        Some((name, key.value()?.clone()))
+    });
+    let own = Value::from_iter(own);
+    Some((target?, named, own))
 }
 
 impl GameFeatureAction for AddAbilities {
     fn activating(&mut self, registrar: &mut Registrar<Self>) -> Result<()> {
-        let keys = [
-            ("attributes", &self.attributes),
-            ("abilities", &self.abilities),
-            ("effects", &self.effects),
-            ("tags", &self.tags),
-        ];
-        let own: BTreeMap<&str, &Value> =
-            keys.into_iter().filter_map(|(key, value)| Some((key, value.as_ref()?))).collect();
+        let (target, named, own) = keys::read(&self.0, read)?;
         let mut sets = Vec::new();
-        for name in &self.ability_sets {
+        for name in &named {
             sets.push(registrar.ability_set(name).map_err(|error| error.at("ability_sets"))?);
         }
         sets.push(registrar.ability_set(own)?);
-        registrar.on_extension(self.target, move |_, cx, actor, event| {
+        registrar.on_extension(target, move |_, cx, actor, event| {
             if event.is_arrival() { sets.iter().try_for_each(|&set| cx.give(actor, set)) } else { Ok(()) }
         })
     }

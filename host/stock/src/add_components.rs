@@ -1,24 +1,31 @@
 //! `add_components`: named data for every actor of a class.
 
-use std::collections::BTreeMap;
-
+use playset_reader::Table;
 use playset_sdk::Value;
 use playset_sdk::prelude::*;
 use serde::Deserialize;
 
+use crate::keys;
+
 #[derive(Deserialize)]
-pub(crate) struct AddComponents {
-    target: Name,
-    components: BTreeMap<Name, Value>,
+#[serde(transparent)]
+pub(crate) struct AddComponents(Value);
+
+pub(crate) fn read(table: &Table<'_>) -> Option<(Name, Vec<(Name, Value)>)> {
+    let target = keys::target(table);
+    let components =
+        table.required("components", "Data by name").named(|name, data| Some((name, data.get()?)));
+    Some((target?, components))
 }
 
 impl GameFeatureAction for AddComponents {
     fn activating(&mut self, registrar: &mut Registrar<Self>) -> Result<()> {
-        registrar.on_extension(self.target, |action, cx, actor, event| {
+        let (target, components) = keys::read(&self.0, read)?;
+        registrar.on_extension(target, move |_, cx, actor, event| {
             if !event.is_arrival() {
                 return Ok(());
             }
-            action.components.iter().try_for_each(|(&name, value)| cx.add_component(actor, name, value))
+            components.iter().try_for_each(|(name, value)| cx.add_component(actor, *name, value))
         })
     }
 }

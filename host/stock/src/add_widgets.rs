@@ -1,14 +1,17 @@
 //! `add_widgets`: HUD widgets for each local player whose pawn or controller is of a class.
 
+use playset_reader::Table;
 use playset_sdk::prelude::*;
 use playset_sdk::{PlayerKind, Value};
 use playset_services::{Color, Content, Hud, Panel, Widget};
 use serde::Deserialize;
 
+use crate::keys;
+
 #[derive(Deserialize)]
+#[serde(transparent)]
 pub(crate) struct AddWidgets {
-    target: Name,
-    widgets: Vec<Table>,
+    config: Value,
     #[serde(skip)]
     gauges: Vec<Gauge>,
     /// Each with a panel for each gauge.
@@ -20,8 +23,7 @@ pub(crate) struct AddWidgets {
 }
 
 /// A widget as files have it.
-#[derive(Deserialize)]
-struct Table {
+pub(crate) struct Written {
     slot: String,
     attribute: Option<Name>,
     max: Option<Value>,
@@ -62,25 +64,22 @@ enum Reading {
 }
 
 impl GameFeatureAction for AddWidgets {
-    fn loading(&mut self, registrar: &mut Registrar<Self>) -> Result<()> {
-        for (index, table) in std::mem::take(&mut self.widgets).into_iter().enumerate() {
-            let gauge = table.check(registrar).map_err(|error| error.at_item(index).at("widgets"))?;
+    fn activating(&mut self, registrar: &mut Registrar<Self>) -> Result<()> {
+        let (target, widgets) = keys::read(&self.config, read)?;
+        for (index, widget) in widgets.into_iter().enumerate() {
+            let gauge = widget.check(registrar).map_err(|error| error.at_item(index).at("widgets"))?;
             self.gauges.push(gauge);
         }
-        Ok(())
-    }
-
-    fn activating(&mut self, registrar: &mut Registrar<Self>) -> Result<()> {
         if !registrar.role().has_display() {
             return Ok(());
         }
         let hud = registrar.service::<dyn Hud>()?;
-        registrar.on_tick(move |action, cx| action.refresh(cx, hud))
+        registrar.on_tick(move |action, cx| action.refresh(cx, hud, target))
     }
 }
 
 impl AddWidgets {
-    fn refresh(&mut self, cx: &mut Context, hud: Service<dyn Hud>) -> Result<()> {
+    fn refresh(&mut self, cx: &mut Context, hud: Service<dyn Hud>, target: Name) -> Result<()> {
         if !hud.is_provided(cx) {
             self.viewers.clear();
             return Ok(());
@@ -95,7 +94,7 @@ impl AddWidgets {
             }
         }
         for &mut (player, ref mut panels) in &mut self.viewers {
-            let is_target = |&actor: &Actor| cx.class(actor).is_some_and(|class| class.is_a(self.target));
+            let is_target = |&actor: &Actor| cx.class(actor).is_some_and(|class| class.is_a(target));
             let actor = cx.pawn(player).into_iter().chain([player.controller()]).find(is_target);
             for (gauge, panel) in self.gauges.iter().zip(panels) {
                 // A hidden widget keeps its place in the slot.
@@ -111,7 +110,29 @@ impl AddWidgets {
     }
 }
 
-impl Table {
+/// The class and the widgets.
+pub(crate) fn read(table: &Table<'_>) -> Option<(Name, Vec<Written>)> {
+    let target = keys::target(table);
+    let widgets = table.required("widgets", "What to show").list(|widget| widget.table(Written::read));
+    Some((target?, widgets))
+}
+
+impl Written {
+    fn read(table: &Table<'_>) -> Option<Self> {
+        let slot = table.required("slot", "Where it goes, such as status, abilities or keys").get();
+        Some(Self {
+            attribute: table.key("attribute", "Shows this attribute as a bar").get(),
+            max: table.key("max", "The bar's end: a number or an attribute").get(),
+            ability: table.key("ability", "Shows this ability's cooldown").get(),
+            input: table.key("input", "Shows the key of this input action").get(),
+            text: table.key("text", "Shows this text").get(),
+            label: table.key("label", "What it is called").get(),
+            color: table.key("color", "Red, green and blue, from 0 to 255").get(),
+            icon: table.key("icon", "A PNG in assets/").get(),
+            slot: slot?,
+        })
+    }
+
     fn check(self, registrar: &mut Registrar<AddWidgets>) -> Result<Gauge> {
         let input = self.input.map(|input| registrar.input_action(input).map_err(|error| error.at("input")));
         let (source, name) = match (self.attribute, self.ability, input.transpose()?, self.text) {

@@ -2,7 +2,9 @@
 
 use playset_core::{DefinitionKind, Fault, Name, Reference, Seconds, Value};
 
-use super::{Duration, Reader, TagRequirements, Targeting, effect_references};
+use playset_reader::Reader;
+
+use super::{Duration, TagRequirements, Targeting, effect_references};
 
 /// Something that an actor can do, with its conditions, its price and its results.
 ///
@@ -70,44 +72,39 @@ impl AbilityDefinition {
     /// # Errors
     /// Every fault in it.
     pub fn parse(value: &Value) -> Result<Self, Vec<Fault>> {
-        Reader::run(value, |table| {
-            table.table(&[
-                "tags",
-                "grants_tags",
-                "blocks",
-                "cancels",
-                "requires",
-                "blocked_by",
-                "source_requires",
-                "source_blocked_by",
-                "target_requires",
-                "target_blocked_by",
-                "cost",
-                "cooldown",
+        playset_reader::read(value, Self::read)
+    }
+
+    #[doc(hidden)]
+    pub fn read(reader: &Reader<'_>) -> Option<Self> {
+        reader.table(|table| {
+            let names = |key, about| table.key(key, about).names();
+            let cost = table.key("cost", "Attributes to pay with, as in { Stamina = 20 }");
+            let duration = table.key(
                 "duration",
-                "end_on_release",
-                "effects",
-                "cues",
-                "start",
-                "targeting",
-            ]);
-            Self {
-                tags: table.names("tags"),
-                grants_tags: table.names("grants_tags"),
-                blocks: table.names("blocks"),
-                cancels: table.names("cancels"),
-                owner: TagRequirements::read(table, ""),
-                source: TagRequirements::read(table, "source_"),
-                target: TagRequirements::read(table, "target_"),
-                cost: table.named("cost", |name, entry| Some((name, entry.amount("cost")?))),
-                cooldown: table.get("cooldown").unwrap_or_default(),
-                duration: table.key("duration").and_then(|key| Duration::read(&key)).unwrap_or_default(),
-                end_on_release: table.get("end_on_release").unwrap_or_default(),
-                effects: table.names("effects"),
-                cues: table.names("cues"),
-                start: table.key("start").and_then(|key| Start::read(&key)).unwrap_or_default(),
-                targeting: table.key("targeting").and_then(|key| Targeting::read(&key)),
-            }
+                "Seconds, or \"infinite\". Without it, the ability ends once it has committed",
+            );
+            let source = ["source_requires", "source_blocked_by"];
+            let target = ["target_requires", "target_blocked_by"];
+            Some(Self {
+                tags: names("tags", "What kind of ability it is"),
+                grants_tags: names("grants_tags", "The owner has these while it runs"),
+                blocks: names("blocks", "Abilities with these tags cannot start while it runs"),
+                cancels: names("cancels", "Running abilities with these tags end when it starts"),
+                owner: TagRequirements::read(table, ["requires", "blocked_by"], "The owner"),
+                source: TagRequirements::read(table, source, "The instigator of its event"),
+                target: TagRequirements::read(table, target, "The target of its event"),
+                cost: cost.named(|name, entry| Some((name, entry.amount("cost")?))),
+                cooldown: table.key("cooldown", "Seconds from the commit").seconds_or(0.0),
+                duration: Duration::read(&duration).unwrap_or_default(),
+                end_on_release: table
+                    .key("end_on_release", "Whether it ends when its input is released")
+                    .or(false),
+                effects: names("effects", "Applied to the owner on commit"),
+                cues: names("cues", "Executed on commit"),
+                start: Start::read(table.key("start", "What starts it").default("press")).unwrap_or_default(),
+                targeting: table.key("targeting", "How it finds its targets").table(Targeting::read),
+            })
         })
     }
 
@@ -129,19 +126,23 @@ impl AbilityDefinition {
 }
 
 impl Start {
+    const WORDS: [(&str, Self); 3] = [("press", Self::Press), ("held", Self::Held), ("grant", Self::Grant)];
+
     fn read(reader: &Reader<'_>) -> Option<Self> {
-        if reader.value.is_object() {
-            reader.table(&["event"]);
-            return reader.required("event")?.read().map(Self::Event);
-        }
-        match reader.read::<&str>()? {
-            "press" => Some(Self::Press),
-            "held" => Some(Self::Held),
-            "grant" => Some(Self::Grant),
-            other => reader.refuse(
-                Fault::new(format!("`{other}` is not a way to start"))
-                    .help("choose \"press\", \"held\", \"grant\" or { event = \"TAG\" }"),
-            ),
-        }
+        let on_event = |reader: &Reader<'_>| {
+            reader
+                .table(|table| table.required("event", "The tag of a gameplay event").get().map(Self::Event))
+        };
+        reader.either(Value::is_object, on_event, |word| {
+            let text = word.get::<String>();
+            word.narrow("enum", Self::WORDS.map(|(word, _)| word));
+            let text = text?;
+            Self::WORDS.into_iter().find(|(word, _)| *word == text).map(|(_, start)| start).or_else(|| {
+                word.refuse(
+                    Fault::new(format!("`{text}` is not a way to start"))
+                        .help("choose \"press\", \"held\", \"grant\" or { event = \"TAG\" }"),
+                )
+            })
+        })
     }
 }

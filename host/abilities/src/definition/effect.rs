@@ -1,9 +1,10 @@
 //! `[effects.NAME]`
 
 use playset_core::{Fault, Name, Reference, Seconds, Value};
+use playset_reader::{Reader, Table};
 use serde::Deserialize;
 
-use super::{Duration, Reader, TagRequirements};
+use super::{Duration, TagRequirements};
 
 /// A period below this would spend a whole tick on one effect.
 const SHORTEST_PERIOD: f64 = 0.001;
@@ -117,37 +118,31 @@ impl EffectDefinition {
     /// # Errors
     /// Every fault in it.
     pub fn parse(value: &Value) -> Result<Self, Vec<Fault>> {
-        Reader::run(value, |table| {
-            table.table(&[
-                "tags",
-                "duration",
-                "period",
-                "stack_limit",
-                "grants_tags",
-                "modifiers",
-                "requires",
-                "blocked_by",
-                "ongoing_requires",
-                "ongoing_blocked_by",
-                "removes",
-                "events",
-                "cues",
-            ]);
+        playset_reader::read(value, Self::read)
+    }
+
+    #[doc(hidden)]
+    pub fn read(reader: &Reader<'_>) -> Option<Self> {
+        reader.table(|table| {
+            let names = |key, about| table.key(key, about).names();
+            let duration =
+                table.key("duration", "Seconds, or \"infinite\". Without it, the effect is instant");
+            let ongoing = ["ongoing_requires", "ongoing_blocked_by"];
             let effect = Self {
-                tags: table.names("tags"),
-                duration: table.key("duration").and_then(|key| Duration::read(&key)).unwrap_or_default(),
-                period: table.get("period"),
-                stack_limit: table.get("stack_limit"),
-                grants_tags: table.names("grants_tags"),
-                modifiers: table.list("modifiers", Modifier::read),
-                application: TagRequirements::read(table, ""),
-                ongoing: TagRequirements::read(table, "ongoing_"),
-                removes: table.names("removes"),
-                events: table.names("events"),
-                cues: table.names("cues"),
+                tags: names("tags", "What kind of effect it is"),
+                duration: Duration::read(&duration).unwrap_or_default(),
+                period: table.key("period", "It acts when applied, and after each period").seconds(),
+                stack_limit: table.key("stack_limit", "Applications join one effect, up to this many").get(),
+                grants_tags: names("grants_tags", "The actor has these while it lasts"),
+                modifiers: table.key("modifiers", "Changes of attributes").list(Modifier::read),
+                application: TagRequirements::read(table, ["requires", "blocked_by"], "To get it, the actor"),
+                ongoing: TagRequirements::read(table, ongoing, "For it not to be suspended, the actor"),
+                removes: names("removes", "It removes lasting effects with these tags"),
+                events: names("events", "Gameplay events that it sends"),
+                cues: names("cues", "What to show and play"),
             };
             effect.validate(table);
-            effect
+            Some(effect)
         })
     }
 
@@ -157,7 +152,7 @@ impl EffectDefinition {
         Vec::new()
     }
 
-    fn validate(&self, table: &Reader<'_>) {
+    fn validate(&self, table: &Table<'_>) {
         let lasting_only = [
             ("period", self.period.is_some()),
             ("stack_limit", self.stack_limit.is_some()),
@@ -190,38 +185,44 @@ impl EffectDefinition {
 }
 
 impl Modifier {
-    fn read(table: &Reader<'_>) -> Option<Self> {
-        table.table(&["attribute", "op", "value"])?;
-        let attribute = table.required("attribute").and_then(|key| key.read());
-        let op = table.get("op").unwrap_or_default();
-        let value = table.required("value").and_then(|key| Magnitude::read(&key));
-        Some(Self { attribute: attribute?, op, value: value? })
+    fn read(reader: &Reader<'_>) -> Option<Self> {
+        reader.table(|table| {
+            let attribute = table.required("attribute", "The attribute to change").get();
+            let op = table.key("op", "How the value is used").default("add").get().unwrap_or_default();
+            let value = Magnitude::read(&table.required("value", "By how much"));
+            Some(Self { attribute: attribute?, op, value: value? })
+        })
     }
 }
 
 impl Magnitude {
-    fn read(table: &Reader<'_>) -> Option<Self> {
-        if !table.value.is_object() {
-            return table.read().map(Self::Fixed);
+    fn read(reader: &Reader<'_>) -> Option<Self> {
+        reader.either(Value::is_object, |it| it.table(Self::read_table), |it| it.get().map(Self::Fixed))
+    }
+
+    fn read_table(table: &Table<'_>) -> Option<Self> {
+        let caller = table.key("caller", "A number from whoever applies the effect").get();
+        let default = table.key("default", "Stands in if the caller gives none").get();
+        let attribute = table.key("attribute", "The current value of this attribute").get();
+        let of = table.key("of", "Whose attribute it is").default("target").get().unwrap_or_default();
+        let scale = table.key("scale", "Multiplies it").or(1.0);
+        let offset = table.key("offset", "Is added after that").or(0.0);
+        if table.has("caller") == table.has("attribute") {
+            return table.refuse(
+                Fault::new("a value needs exactly one of `caller` and `attribute`")
+                    .help("write a number, { caller = \"Damage\" } or { attribute = \"Strength\" }"),
+            );
         }
-        let (scale, offset) = (table.get("scale").unwrap_or(1.0), table.get("offset").unwrap_or(0.0));
-        match (table.key("caller"), table.key("attribute")) {
-            (Some(name), None) => {
-                table.table(&["caller", "default", "scale", "offset"]);
-                Some(Self::Caller { default: table.get("default"), name: name.read()?, scale, offset })
+        for (key, source) in [("default", "caller"), ("of", "attribute")] {
+            if table.has(key) && !table.has(source) {
+                table.fault(
+                    Fault::new(format!("`{key}` goes only with `{source}`")).help("remove it").within(key),
+                );
             }
-            (None, Some(name)) => {
-                table.table(&["attribute", "of", "scale", "offset"]);
-                let of = table.get("of").unwrap_or_default();
-                Some(Self::Attribute { name: name.read()?, of, scale, offset })
-            }
-            _ => {
-                table.table(&["caller", "default", "attribute", "of", "scale", "offset"]);
-                table.refuse(
-                    Fault::new("a value needs exactly one of `caller` and `attribute`")
-                        .help("write a number, { caller = \"Damage\" } or { attribute = \"Strength\" }"),
-                )
-            }
+        }
+        match caller {
+            Some(name) => Some(Self::Caller { name, default, scale, offset }),
+            None => Some(Self::Attribute { name: attribute?, of, scale, offset }),
         }
     }
 }

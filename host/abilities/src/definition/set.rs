@@ -1,9 +1,10 @@
 //! `[ability_sets.NAME]`
 
 use playset_core::{DefinitionKind, Fault, Name, Reference, Value};
+use playset_reader::{Reader, Table};
 
 use super::check::{cycles, spell_cycle};
-use super::{Reader, effect_references};
+use super::effect_references;
 
 /// Attributes, abilities, effects and tags that are granted and taken away together.
 ///
@@ -69,18 +70,14 @@ impl AbilitySetDefinition {
     /// # Errors
     /// Every fault in it.
     pub fn parse(value: &Value) -> Result<Self, Vec<Fault>> {
-        Self::parse_beside(value, &[])
+        playset_reader::read(value, Self::read)
     }
 
-    /// Reads a set out of a table that may also have these keys, which the caller reads itself.
-    ///
-    /// # Errors
-    /// Every fault in it.
     #[doc(hidden)]
-    pub fn parse_beside(value: &Value, other_keys: &[&str]) -> Result<Self, Vec<Fault>> {
-        Reader::run(value, |table| {
-            table.table(&[&["attributes", "abilities", "effects", "tags"], other_keys].concat());
-            let attributes = table.named("attributes", AttributeDefinition::read);
+    pub fn read(reader: &Reader<'_>) -> Option<Self> {
+        reader.table(|table| {
+            let attributes = table.key("attributes", "Each a number, or { value, min, max }");
+            let attributes = attributes.named(AttributeDefinition::read);
             let find = |name| attributes.binary_search_by_key(&name, |other| other.name).ok();
             for cycle in cycles(attributes.len(), |at| attributes[at].follows().filter_map(find).collect()) {
                 let names: Vec<Name> = cycle.iter().map(|&at| attributes[at].name).collect();
@@ -90,12 +87,12 @@ impl AbilitySetDefinition {
                 let fault = fault.help("make one of them a number");
                 table.fault(fault.within(key).within(names[0].as_str()).within("attributes"));
             }
-            Self {
+            Some(Self {
                 attributes,
-                abilities: table.list("abilities", AbilityGrant::read),
-                effects: table.names("effects"),
-                tags: table.names("tags"),
-            }
+                abilities: table.key("abilities", "Abilities, with their inputs").list(AbilityGrant::read),
+                effects: table.key("effects", "Effects to apply").names(),
+                tags: table.key("tags", "Tags to give").names(),
+            })
         })
     }
 
@@ -142,15 +139,20 @@ impl AttributeDefinition {
         })
     }
 
-    fn read(name: Name, table: &Reader<'_>) -> Option<Self> {
-        if !table.value.is_object() {
-            return Some(Self::new(name, table.read()?));
-        }
-        table.table(&["value", "min", "max"]);
-        let value = table.required("value").and_then(|key| key.read());
-        let [min, max] = ["min", "max"].map(|key| match table.key(key)? {
-            limit if limit.value.is_string() => limit.read().map(Limit::Attribute),
-            limit => limit.read().map(Limit::Fixed),
+    fn read(name: Name, reader: &Reader<'_>) -> Option<Self> {
+        let with_limits = |reader: &Reader<'_>| reader.table(|table| Self::read_table(name, table));
+        reader.either(Value::is_object, with_limits, |number| Some(Self::new(name, number.get()?)))
+    }
+
+    fn read_table(name: Name, table: &Table<'_>) -> Option<Self> {
+        let value = table.required("value", "Its starting value").get();
+        let [min, max] = ["min", "max"].map(|key| {
+            let limit = table.key(key, "A number, or the name of another attribute");
+            limit.either(
+                Value::is_string,
+                |it| it.get().map(Limit::Attribute),
+                |it| it.get().map(Limit::Fixed),
+            )
         });
         if let (Some(Limit::Fixed(min)), Some(Limit::Fixed(max))) = (min, max)
             && min > max
@@ -180,12 +182,14 @@ impl AbilityGrant {
         Self { ability, input }
     }
 
-    fn read(table: &Reader<'_>) -> Option<Self> {
-        if let Some(name) = table.value.as_str() {
+    fn read(reader: &Reader<'_>) -> Option<Self> {
+        if let Some(name) = reader.value().and_then(Value::as_str) {
             let fault = Fault::new(format!("expected a table, but found the text \"{name}\""));
-            return table.refuse(fault.help(format!("write {{ ability = \"{name}\" }}")));
+            return reader.refuse(fault.help(format!("write {{ ability = \"{name}\" }}")));
         }
-        table.table(&["ability", "input"])?;
-        Some(Self { input: table.get("input"), ability: table.required("ability")?.read()? })
+        reader.table(|table| {
+            let input = table.key("input", "The input action that starts it").get();
+            Some(Self { ability: table.required("ability", "The ability").get()?, input })
+        })
     }
 }

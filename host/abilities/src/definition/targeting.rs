@@ -1,9 +1,10 @@
 //! The `targeting` table of an ability.
 
 use playset_core::{Fault, Name, Value};
+use playset_reader::Table;
 use serde::Deserialize;
 
-use super::{Reader, TagRequirements};
+use super::TagRequirements;
 
 const CONFIRM: &str = "Confirm";
 const CANCEL: &str = "Cancel";
@@ -76,31 +77,19 @@ pub enum Confirm {
 }
 
 impl Targeting {
-    pub(super) fn read(table: &Reader<'_>) -> Option<Self> {
-        table.table(&[
-            "radius",
-            "ray",
-            "ground",
-            "custom",
-            "settings",
-            "confirm",
-            "confirm_input",
-            "cancel_input",
-            "requires",
-            "blocked_by",
-            "min_targets",
-            "max_targets",
-            "effects",
-        ])?;
+    pub(super) fn read(table: &Table<'_>) -> Option<Self> {
+        let input = |key, about, default: &str| {
+            table.key(key, about).default(default).get().unwrap_or_else(|| Name::new(default))
+        };
         let targeting = Self {
             targeter: Targeter::read(table).unwrap_or(Targeter::Radius { radius: 0.0 }),
-            confirm: table.get("confirm").unwrap_or_default(),
-            confirm_input: table.get("confirm_input").unwrap_or_else(|| CONFIRM.into()),
-            cancel_input: table.get("cancel_input").unwrap_or_else(|| CANCEL.into()),
-            filter: TagRequirements::read(table, ""),
-            min_targets: table.get("min_targets").unwrap_or(0),
-            max_targets: table.get("max_targets"),
-            effects: table.names("effects"),
+            confirm: table.key("confirm", "Who confirms").default("instant").get().unwrap_or_default(),
+            confirm_input: input("confirm_input", "The input action that confirms", CONFIRM),
+            cancel_input: input("cancel_input", "The input action that cancels", CANCEL),
+            filter: TagRequirements::read(table, ["requires", "blocked_by"], "A target"),
+            min_targets: table.key("min_targets", "A confirmation with fewer is refused").or(0),
+            max_targets: table.key("max_targets", "Of more, the first are taken").get(),
+            effects: table.key("effects", "Applied to each target").names(),
         };
         if targeting.confirm_input == targeting.cancel_input {
             let key = if table.has("cancel_input") { "cancel_input" } else { "confirm_input" };
@@ -124,22 +113,24 @@ impl Targeting {
 }
 
 impl Targeter {
-    fn read(table: &Reader<'_>) -> Option<Self> {
-        let distance = |key| Some(table.key(key)?.amount("distance")?.min(f32::MAX.into()) as f32);
+    fn read(table: &Table<'_>) -> Option<Self> {
+        let distance =
+            |key, about| Some(table.key(key, about).amount("distance")?.min(f32::MAX.into()) as f32);
+        let radius = distance("radius", "The actors within this distance");
+        let ray = distance("ray", "The first actor along the aim, within this range");
+        let ground = distance("ground", "The point that is aimed at, within this range");
+        let custom = table.key("custom", "A targeter that the game or a pack brings").get();
+        let settings =
+            Value::Object(table.key("settings", "For a custom targeter").get().unwrap_or_default());
         if table.has("settings") && !table.has("custom") {
             let fault = Fault::new("only a custom targeter takes `settings`");
             table.fault(fault.help("remove them, or add `custom = \"NAME\"`").within("settings"));
         }
         match ["radius", "ray", "ground", "custom"].map(|key| table.has(key)) {
-            [true, false, false, false] => Some(Self::Radius { radius: distance("radius")? }),
-            [false, true, false, false] => Some(Self::Ray { range: distance("ray")? }),
-            [_, false, true, false] => {
-                Some(Self::Ground { radius: distance("radius").unwrap_or(0.0), range: distance("ground")? })
-            }
-            [false, false, false, true] => Some(Self::Custom {
-                settings: Value::Object(table.get("settings").unwrap_or_default()),
-                name: table.get("custom")?,
-            }),
+            [true, false, false, false] => Some(Self::Radius { radius: radius? }),
+            [false, true, false, false] => Some(Self::Ray { range: ray? }),
+            [_, false, true, false] => Some(Self::Ground { radius: radius.unwrap_or(0.0), range: ground? }),
+            [false, false, false, true] => Some(Self::Custom { name: custom?, settings }),
             _ => table.refuse(Fault::new("targeting needs exactly one targeter").help(
                 "give `radius = DISTANCE`, `ray = RANGE`, `ground = RANGE` (with a `radius` if you like) \
                  or `custom = \"NAME\"`",

@@ -110,13 +110,6 @@ fn references_leave_out_the_default_confirm_and_cancel_inputs() {
 }
 
 #[test]
-fn a_set_can_share_its_table_with_other_keys() {
-    let table = value("target = \"Pawn\"\ntags = [\"A\"]");
-    assert_eq!(places(AbilitySetDefinition::parse(&table)), ["target"]);
-    assert_eq!(AbilitySetDefinition::parse_beside(&table, &["target"]).unwrap().tags, ["A"]);
-}
-
-#[test]
 fn crossed_limits_and_cycles_of_limits_are_refused() {
     let table = value(
         r#"[attributes]

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use playset_core::{DefinitionKind, Fault, Name, nearest};
-use playset_input::{BUILTIN_MODIFIERS, BUILTIN_TRIGGERS};
+use playset_input::CustomKind;
 use rustc_hash::FxHashMap;
 
 use super::unit::Unit;
@@ -91,7 +91,7 @@ impl Scope {
             fault.path.clone_from(path);
             Some(fault)
         });
-        faults.take(crate::document::MAX_FAULTS)
+        faults.take(playset_reader::MAX_FAULTS)
     }
 
     pub fn require(&self, source: SourceId, kind: DefinitionKind, name: Name) -> Result<(), Fault> {
@@ -124,12 +124,12 @@ impl Scope {
             return Ok(());
         }
         let builtin = match kind {
-            CodeKind::Trigger => BUILTIN_TRIGGERS,
-            CodeKind::Modifier => BUILTIN_MODIFIERS,
-            _ => &[],
+            CodeKind::Trigger => CustomKind::Trigger.builtin(),
+            CodeKind::Modifier => CustomKind::Modifier.builtin(),
+            _ => Vec::new(),
         };
         let visible = self.providers.keys().filter(|it| it.0 == kind && self.sees_kind(source, kind, it.1));
-        let known = visible.map(|(_, name)| name.as_str()).chain(builtin.iter().copied());
+        let known = visible.map(|(_, name)| name.as_str()).chain(builtin);
         let fault = Fault::new(format!("unknown {} type `{name}`", kind.word()));
         Err(match self.elsewhere(source, "provides", |pack| kind.of(&pack.provides).contains(&name)) {
             Some(help) => fault.help(help),

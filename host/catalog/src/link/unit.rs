@@ -3,13 +3,12 @@
 use std::sync::Arc;
 
 use playset_abilities::{AbilityDefinition, AbilitySetDefinition, EffectDefinition, Targeter};
-use playset_core::{DefinitionKind, Fault, Name, Path, Reference, Value, from_value_ignoring_unknown};
+use playset_core::{DefinitionKind, Fault, Name, Path, Reference, Value};
 use playset_input::{ActionDefinition, ContextDefinition, CustomKind, CustomUse};
+use playset_reader::MAX_FAULTS;
 
 use super::{ActionEntry, SourceId};
-use crate::document::MAX_FAULTS;
-use crate::pack::CodeKind;
-use crate::reader::ActionHead;
+use crate::pack::{CodeKind, read_side};
 use crate::settings::Substitution;
 use crate::{Diagnostics, Origin};
 
@@ -102,11 +101,12 @@ impl Unit {
         Ok(())
     }
 
-    fn read_action(&mut self, index: usize, mut config: Value) -> Result<(), Vec<Fault>> {
-        let ActionHead { kind, side } = from_value_ignoring_unknown(&config).map_err(|fault| vec![fault])?;
-        if let Some(table) = config.as_object_mut() {
-            table.retain(|key, _| key != "type" && key != "side");
-        }
+    fn read_action(&mut self, index: usize, table: Value) -> Result<(), Vec<Fault>> {
+        let (kind, side, config) = playset_reader::read(&table, |action| {
+            action
+                .typed(&[], read_side, |kind, config| (kind, config))
+                .map(|(side, (kind, config))| (kind, side, config))
+        })?;
         self.kinds.push((CodeKind::Action, kind, vec!["type".into()]));
         self.references = stock_references(kind, &config)?;
         let origin = self.origin.clone();

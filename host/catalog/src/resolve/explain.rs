@@ -25,7 +25,7 @@ pub(super) fn failure(problem: &Problem<'_>, failure: Failure<'_>) -> Diagnostic
         let off =
             |name| problem.request.disabled.contains(name) || problem.request.overrides.blocks.contains(name);
         let missing = pack.required().filter(|d| problem.packs(d.name).is_empty() && !off(&d.name));
-        errors.extend(missing.take(crate::document::MAX_FAULTS).map(|dependency| {
+        errors.extend(missing.take(playset_reader::MAX_FAULTS).map(|dependency| {
             let label = format!("{pack} needs {} {}", dependency.name, dependency.version);
             problem.catalog.missing_feature(dependency.name).at(&dependency.origin, label)
         }));

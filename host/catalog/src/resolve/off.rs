@@ -80,6 +80,13 @@ impl<'a> Off<'a> {
         self.gone.contains_key(&name)
     }
 
+    /// Whether this version requires what a block has taken out.
+    pub fn blocks_dependency_of(&self, pack: &Pack) -> bool {
+        pack.required()
+            .filter_map(|d| self.gone.get(&d.name))
+            .any(|gone| matches!(gone.cause, Cause::Blocked(_)))
+    }
+
     /// Adds the chosen packs that cannot do without something that is off. Says whether there were any.
     pub fn spread(&mut self, chosen: &Chosen) -> bool {
         let before = self.gone.len();

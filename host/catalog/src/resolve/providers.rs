@@ -59,7 +59,7 @@ pub(super) fn check(
                 Some((Some(provider), _)) if !service.optional && provider.name != pack.name => {
                     providers.entry(pack.name).or_default().insert(provider.name);
                 }
-                None if !service.optional && faults.len() < crate::document::MAX_FAULTS => {
+                None if !service.optional && faults.len() < playset_reader::MAX_FAULTS => {
                     faults.extend(unprovided(problem, pack, service, services.keys().copied()));
                 }
                 _ => {}

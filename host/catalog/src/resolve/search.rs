@@ -152,11 +152,14 @@ fn broken<'a>(
 }
 
 impl<'a> Search<'a> {
-    /// Names that are off are left out, so that to require one is no obstacle here.
+    /// Names that are off are left out, so that to require one is no obstacle here. A version that a
+    /// block would take out is tried last.
     fn new(problem: &'a Problem<'_>, off: &Off<'_>) -> Self {
         let mut search = Self::default();
         for (&name, packs) in problem.candidates.iter().filter(|(name, _)| !off.has(**name)) {
             let (feature, start) = (search.features.len(), search.candidates.len());
+            let mut packs = Vec::from_iter(packs);
+            packs.sort_by_key(|pack| off.blocks_dependency_of(pack));
             for pack in packs {
                 let excluded = if !problem.pin_allows(pack) {
                     Some((None, Fact::Pin(name)))

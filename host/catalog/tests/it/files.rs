@@ -219,3 +219,32 @@ fn an_atomic_write_replaces_the_file_and_leaves_nothing_else() {
     says(&[write_atomically(path.join("under"), "").unwrap_err()], &["cannot write"]);
     says(&[read_text(game.root()).unwrap_err()], &["it is a folder"]);
 }
+
+#[test]
+fn a_line_end_in_a_file_cannot_forge_a_diagnostic() {
+    let game = Game::new();
+    game.pack("a", r#""x\nerror: forged" = 1"#).pack("b", r#"abilities.a.start = "x\nerror: forged""#);
+    game.mode(r#"action_sets = ["x\nerror: forged"]"#);
+    let text = game.check().to_string();
+    assert_eq!(text.lines().filter(|line| line.trim_start().starts_with("error:")).count(), 3, "{text}");
+}
+
+#[test]
+fn dotted_keys_cannot_make_tables_without_end() {
+    let parse = |lines: usize, line: &dyn Fn(usize) -> String| {
+        Origin::parse("big.toml", &String::from_iter((0..lines).map(line)))
+    };
+    let deep = ".a".repeat(59);
+    refused(parse(7900, &|at| format!("k{at}{deep} = 1\n")), &["big.toml:1695", "100,000 tables"]);
+    refused(parse(7900, &|at| format!("[k{at}{deep}]\n")), &["100,000 tables"]);
+    refused(parse(7000, &|at| format!("k{at} = [1.5, {{ a{deep} = 1 }}]\n")), &["100,000 tables"]);
+    assert!(parse(2000, &|at| format!("a{deep}.k{at} = 1.5\n")).is_ok());
+}
+
+#[test]
+fn a_fault_in_a_manifest_says_whose_it_is() {
+    let game = Game::new();
+    game.pack("one", "typo = 1").pack("two", "abilities.roll.cooldown = -1").mode("typo = 1");
+    let features = Vec::from_iter(game.check().iter().map(|fault| Some(fault.feature?.as_str())));
+    assert_eq!(features, [Some("one"), None, Some("two")]);
+}

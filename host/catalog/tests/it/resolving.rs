@@ -52,7 +52,7 @@ error: no version of `movement` fits experience `main`
 4 │ movement = \"2\"
   ╰─ dash 1.2.0 needs movement ^2
 help: installed: movement 2.0.0 (features/movement-2.0.0), movement 1.4.0 (features/movement-1.4.0).
-Install a version that fits, or change or disable what asks for another.";
+    │ Install a version that fits, or change or disable what asks for another.";
     assert_eq!(game.plan().unwrap_err().to_string(), expected);
 }
 

@@ -93,6 +93,16 @@ fn a_block_leaves_out_a_feature_and_its_dependants_even_if_it_is_broken() {
 }
 
 #[test]
+fn a_block_leaves_the_version_that_can_do_without_it() {
+    let game = Game::new();
+    game.pack("core", "").pack("addon", "").pack("addon@2.0.0", "dependencies.core = '1'").wants(&["addon"]);
+    let block = |request: &mut Request| _ = request.overrides.blocks.insert("core".into());
+    assert_eq!(versions(&game.plan_with(block).unwrap()), ["addon 1.0.0"]);
+    game.mode("features.addon = '2'");
+    assert_eq!(game.plan_with(block).unwrap().blocked, ["addon", "core"]);
+}
+
+#[test]
 fn the_active_version_stays_until_a_reload_or_a_pin() {
     let game = Game::new();
     let active = game.pack("dash", "").wants(&["dash"]).plan().unwrap().features[0].pack.clone();

@@ -1,13 +1,13 @@
-//! Holds the schemas against the real readers, so that neither can change alone.
+//! The schemas take what Playset takes, and refuse typos.
 
 use std::collections::BTreeSet;
 
 use playset::Host;
-use playset::input::{BUILTIN_MODIFIERS, BUILTIN_TRIGGERS};
+use playset::input::CustomKind;
 use playset_catalog::check;
 use regex_lite::Regex;
+use serde_json::{Value, json};
 
-use super::*;
 use crate::scaffold::{self, FeatureName, Link};
 
 /// A manifest with every key that the schema knows.
@@ -19,7 +19,7 @@ fn fits(root: &Value, schema: &Value, value: &Value) -> bool {
     let entries = || value.as_object().into_iter().flatten();
     schema.as_object().map_or(schema == true, |keywords| {
         keywords.iter().all(|(keyword, rule)| match keyword.as_str() {
-            "$schema" | "$comment" | "title" | "description" | "definitions" => true,
+            "$schema" | "$comment" | "title" | "description" | "default" => true,
             "$ref" => fits(root, root.pointer(&rule.as_str().unwrap()[1..]).unwrap(), value),
             "anyOf" => rule.as_array().unwrap().iter().any(|choice| fits(root, choice, value)),
             "not" => !fits(root, rule, value),
@@ -28,6 +28,11 @@ fn fits(root: &Value, schema: &Value, value: &Value) -> bool {
             "maximum" => value.as_f64().is_none_or(|number| Some(number) <= rule.as_f64()),
             "pattern" => {
                 value.as_str().is_none_or(|text| Regex::new(rule.as_str().unwrap()).unwrap().is_match(text))
+            }
+            "minItems" => value.as_array().is_none_or(|items| Some(items.len() as u64) >= rule.as_u64()),
+            "maxItems" => value.as_array().is_none_or(|items| Some(items.len() as u64) <= rule.as_u64()),
+            "items" if rule.is_array() => {
+                list(rule).iter().zip(list(value)).all(|(rule, item)| fits(root, rule, &item))
             }
             "items" => list(value).iter().all(|item| fits(root, rule, item)),
             "required" => {
@@ -56,34 +61,38 @@ fn fits(root: &Value, schema: &Value, value: &Value) -> bool {
     })
 }
 
+fn schema(name: &str) -> Value {
+    playset::schemas().remove(&*format!("{name}.json")).unwrap()
+}
+
 fn validates(schema: &Value, text: &str) -> bool {
     fits(schema, schema, &toml::from_str(text).unwrap())
 }
 
 #[test]
 fn every_file_of_the_sample_and_the_scaffolds_validates() {
-    let (feature, experience, set) = (feature(), mode(true), mode(false));
+    let (feature, experience, set) = (schema("feature"), schema("experience"), schema("action_set"));
     let name = FeatureName::parse("double-jump", true).unwrap();
     let games = [true, false].map(|sample| scaffold::game(sample).unwrap().0);
     let packs = [None, Some(Link::Patched)].map(|link| scaffold::feature(&name, "G", link).unwrap());
     let mut checked = 0;
     for (path, bytes) in games.into_iter().chain(packs).flatten() {
-        let schema = match path {
+        let wanted = match path {
             _ if path.ends_with("feature.toml") => &feature,
             _ if path.starts_with("experiences/sets/") => &set,
             _ if path.starts_with("experiences/") => &experience,
             _ => continue,
         };
-        assert!(validates(schema, str::from_utf8(&bytes).unwrap()), "{path}");
+        assert!(validates(wanted, str::from_utf8(&bytes).unwrap()), "{path}");
         checked += 1;
     }
     assert!(checked > 20, "{checked}");
-    assert!(validates(&overrides(), "format = 1\nblocks = ['a']\npins.b = '1.0.0'"));
+    assert!(validates(&schema("overrides"), "format = 1\nblocks = ['a']\npins.b = '1.0.0'"));
 }
 
 #[test]
 fn typos_do_not_validate() {
-    let feature = feature();
+    let feature = schema("feature");
     let manifest = |rest: &str| validates(&feature, &format!("name = 'a'\nversion = '1.0.0'\n{rest}"));
     assert!(manifest("abilities.a.cooldown = '$settings.a'\nactions = [{ type = 'own', anything = 1 }]"));
     assert!(manifest("input_contexts.a.mappings = [{ action = 'A', key = 'leftSHIFT' }]"));
@@ -99,13 +108,14 @@ fn typos_do_not_validate() {
         "input_actions.A.triggers = [{ type = 'hold', tme = 1 }]",
         "input_contexts.a.mappings = [{ action = 'A', key = 'Spcae' }]",
         "actions = [{ type = 'add_input_config', target = 'Pawn', contxt = 'a' }]",
+        "actions = [{ type = 'add_abilities', target = 'Pawn', attributes.A = { vaule = 1 } }]",
         "actions = [{ target = 'Pawn' }]",
     ] {
         assert!(!manifest(typo), "{typo}");
     }
-    assert!(!validates(&mode(true), "abilities.a.cooldown = '$settings.a'"));
-    assert!(!validates(&mode(false), "pawn = 'Pawn'"));
-    assert!(!validates(&overrides(), "pins.a = '1'"));
+    assert!(!validates(&schema("experience"), "abilities.a.cooldown = '$settings.a'"));
+    assert!(!validates(&schema("action_set"), "pawn = 'Pawn'"));
+    assert!(!validates(&schema("overrides"), "pins.a = '1'"));
 }
 
 /// The keys of every table in a value, or with `under` only of the tables that stand under that key.
@@ -120,10 +130,10 @@ fn keys(value: &Value, under: Option<&str>, found: &mut BTreeSet<String>) {
 #[test]
 fn playset_reads_every_key_that_the_schema_offers() {
     let (mut offered, mut used) = (BTreeSet::new(), BTreeSet::new());
-    keys(&feature(), Some("properties"), &mut offered);
+    keys(&schema("feature"), Some("properties"), &mut offered);
     keys(&toml::from_str(EVERY_KEY).unwrap(), None, &mut used);
     assert_eq!(Vec::from_iter(offered.difference(&used)), ["library"]);
-    assert!(validates(&feature(), EVERY_KEY));
+    assert!(validates(&schema("feature"), EVERY_KEY));
 
     let host = Host::builder().manifest(EVERY_KEY).build().unwrap();
     let mut provided = host.provided().clone();
@@ -134,16 +144,18 @@ fn playset_reads_every_key_that_the_schema_offers() {
 
 #[test]
 fn the_schema_knows_every_stock_kind() {
-    let kinds = |schema: Value| {
-        let choices = schema["anyOf"].as_array().unwrap().iter();
+    let kinds = |list: &Value| {
+        let choices = list["items"]["anyOf"].as_array().unwrap().iter();
         BTreeSet::from_iter(
             choices.filter_map(|kind| Some(kind["properties"]["type"]["enum"][0].as_str()?.to_owned())),
         )
     };
     let set = |names: &[&str]| BTreeSet::from_iter(names.iter().map(|&name| name.to_owned()));
-    assert_eq!(kinds(input::trigger(Shapes::PLAIN)), set(BUILTIN_TRIGGERS));
-    assert_eq!(kinds(input::modifier(Shapes::PLAIN)), set(BUILTIN_MODIFIERS));
+    let keys = &schema("feature")["properties"];
+    let action = &keys["input_actions"]["additionalProperties"]["properties"];
+    assert_eq!(kinds(&action["triggers"]), set(&CustomKind::Trigger.builtin()));
+    assert_eq!(kinds(&action["modifiers"]), set(&CustomKind::Modifier.builtin()));
     let host = Host::builder().build().unwrap();
     let stock = host.provided().actions.iter().map(ToString::to_string);
-    assert_eq!(kinds(actions::action(Shapes::PLAIN)), stock.collect());
+    assert_eq!(kinds(&keys["actions"]), stock.collect());
 }

@@ -1,23 +1,7 @@
 //! Triggers as files give them.
 
-use playset_core::{Fault, Name, Path, Seconds, Value, from_value};
-
-use super::table::Table;
-
-/// The `type` of each built-in trigger.
-pub const BUILTIN_TRIGGERS: &[&str] = &[
-    "down",
-    "pressed",
-    "released",
-    "hold",
-    "hold_and_release",
-    "tap",
-    "pulse",
-    "hold_and_accelerate",
-    "chord",
-    "blocked_by",
-    "combo",
-];
+use playset_core::{Fault, Name, Path, Seconds, Value};
+use playset_reader::{Kind, Reader, Table};
 
 /// The length from which a value is actuated, unless a trigger says otherwise.
 pub(crate) const ACTUATION: f32 = 0.5;
@@ -45,14 +29,13 @@ pub(crate) enum TriggerRule {
 }
 
 impl TriggerDefinition {
-    pub fn parse(value: &Value) -> Result<Self, Vec<Fault>> {
-        Table::read(value, |table| {
-            let kind = table.kind()?;
-            Some(Self {
-                actuation: table.size("actuation", ACTUATION),
-                rule: TriggerRule::read(kind, table)?,
-            })
-        })
+    pub fn read(reader: &Reader<'_>) -> Option<Self> {
+        let actuation = |table: &Table<'_>| {
+            let key = table.key("actuation", "The least size of value that counts");
+            key.default(ACTUATION).amount("size").map_or(ACTUATION, |size| size as f32)
+        };
+        let custom = |name, config| TriggerRule::Custom { name, config };
+        reader.typed(KINDS, actuation, custom).map(|(actuation, rule)| Self { actuation, rule })
     }
 
     /// The actions whose state it reads, each with its place in this trigger.
@@ -77,53 +60,81 @@ impl TriggerDefinition {
     }
 }
 
-impl TriggerRule {
-    fn read(kind: Name, table: &mut Table<'_>) -> Option<Self> {
-        Some(match kind.as_str() {
-            "down" => Self::Down,
-            "pressed" => Self::Pressed,
-            "released" => Self::Released,
-            "hold" => Self::Hold { time: table.time("time", 1.0), once: table.get("once").unwrap_or(false) },
-            "hold_and_release" => Self::HoldAndRelease { time: table.time("time", 0.5) },
-            "tap" => Self::Tap { time: table.time("time", 0.2) },
-            "pulse" => Self::Pulse {
-                interval: table.time("interval", 1.0),
-                on_start: table.get("on_start").unwrap_or(true),
-                limit: table.get("limit").unwrap_or(0),
-            },
-            "hold_and_accelerate" => Self::read_hold_and_accelerate(table),
-            "chord" => Self::Chord(table.required("action")?),
-            "blocked_by" => Self::BlockedBy(table.required("action")?),
-            "combo" => Self::read_combo(table),
-            _ => Self::Custom { name: kind, config: table.rest() },
-        })
-    }
+pub(super) const KINDS: &[Kind<TriggerRule>] = &[
+    Kind { name: "down", about: "While actuated", read: |_| Some(TriggerRule::Down) },
+    Kind { name: "pressed", about: "On the first actuated tick", read: |_| Some(TriggerRule::Pressed) },
+    Kind {
+        name: "released",
+        about: "On the tick after the last actuated one",
+        read: |_| Some(TriggerRule::Released),
+    },
+    Kind { name: "hold", about: "Once held long enough", read: hold },
+    Kind { name: "hold_and_release", about: "On release, if held long enough", read: hold_and_release },
+    Kind { name: "tap", about: "On release, if held briefly", read: tap },
+    Kind { name: "pulse", about: "Again and again while held", read: pulse },
+    Kind { name: "hold_and_accelerate", about: "Faster and faster while held", read: hold_and_accelerate },
+    Kind { name: "chord", about: "Only while another action is triggered", read: chord },
+    Kind { name: "blocked_by", about: "Not while another action is triggered", read: blocked_by },
+    Kind { name: "combo", about: "After other actions in sequence", read: combo },
+];
 
-    fn read_hold_and_accelerate(table: &mut Table<'_>) -> Self {
-        let max_interval = table.time("max_interval", 0.25);
-        let min_interval = table.time("min_interval", max_interval.get().min(0.03));
-        if table.is_sound() && min_interval > max_interval {
-            let (min, max) = (min_interval.get(), max_interval.get());
-            let fault = Fault::new(format!("`min_interval` ({min}) is above `max_interval` ({max})"));
-            table.fault("min_interval", fault.help("lower `min_interval`, or raise `max_interval`"));
-        }
-        let (time, ramp) = (table.time("time", 0.5), table.time("acceleration_time", 2.0));
-        Self::HoldAndAccelerate { time, max_interval, min_interval, ramp }
-    }
+fn hold(table: &Table<'_>) -> Option<TriggerRule> {
+    Some(TriggerRule::Hold {
+        time: table.key("time", "Seconds to hold").seconds_or(1.0),
+        once: table.key("once", "Whether it fires for one tick only").or(false),
+    })
+}
 
-    fn read_combo(table: &mut Table<'_>) -> Self {
-        let name = |value: &Value| from_value::<Name>(value).map_err(|fault| vec![fault]);
-        table.require("actions");
-        let actions = table.list("actions", name);
-        if table.is_sound() && !(1..=32).contains(&actions.len()) {
-            let fault =
-                Fault::new(format!("a combo has 1 to 32 actions, and this one has {}", actions.len()));
-            table.fault("actions", fault.help("list them in order, as in `actions = [\"Punch\", \"Kick\"]`"));
-        }
-        Self::Combo {
-            actions,
-            timeout: table.time("timeout", 0.5),
-            canceled_by: table.list("canceled_by", name),
-        }
+fn hold_and_release(table: &Table<'_>) -> Option<TriggerRule> {
+    Some(TriggerRule::HoldAndRelease {
+        time: table.key("time", "The fewest seconds to hold").seconds_or(0.5),
+    })
+}
+
+fn tap(table: &Table<'_>) -> Option<TriggerRule> {
+    Some(TriggerRule::Tap { time: table.key("time", "The most seconds to hold").seconds_or(0.2) })
+}
+
+fn pulse(table: &Table<'_>) -> Option<TriggerRule> {
+    Some(TriggerRule::Pulse {
+        interval: table.key("interval", "Seconds between pulses").seconds_or(1.0),
+        on_start: table.key("on_start", "Whether the press is a pulse").or(true),
+        limit: table.key("limit", "The most pulses, or 0 for no limit").or(0),
+    })
+}
+
+fn hold_and_accelerate(table: &Table<'_>) -> Option<TriggerRule> {
+    let max_interval = table.key("max_interval", "The first interval").seconds_or(0.25);
+    let min_interval =
+        table.key("min_interval", "The last interval").seconds_or(max_interval.get().min(0.03));
+    if table.is_sound() && min_interval > max_interval {
+        let (min, max) = (min_interval.get(), max_interval.get());
+        let fault = Fault::new(format!("`min_interval` ({min}) is above `max_interval` ({max})"));
+        table.fault(fault.help("lower `min_interval`, or raise `max_interval`").within("min_interval"));
     }
+    let time = table.key("time", "Seconds until it starts").seconds_or(0.5);
+    let ramp = table.key("acceleration_time", "Seconds from the first interval to the last").seconds_or(2.0);
+    Some(TriggerRule::HoldAndAccelerate { time, max_interval, min_interval, ramp })
+}
+
+fn chord(table: &Table<'_>) -> Option<TriggerRule> {
+    table.required("action", "The other input action").get().map(TriggerRule::Chord)
+}
+
+fn blocked_by(table: &Table<'_>) -> Option<TriggerRule> {
+    table.required("action", "The other input action").get().map(TriggerRule::BlockedBy)
+}
+
+fn combo(table: &Table<'_>) -> Option<TriggerRule> {
+    let actions = table.required("actions", "The input actions, in order").names();
+    if table.is_sound() && !(1..=32).contains(&actions.len()) {
+        let fault = Fault::new(format!("a combo has 1 to 32 actions, and this one has {}", actions.len()));
+        let help = "list them in order, as in `actions = [\"Punch\", \"Kick\"]`";
+        table.fault(fault.help(help).within("actions"));
+    }
+    Some(TriggerRule::Combo {
+        actions,
+        timeout: table.key("timeout", "The most seconds between two").seconds_or(0.5),
+        canceled_by: table.key("canceled_by", "Input actions that break it").names(),
+    })
 }

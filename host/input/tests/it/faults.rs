@@ -1,5 +1,5 @@
 use playset_core::{Step, TickRate};
-use playset_input::{BUILTIN_MODIFIERS, BUILTIN_TRIGGERS, Definitions};
+use playset_input::{CustomKind, Definitions};
 
 /// Each fault as "path: message (help)".
 fn faults(file: &str) -> Vec<String> {
@@ -58,11 +58,11 @@ fn every_fault_is_reported_in_one_go() {
     assert_eq!(
         faults(file),
         [
-            "input_contexts.c.mappings.0.key: unknown key `Spcae` (did you mean `Space`?)",
-            "input_contexts.c.mappings.0.triggers: `triggers` must be a list (put its items in [ ])",
-            "input_contexts.c.mappings.1: the key `action` is missing (add `action = …`)",
-            "input_contexts.c.mappings.2: expected a table, but found 7 (write `{ key = value }`)",
             "input_contexts.c.priorty: unknown key `priorty` (did you mean `priority`?)",
+            "input_contexts.c.mappings.0.key: unknown key `Spcae` (did you mean `Space`?)",
+            "input_contexts.c.mappings.0.triggers: expected a list in [ ], but found the text \"pressed\" (put its items in [ ])",
+            "input_contexts.c.mappings.1: the key `action` is missing (add `action = …`)",
+            "input_contexts.c.mappings.2: expected a table, but found the number 7 (write `{ key = value }`)",
         ]
     );
 }
@@ -90,8 +90,8 @@ fn a_long_chain_of_chords_needs_no_deep_stack() {
 
 #[test]
 fn the_listed_types_are_all_built_in() {
-    for (list, kinds) in [("triggers", BUILTIN_TRIGGERS), ("modifiers", BUILTIN_MODIFIERS)] {
-        for kind in kinds {
+    for (list, kinds) in [("triggers", CustomKind::Trigger), ("modifiers", CustomKind::Modifier)] {
+        for kind in kinds.builtin() {
             let found = faults(&format!("input_actions.A.{list} = [{{ type = '{kind}' }}]"));
             assert!(found.iter().all(|fault| fault.contains("is missing")), "{found:?}");
         }
