@@ -2,6 +2,7 @@
 
 mod hostile;
 mod modes;
+mod motion;
 mod nonces;
 mod prediction;
 mod reloads;

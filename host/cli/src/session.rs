@@ -1,6 +1,5 @@
 //! A console at work: where its lines come from, how time passes, and what gets printed.
 
-mod clock;
 mod feed;
 mod incoming;
 mod prompt;
@@ -15,8 +14,9 @@ use std::time::{Duration, Instant};
 
 use playset::{Change, Console, DeviceEvent, Line, Loading, Prominence, Report, Step, World};
 use playset_dev::{Cargo, Input, Replay};
+use playset_net::{Agones, Listen, Network, Pace};
+use serde_json::json;
 
-use self::clock::Clock;
 use self::feed::Feed;
 pub(crate) use self::feed::shown;
 use self::incoming::Incoming;
@@ -24,8 +24,6 @@ use self::prompt::Prompt;
 use self::tape::Tape;
 use self::watching::Watching;
 use crate::interrupt;
-use crate::network::agones::Agones;
-use crate::network::{Listener, Network};
 use crate::outcome::Outcome;
 use crate::output::Output;
 
@@ -61,10 +59,11 @@ pub struct Session {
     watch: Option<Watching>,
     /// It ticks the first world.
     network: Option<Network>,
+    agones: Option<Agones>,
     tape: Option<Tape>,
     replay: Option<Replay>,
     /// `None` while only `tick` moves time.
-    clock: Option<Clock>,
+    clock: Option<Pace>,
     polled: Instant,
     /// The ticks that must pass before the next line.
     owed: u64,
@@ -95,6 +94,7 @@ impl Session {
             input: None,
             watch: None,
             network: None,
+            agones: None,
             tape: None,
             replay: None,
             clock: None,
@@ -131,7 +131,7 @@ impl Session {
 
     /// From now on every world ticks by the clock, and `tick N` waits.
     pub(crate) fn start_clock(&mut self) {
-        self.clock = Some(Clock::new(self.console.world().config().tick_rate, Instant::now()));
+        self.clock = Some(Pace::new(self.console.world().config().tick_rate));
     }
 
     /// From now on it prints reports from this prominence up.
@@ -177,11 +177,16 @@ impl Session {
     }
 
     /// Loads the experience, and then serves the first world.
-    pub(crate) fn serve(&mut self, listener: Listener, experience: &str, agones: Option<Agones>) -> Outcome {
+    pub(crate) fn serve(&mut self, listen: Listen, experience: &str, agones: Option<Agones>) -> Outcome {
         let loaded = self.console.world_mut().apply(Change::switch(experience));
         self.flush();
         loaded?;
-        let network = listener.open(self.console.world_mut(), &self.output, agones)?;
+        let network = Network::serve(self.console.world_mut(), listen)?;
+        if let Some(address) = network.address() {
+            let event = json!({ "event": "listening", "address": address });
+            self.output.result(&event, &format!("listening on {address}"));
+        }
+        self.agones = agones;
         self.connect(network);
         Ok(())
     }
@@ -248,7 +253,7 @@ impl Session {
 
     /// How much of the time until the next tick has passed, from 0 to 1, to draw between two ticks.
     pub fn tick_fraction(&self) -> f32 {
-        self.clock.as_ref().map_or(1.0, |clock| clock.fraction(Instant::now()))
+        self.clock.as_ref().map_or(1.0, Pace::fraction)
     }
 
     /// Runs a console line. Its answer comes with the next [`advance`](Self::advance).
@@ -290,7 +295,7 @@ impl Session {
     /// Sleeps until there may be more to do. A window that waits for its display has no need of it.
     pub fn wait(&mut self) {
         let nap = match &self.clock {
-            Some(clock) => clock.until_next(Instant::now()).min(NAP),
+            Some(clock) => clock.until_next().min(NAP),
             None if self.owes_ticks() => return,
             None => NAP,
         };
@@ -361,10 +366,14 @@ impl Session {
 
     fn take_tick(&mut self) -> bool {
         let owes = self.owes_ticks();
-        match self.clock.as_mut().map(|clock| clock.take(Instant::now())) {
+        match self.clock.as_mut().map(Pace::take_tick) {
             Some(true) => {
                 let mut worlds = self.console.worlds_mut();
-                let end = self.network.as_mut().and_then(|network| network.tick(worlds.next()?));
+                let end = self.network.as_mut().and_then(|network| {
+                    let world = worlds.next()?;
+                    network.tick(world);
+                    network.ended().cloned().or_else(|| self.agones.as_mut()?.follow(world))
+                });
                 worlds.for_each(World::tick);
                 end.iter().for_each(|errors| self.output.diagnostics(errors));
                 self.quit |= end.is_some();

@@ -1,23 +1,27 @@
 //! The side that follows a server, and predicts its own player.
 
+mod clock;
 mod follow;
 mod mirror;
-mod motion;
 mod names;
 mod outgoing;
+mod prediction;
+mod track;
 
 use std::any::Any;
 use std::collections::VecDeque;
 
-use playset::{Diagnostic, Diagnostics, Name, Player, PlayerKind, Role, TickRate, World};
+use playset::{
+    Actor, Change, Diagnostic, Diagnostics, Name, Player, PlayerKind, Progress, Role, TickRate, World,
+};
 
+use self::clock::Clock;
 use self::follow::Follower;
-use self::mirror::{Mirror, Stamp};
-use self::motion::{Clock, Prediction};
+use self::mirror::{Mirror, Moves, Stamp};
 use self::outgoing::Frames;
+use self::prediction::Prediction;
 use crate::events::report;
-use crate::ids::ActorId;
-use crate::pose::{Pose, Rounded};
+use crate::motion::Motion;
 use crate::protocol::{
     MAX_CLIENT_PACKET, MAX_SERVER_PACKET, MAX_TICK, PROTOCOL_VERSION, Packet, ToClient, ToServer, clip,
     decode, malformed, version_mismatch, version_of,
@@ -53,22 +57,18 @@ pub struct Client {
     outbox: Vec<Packet>,
     /// The reliable packets that have not been acted on, each with its size.
     inbox: VecDeque<(ToClient, usize)>,
-    poses: Vec<Poses>,
+    moves: Vec<(Stamp, Moves)>,
     waiting_bytes: usize,
     /// The ticks since the last packet.
     silence: u64,
+    /// Whether a tick has begun and not ended.
+    is_in_tick: bool,
     player: Option<Player>,
     follower: Follower,
     mirror: Mirror,
     clock: Clock,
     prediction: Prediction,
     frames: Frames,
-}
-
-struct Poses {
-    stamp: Stamp,
-    own: Option<(ActorId, Pose)>,
-    moving: Vec<(ActorId, Rounded)>,
 }
 
 impl Client {
@@ -80,9 +80,10 @@ impl Client {
             rate: None,
             outbox: vec![Packet::reliable(&ToServer::Hello { version: PROTOCOL_VERSION, name })],
             inbox: VecDeque::new(),
-            poses: Vec::new(),
+            moves: Vec::new(),
             waiting_bytes: 0,
             silence: 0,
+            is_in_tick: false,
             player: None,
             follower: Follower::default(),
             mirror: Mirror::default(),
@@ -92,9 +93,35 @@ impl Client {
         }
     }
 
+    /// Predicts, corrects and blends this state, which the server sends in place of position and aim.
+    pub fn add_motion<M: Motion>(&mut self) {
+        self.mirror.motions.add::<M>();
+    }
+
+    /// Puts an actor where the server has it in the next tick, even if it is at rest. That is needed when the
+    /// game has given it another entity, as when a level is loaded late.
+    pub fn place_again(&mut self, actor: Actor) {
+        self.mirror.place_again(actor);
+    }
+
     /// Where it stands.
     pub fn status(&self) -> &Status {
         &self.status
+    }
+
+    /// The change that the server has asked for, and how far it has come. It stands in for [`World::progress`].
+    pub fn progress(&self) -> Option<(&Change, &Progress)> {
+        self.follower.progress()
+    }
+
+    /// The local player that it speaks for, from its first tick on.
+    pub fn player(&self) -> Option<Player> {
+        self.player
+    }
+
+    /// What the server calls a player. In this world the own one has its local name, such as `player`.
+    pub fn player_name(&self, player: Player) -> Option<&str> {
+        self.mirror.player_name(player)
     }
 
     /// The server's tick rate, once it has answered. Packets can be exchanged for it before there is a world.
@@ -127,12 +154,28 @@ impl Client {
 
     /// The same, with the game's state lent as by [`World::with`].
     pub fn tick_with(&mut self, world: &mut World, game: &mut dyn Any) {
+        self.begin_tick(world, game);
+        self.end_tick(world, game);
+    }
+
+    /// The first half of [`tick_with`](Self::tick_with), which ticks the world. Step the game's physics next, for
+    /// the own pawn alone.
+    pub fn begin_tick(&mut self, world: &mut World, game: &mut dyn Any) {
         if !self.has_ended() {
             self.catch_up(world, game).unwrap_or_else(|faults| self.end(faults));
         }
         world.with(game).tick();
         // Only the server changes the mode.
         while world.take_request().is_some() {}
+        self.is_in_tick = true;
+    }
+
+    /// The second half, which notes where the own pawn is now and sends its input.
+    pub fn end_tick(&mut self, world: &mut World, game: &mut dyn Any) {
+        if !std::mem::take(&mut self.is_in_tick) {
+            return;
+        }
+        self.mirror.motions.take_faults().into_iter().for_each(|fault| report(world, fault));
         match self.player.filter(|_| self.status == Status::Playing) {
             Some(player) => self.send_input(world, game, player),
             None => {
@@ -152,7 +195,7 @@ impl Client {
             // If it could not load the mode, that is why the server lets it go.
             let own = self.follower.refusal().filter(|_| self.status == Status::Joining);
             self.status = Status::Ended(own.unwrap_or(reasons));
-            (self.inbox, self.poses, self.follower) = Default::default();
+            (self.inbox, self.moves, self.follower) = Default::default();
         }
     }
 
@@ -170,17 +213,12 @@ impl Client {
                 (self.rate, self.status) = (Some(TickRate::new(hertz)), Status::Joining);
             }
             (ToClient::Alive, _) => {}
+            (ToClient::Poses { own: Some((_, pose)), .. }, _) if !pose.is_finite() => return Err(malformed()),
             (ToClient::Poses { tick, confirmed, own, moving }, _) => {
-                if tick.max(confirmed) > MAX_TICK
-                    || bytes.len() > MAX_CLIENT_PACKET
-                    || own.is_some_and(|(_, pose)| !pose.is_finite())
-                {
-                    return Err(malformed());
-                }
-                if self.poses.len() >= 1024 {
-                    self.poses.drain(..512);
-                }
-                self.poses.push(Poses { stamp: Stamp { tick, confirmed }, own, moving });
+                self.keep_moves(Stamp { tick, confirmed }, Moves::Poses(own, moving), bytes.len())?;
+            }
+            (ToClient::States { tick, confirmed, own, moving }, _) => {
+                self.keep_moves(Stamp { tick, confirmed }, Moves::States(own, moving), bytes.len())?;
             }
             (ToClient::Welcome { .. }, _) | (_, None) => return Err(malformed()),
             (message, Some(_)) => {
@@ -192,6 +230,17 @@ impl Client {
                 self.inbox.push_back((message, size));
             }
         }
+        Ok(())
+    }
+
+    fn keep_moves(&mut self, stamp: Stamp, moves: Moves, size: usize) -> Result<(), Diagnostics> {
+        if stamp.tick.max(stamp.confirmed) > MAX_TICK || size > MAX_CLIENT_PACKET {
+            return Err(malformed());
+        }
+        if self.moves.len() >= 1024 {
+            self.moves.drain(..512);
+        }
+        self.moves.push((stamp, moves));
         Ok(())
     }
 
@@ -219,8 +268,7 @@ impl Client {
         self.mirror.note_predictions(world, player, key);
         self.read_inbox(world, game, player)?;
         self.outbox.extend(self.follower.poll());
-        self.move_actors(world, game, player);
-        Ok(())
+        self.move_actors(world, game, player)
     }
 
     fn read_inbox(
@@ -264,16 +312,23 @@ impl Client {
         Ok(())
     }
 
-    fn move_actors(&mut self, world: &mut World, game: &mut dyn Any, player: Player) {
+    fn move_actors(
+        &mut self,
+        world: &mut World,
+        game: &mut dyn Any,
+        player: Player,
+    ) -> Result<(), Diagnostics> {
         let (rate, pawn) = (world.config().tick_rate, world.pawn(player));
         self.prediction.follow(pawn);
         let mut correction = None;
-        for Poses { stamp, own, moving } in self.poses.drain(..) {
+        for (stamp, moves) in self.moves.drain(..) {
             self.clock.hear(stamp.tick);
-            moving.into_iter().for_each(|(id, pose)| self.mirror.note_pose(id, stamp.tick, pose.into()));
-            let own = own.filter(|&(id, _)| pawn.is_some() && self.mirror.actor(id) == pawn);
-            if let Some((_, pose)) = own.filter(|_| self.prediction.is_news(stamp.tick)) {
-                correction = Some((stamp.confirmed, pose));
+            if let Some((id, place)) = self.mirror.note_moves(stamp.tick, moves)?
+                && pawn.is_some()
+                && self.mirror.actor(id) == pawn
+                && self.prediction.is_news(stamp.tick)
+            {
+                correction = Some((stamp.confirmed, place));
             }
         }
         self.clock.advance(rate);
@@ -281,14 +336,15 @@ impl Client {
         world.replica().set_clock(self.clock.now(), unconfirmed.try_into().unwrap_or(u32::MAX));
         world.with(game).edit(|cx| {
             self.mirror.place_others(cx, pawn, self.clock.view(rate), rate);
-            self.prediction.correct(cx, correction);
+            self.prediction.correct(cx, correction, &mut self.mirror.motions);
         });
+        Ok(())
     }
 
     fn send_input(&mut self, world: &mut World, game: &mut dyn Any, player: Player) {
         let key = world.ticks();
         self.mirror.note_predictions(world, player, key);
-        world.with(game).edit(|cx| self.prediction.record(cx, key));
+        world.with(game).edit(|cx| self.prediction.record(cx, key, &mut self.mirror.motions));
         let view = self.clock.view(world.config().tick_rate);
         self.outbox.push(self.frames.next(world, player, &self.mirror.names, view));
         for message in Vec::from_iter(world.drain_messages()) {

@@ -53,6 +53,15 @@ pub(crate) enum Delta {
     Contexts(Vec<NameId>),
     Component(NameId, Option<String>),
     Possesses(Option<ActorId>),
+    /// It has stopped moving in this motion state, or has just got one of this kind.
+    RestsAs(SentState),
+}
+
+/// A game's own motion state.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct SentState {
+    pub kind: NameId,
+    pub bytes: Vec<u8>,
 }
 
 #[derive(Serialize, Deserialize)]

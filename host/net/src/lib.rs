@@ -1,8 +1,11 @@
 //! Replication and prediction for Playset worlds.
 //!
-//! A [`Server`] and a [`Client`] each tick a world, take bytes in and give [`Packet`]s out. They open no
-//! socket and read no clock, so a game can keep its own transport. [`UdpServer`] and [`UdpClient`] are the
-//! one that comes with them, and a [`SimulatedLink`] is one for tests.
+//! [`Network`] is all that a game with its own loop needs to serve or to join. A game with physics adds a
+//! [`Motion`].
+//!
+//! Under it, a [`Server`] and a [`Client`] each tick a world, take bytes in and give [`Packet`]s out.
+//! They open no socket and read no clock, so a game can keep its own transport. [`UdpServer`] and
+//! [`UdpClient`] are the one that comes with them, and a [`SimulatedLink`] is one for tests.
 //!
 //! ```
 //! use playset::{Change, Host, Loading, Role, WorldConfig};
@@ -27,20 +30,36 @@
 //! ```
 #![forbid(unsafe_code)]
 
+mod address;
+#[cfg(feature = "agones")]
+mod agones;
 mod agreement;
 mod client;
 mod delta;
 mod events;
 mod ids;
+mod listen;
+mod motion;
+mod network;
+mod pace;
 mod pose;
 mod protocol;
 mod server;
 mod simulated;
 mod task;
+mod transport;
 mod udp;
 
+pub use address::resolve;
+#[cfg(feature = "agones")]
+pub use agones::Agones;
 pub use client::{Client, Status};
-pub use protocol::{MAX_CLIENT_PACKET, MAX_SERVER_PACKET, PROTOCOL_VERSION, Packet};
+pub use listen::Listen;
+pub use motion::Motion;
+pub use network::Network;
+pub use pace::Pace;
+pub use protocol::{MAX_CLIENT_PACKET, MAX_MOTION_STATE, MAX_SERVER_PACKET, PROTOCOL_VERSION, Packet};
 pub use server::{Peer, Server, ServerConfig};
 pub use simulated::SimulatedLink;
+pub use transport::{ClientTransport, ServerTransport};
 pub use udp::{Access, PrivateKey, Token, UdpClient, UdpServer};

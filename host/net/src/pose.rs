@@ -15,7 +15,7 @@ pub(crate) struct Pose {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Rounded([i32; 3], [i16; 3]);
+pub(crate) struct Rounded([i64; 3], [i16; 3]);
 
 impl Pose {
     pub const UNPLACED: Self = Self { position: [0.0; 3], aim: [1.0, 0.0, 0.0] };
@@ -37,7 +37,7 @@ impl Pose {
 
     pub fn rounded(self) -> Rounded {
         let steps = |axis: f32| (axis * STEPS).round();
-        Rounded(self.position.map(|axis| steps(axis) as i32), self.aim.map(|axis| steps(axis) as i16))
+        Rounded(self.position.map(|axis| steps(axis) as i64), self.aim.map(|axis| steps(axis) as i16))
     }
 
     pub fn towards(self, other: Self, part: f32) -> Self {

@@ -6,16 +6,18 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::agreement::Offer;
-use crate::delta::Changes;
+use crate::delta::{Changes, SentState};
 use crate::ids::{ActorId, NameId};
 use crate::pose::{Pose, Rounded};
 
 /// A server and a client must have the same. It opens the first packet of each.
-pub const PROTOCOL_VERSION: u32 = 1;
+pub const PROTOCOL_VERSION: u32 = 2;
 /// The most bytes in a client's packet. A larger one drops the client.
 pub const MAX_CLIENT_PACKET: usize = 1100;
 /// The most bytes in a server's reliable packet. The others are no larger than a client's.
 pub const MAX_SERVER_PACKET: usize = 4 << 20;
+/// The most bytes in a [`Motion`](crate::Motion) state, as postcard.
+pub const MAX_MOTION_STATE: usize = 256;
 
 /// The most input actions of a player that travel at once, and the most requests in a tick.
 pub(crate) const MAX_ACTIONS: usize = 48;
@@ -99,6 +101,13 @@ pub(crate) enum ToClient {
     Message {
         name: String,
         payload: Vec<u8>,
+    },
+    /// As `Poses`, for the actors that have a motion state of the game's.
+    States {
+        tick: u64,
+        confirmed: u64,
+        own: Option<(ActorId, SentState)>,
+        moving: Vec<(ActorId, SentState)>,
     },
 }
 
@@ -208,6 +217,35 @@ impl Packet {
         packet.bytes.extend_from_slice(moving);
         packet
     }
+
+    /// [`ToClient::States`], in the same way.
+    pub(crate) fn states(
+        tick: u64,
+        confirmed: u64,
+        own: Option<(ActorId, SentState)>,
+        moving: &[u8],
+    ) -> Self {
+        let mut packet = Self::unreliable(&(9_u32, tick, confirmed, own));
+        packet.bytes.extend_from_slice(moving);
+        packet
+    }
+}
+
+/// Encodes a list as several, at least one, that each fit a packet beside its ticks and the client's own pawn.
+pub(crate) fn encode_in_parts<T: Serialize>(items: impl Iterator<Item = T>) -> Vec<Vec<u8>> {
+    const ROOM: usize = MAX_CLIENT_PACKET - MAX_MOTION_STATE - 40;
+    let (mut parts, mut count, mut bytes) = (Vec::new(), 0_usize, Vec::with_capacity(MAX_CLIENT_PACKET));
+    let list = |count: usize, bytes: &[u8]| [&encode(&count), bytes].concat();
+    for item in items {
+        let start = bytes.len();
+        bytes = postcard::to_extend(&item, bytes).expect("every sequence of the protocol has a known length");
+        if bytes.len() > ROOM {
+            parts.push(list(std::mem::take(&mut count), bytes.drain(..start).as_slice()));
+        }
+        count += 1;
+    }
+    parts.push(list(count, &bytes));
+    parts
 }
 
 pub(crate) fn encode(message: &(impl Serialize + ?Sized)) -> Vec<u8> {

@@ -9,7 +9,7 @@ mod shadow;
 use std::any::Any;
 use std::time::Duration;
 
-use playset::{Diagnostic, Diagnostics, Loading, Player, Role, TickRate, World};
+use playset::{Change, Diagnostic, Diagnostics, Loading, Player, Progress, Role, TickRate, World};
 use serde_json::json;
 
 use self::changes::Modes;
@@ -18,10 +18,8 @@ use self::connection::{Connection, Connections, Phase};
 use self::shadow::Shadow;
 use crate::events::{report, tell};
 use crate::ids::id_of;
-use crate::protocol::{Packet, ToClient, encode, update_interval};
-
-/// So many poses always fit a packet.
-const POSES_A_PACKET: usize = 34;
+use crate::motion::Motion;
+use crate::protocol::{Packet, ToClient, encode, encode_in_parts, update_interval};
 
 /// The limits of a [`Server`]. Start from the default and set what you need. Time passes by its ticks.
 #[derive(Clone, Debug)]
@@ -57,6 +55,8 @@ pub struct Server {
     config: ServerConfig,
     rate: TickRate,
     now: u64,
+    /// Whether a tick has begun and not ended.
+    is_in_tick: bool,
     connections: Connections,
     peers_made: u64,
     modes: Modes,
@@ -81,11 +81,17 @@ impl Server {
             config,
             rate,
             now,
+            is_in_tick: false,
             connections: Connections::new(),
             peers_made: 0,
             modes,
             shadow: Shadow::default(),
         })
+    }
+
+    /// Sends this state in place of position and aim, for each actor that has it. Clients must add it too.
+    pub fn add_motion<M: Motion>(&mut self) {
+        self.shadow.motions.add::<M>();
     }
 
     /// Opens a connection. If the server is full, it is closed at once with a packet that says so.
@@ -129,7 +135,12 @@ impl Server {
 
     /// Whether a change that it has taken from the world has yet to be committed or refused.
     pub fn is_loading(&self) -> bool {
-        self.modes.is_changing()
+        self.progress().is_some()
+    }
+
+    /// That change, and how far it has come on this machine. It stands in for [`World::progress`].
+    pub fn progress(&self) -> Option<(&Change, &Progress)> {
+        self.modes.progress()
     }
 
     /// Advances the world by one tick, with one tick of each client's input.
@@ -139,6 +150,12 @@ impl Server {
 
     /// The same, with the game's state lent as by [`World::with`].
     pub fn tick_with(&mut self, world: &mut World, game: &mut dyn Any) {
+        self.begin_tick(world, game);
+        self.end_tick(world, game);
+    }
+
+    /// The first half of [`tick_with`](Self::tick_with), which ticks the world. Step the game's physics next.
+    pub fn begin_tick(&mut self, world: &mut World, game: &mut dyn Any) {
         self.drop_the_absent(world);
         self.modes.advance(world, game, &mut self.connections);
         if self.modes.take_news() {
@@ -149,11 +166,22 @@ impl Server {
             connection.play(world, &self.shadow.names, rewind);
         }
         world.with(game).tick();
-        self.now = world.ticks();
+        (self.now, self.is_in_tick) = (world.ticks(), true);
+    }
+
+    /// The second half, which tells the clients where everything is now.
+    pub fn end_tick(&mut self, world: &mut World, game: &mut dyn Any) {
+        if !std::mem::take(&mut self.is_in_tick) {
+            return;
+        }
         self.modes.follow_own_commits(world, &mut self.connections);
         if self.now.is_multiple_of(update_interval(self.rate)) {
             self.send_state(world, game);
         }
+    }
+
+    pub(crate) fn disconnect_all(&mut self, reason: &str) {
+        self.connections.values_mut().for_each(|connection| connection.close(reason, false));
     }
 
     pub(crate) fn tick_rate(&self) -> TickRate {
@@ -209,9 +237,10 @@ impl Server {
     fn send_state(&mut self, world: &mut World, game: &mut dyn Any) {
         let (tick, rewind) = (self.now, self.ticks(self.config.max_rewind));
         let changes = encode(&self.shadow.advance(world, game, rewind));
-        let moving = self.shadow.moving();
-        let mut chunks = Vec::from_iter(moving.chunks(POSES_A_PACKET).map(encode));
-        chunks.extend(chunks.is_empty().then(|| encode(&moving)));
+        self.shadow.motions.take_faults().into_iter().for_each(|fault| report(world, fault));
+        let poses = encode_in_parts(self.shadow.moving_poses());
+        let has_states = self.shadow.moving_states().next().is_some();
+        let states = encode_in_parts(self.shadow.moving_states());
         let messages = Vec::from_iter(world.drain_messages().map(|message| {
             let (name, payload) = (message.name.to_string(), message.payload);
             (message.player, Packet::reliable(&ToClient::Message { name, payload }))
@@ -229,10 +258,17 @@ impl Server {
                 false => &*everything.get_or_insert_with(|| encode(&self.shadow.everything())),
             };
             connection.send(Packet::update(tick, confirmed, you, changes));
-            let mut own = world.pawn(player).and_then(|pawn| Some((id_of(pawn), self.shadow.pose(pawn)?)));
-            chunks
-                .iter()
-                .for_each(|chunk| connection.send(Packet::poses(tick, confirmed, own.take(), chunk)));
+            let pawn = world.pawn(player);
+            let mut own = pawn.and_then(|pawn| self.shadow.pose(pawn));
+            for part in &poses {
+                connection.send(Packet::poses(tick, confirmed, own.take(), part));
+            }
+            let mut own = pawn.and_then(|pawn| self.shadow.state(pawn));
+            if has_states || own.is_some() {
+                for part in &states {
+                    connection.send(Packet::states(tick, confirmed, own.take(), part));
+                }
+            }
             for (_, packet) in messages.iter().filter(|(to, _)| to.is_none_or(|to| to == player)) {
                 connection.send(packet.clone());
             }

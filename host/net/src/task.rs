@@ -29,6 +29,10 @@ impl<T: Send + 'static> Task<T> {
         Self { thread, result, progress }
     }
 
+    pub fn progress(&self) -> &Progress {
+        &self.progress
+    }
+
     /// Gives the result once, when it is there.
     pub fn poll(&mut self) -> Option<Result<T, Diagnostics>> {
         let Some(thread) = self.thread.take_if(|thread| thread.is_finished()) else {

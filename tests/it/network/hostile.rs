@@ -27,7 +27,7 @@ fn a_bad_client_is_dropped_with_the_reason_while_the_others_play_on() {
         (vec![encode(&(0_u8, PROTOCOL_VERSION, 0_u8))], "it sent a packet out of turn"),
         (
             vec![encode(&(0_u8, PROTOCOL_VERSION + 1, "a new field"))],
-            "the server speaks protocol 1 and the client 2: upgrade the server",
+            "the server speaks protocol 2 and the client 3: upgrade the server",
         ),
     ] {
         let mut game = Match::new(&data_game(&[KIT]), "main");

@@ -122,6 +122,28 @@ fn clients_follow_a_cascade_out_and_back() {
     game.change(Change::Disable { feature: "kit".into(), cascade: true }).assert_converged();
     assert!(game.guests[0].features().is_empty());
     game.change(Change::EnableCascade("kit".into())).assert_converged();
-    assert_eq!(game.guests[0].features(), game.machine.features());
-    assert_eq!(game.guests[0].attribute("player", "Mana"), 100.0);
+    assert_eq!(game.guests[0].features(), ["armor", "kit"]);
+    assert_eq!(game.guests[0].attribute("player", "Armor"), 5.0);
+}
+
+#[test]
+fn an_unchanged_pack_restarts_on_neither_side_unless_the_reload_is_fresh() {
+    for (change, restarts) in [
+        (Change::ReloadChanged, false),
+        (Change::reload("kit"), false),
+        (together(&["kit", "armor"], false), false),
+        (together(&["kit"], true), true),
+    ] {
+        let Studio { mut game, folders: _folders } = Studio::new();
+        game.guests[0].press(Key::Q);
+        game.run(10).machine.events.clear();
+        game.guests[0].events.clear();
+        game.change(change.clone()).assert_converged();
+        for machine in [&game.machine, &game.guests[0].machine] {
+            assert_eq!(machine.events.iter().any(|event| event["event"] == "feature"), restarts, "{change}");
+        }
+        let guest = &game.guests[0];
+        let cooldown = guest.world.abilities().cooldown(guest.actor("player"), "bolt".into()).unwrap();
+        assert!(restarts || cooldown.left > 0, "{change}");
+    }
 }

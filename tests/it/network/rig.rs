@@ -135,7 +135,9 @@ impl Machine {
 
     /// Its errors and warnings.
     pub fn complaints(&self) -> String {
-        Vec::from_iter(self.events.iter().filter_map(|event| event["message"].as_str())).join("\n")
+        let faults =
+            self.events.iter().filter(|event| event["event"] == "error" || event["event"] == "warning");
+        Vec::from_iter(faults.filter_map(|event| event["message"].as_str())).join("\n")
     }
 }
 

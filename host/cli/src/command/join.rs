@@ -5,11 +5,11 @@ use std::thread;
 use std::time::Duration;
 
 use playset::{Console, PlayerKind, Role, TickRate, WorldConfig};
-use playset_net::{Client, Status, UdpClient};
+use playset_net::{Network, Token};
 
 use crate::app::App;
 use crate::interrupt;
-use crate::network::{DEFAULT_ADDRESS, Network, read_secret, resolve};
+use crate::network::DEFAULT_ADDRESS;
 use crate::outcome::Outcome;
 use crate::session::{Session, shown};
 use crate::terminal::has_display;
@@ -40,17 +40,16 @@ pub(crate) struct Join {
 impl Join {
     pub fn run(self, app: &mut App) -> Outcome {
         let host = app.host()?;
-        let token = self.token.as_deref().map(read_secret).transpose()?;
-        let mut udp = Box::new(UdpClient::connect(resolve(&self.address)?, token)?);
-        let mut client = Box::new(Client::new(self.name.as_deref()));
-        let rate = greet(&mut client, &mut udp)?;
+        let token = self.token.map(Token::read).transpose()?;
+        let mut network = Network::join(&self.address, self.name.as_deref(), token)?;
+        let rate = greet(&mut network)?;
 
         let mut world = host.world(WorldConfig::default().role(Role::Client).tick_rate(rate.hertz()));
         world.add_player(PlayerKind::Local);
         let window = app.window.take().filter(|_| self.script.is_none() && !self.headless && has_display());
         let shown = shown(self.verbose, window.is_some());
         let mut session = Session::new(Console::new(world), app.output.clone(), shown);
-        session.connect(Network::Joined { client, udp });
+        session.connect(network);
         match (window, &self.script) {
             (Some(window), _) => return window(&mut session),
             (None, Some(script)) => session.read_script(script)?,
@@ -62,14 +61,12 @@ impl Join {
 }
 
 /// Waits for the server's first answer.
-fn greet(client: &mut Client, udp: &mut UdpClient) -> Outcome<TickRate> {
+fn greet(network: &mut Network) -> Outcome<TickRate> {
     loop {
-        udp.receive(client);
-        udp.send(client);
-        match (client.status(), client.tick_rate()) {
-            (Status::Ended(reasons), _) => return Err(reasons.clone()),
-            (_, Some(rate)) => return Ok(rate),
-            _ => interrupt::check().map(|()| thread::sleep(Duration::from_millis(10)))?,
+        if let Some(rate) = network.greet()? {
+            return Ok(rate);
         }
+        interrupt::check()?;
+        thread::sleep(Duration::from_millis(10));
     }
 }

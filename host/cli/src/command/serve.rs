@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use playset::{Console, Role, WorldConfig};
+use playset_net::Agones;
 
 use crate::app::App;
-use crate::network::agones::Agones;
 use crate::network::{Admission, DEFAULT_ADDRESS};
 use crate::outcome::Outcome;
 use crate::session::{Session, shown};
@@ -39,18 +39,18 @@ pub(crate) struct Serve {
 
 impl Serve {
     pub fn run(self, app: &mut App) -> Outcome {
-        let agones = self.agones.then(|| Agones::start(&app.output)).transpose()?;
-        let listener = match &agones {
-            Some(agones) => self.admission.listener(&self.listen, Some(&|| agones.public_address()))?,
-            None => self.admission.listener(&self.listen, None)?,
-        };
+        let output = app.output.clone();
+        let agones = self.agones.then(|| Agones::start(move |warning| output.diagnostics(&[warning])));
+        let help = "Agones sets it in a GameServer's container; elsewhere leave out --agones";
+        let agones = agones.transpose().map_err(|fault| fault.help(help))?;
+        let listen = self.admission.listen(&self.listen, agones.as_ref())?;
         let config = WorldConfig::default().tick_rate(self.tick_rate).seed(self.seed);
         let world = app.host()?.world(config.role(Role::DedicatedServer));
         let shown = shown(self.verbose, false);
         let mut session = Session::new(Console::new(world), app.output.clone(), shown);
         self.script.iter().try_for_each(|script| session.read_script(script))?;
 
-        session.serve(listener, &self.experience, agones)?;
+        session.serve(listen, &self.experience, agones)?;
         if self.script.is_none() {
             session.attend()?;
         }

@@ -3,7 +3,7 @@
 use std::any::Any;
 
 use playset::replica::Revision;
-use playset::{Change, Diagnostics, Loading, Prepared, World};
+use playset::{Change, Diagnostics, Loading, Prepared, Progress, World};
 
 use crate::agreement::{Offer, Print};
 use crate::protocol::{Packet, ToServer, clip, malformed};
@@ -42,6 +42,10 @@ impl Follower {
         });
         self.next =
             Some(Next { serial, change, offer, base: world.replica().revision(), task, result: None });
+    }
+
+    pub fn progress(&self) -> Option<(&Change, &Progress)> {
+        self.next.as_ref().map(|next| (&next.change, next.task.progress()))
     }
 
     pub fn abandon(&mut self) {

@@ -7,11 +7,12 @@ use playset::abilities::{AbilityImage, AttributeDefinition, CueEvent, EffectImag
 use playset::sdk::Cue;
 use playset::{Actor, Context, Diagnostics, EventKind, Name, Player, PlayerKind, TickRate, World};
 
-use super::motion::Track;
 use super::names::Names;
-use crate::delta::{Bound, Changes, Delta, Shown, Spawn, Spawned};
+use super::track::{Place, Track};
+use crate::delta::{Bound, Changes, Delta, SentState, Shown, Spawn, Spawned};
 use crate::ids::{ActorId, NameId};
-use crate::pose::Pose;
+use crate::motion::Motions;
+use crate::pose::{Pose, Rounded};
 use crate::protocol::{MAX_TICK, malformed};
 
 /// When the server sent something, and the last of the client's keys that it had played by then.
@@ -21,13 +22,21 @@ pub(super) struct Stamp {
     pub confirmed: u64,
 }
 
+/// What an unreliable packet says of the own pawn, and of all that moves.
+pub(super) enum Moves {
+    Poses(Option<(ActorId, Pose)>, Vec<(ActorId, Rounded)>),
+    States(Option<(ActorId, SentState)>, Vec<(ActorId, SentState)>),
+}
+
 #[derive(Default)]
 pub(super) struct Mirror {
     pub names: Names,
+    pub motions: Motions,
     copies: BTreeMap<ActorId, Copied>,
     stamp: Stamp,
     /// What the server calls the local player.
     own_name: String,
+    player_names: BTreeMap<Actor, String>,
     /// The cues and events that were predicted here, each with its key, which the server will send too.
     foreseen: VecDeque<(u64, Name, Option<Actor>)>,
 }
@@ -44,6 +53,10 @@ struct Copied {
 impl Mirror {
     pub fn actor(&self, id: ActorId) -> Option<Actor> {
         Some(self.copies.get(&id)?.actor)
+    }
+
+    pub fn player_name(&self, player: Player) -> Option<&str> {
+        self.player_names.get(&player.controller()).map(String::as_str)
     }
 
     pub fn confirmed(&self) -> u64 {
@@ -66,16 +79,52 @@ impl Mirror {
         }));
     }
 
-    pub fn note_pose(&mut self, id: ActorId, tick: u64, pose: Pose) {
-        self.copies.get_mut(&id).into_iter().for_each(|copy| copy.track.add(tick, pose, false));
+    /// `None` if the packet has overtaken the one with the state's name.
+    fn place_of(&self, SentState { kind, bytes }: SentState) -> Result<Option<Place>, Diagnostics> {
+        let Some(name) = self.names.name(kind) else { return Ok(None) };
+        Ok(Some(Place::State(self.motions.accept(name, bytes)?)))
+    }
+
+    /// Gives where the own pawn is, if the packet says so.
+    pub fn note_moves(&mut self, tick: u64, moves: Moves) -> Result<Option<(ActorId, Place)>, Diagnostics> {
+        match moves {
+            Moves::Poses(own, moving) => {
+                for (id, pose) in moving {
+                    self.note_place(id, tick, Place::Pose(pose.into()));
+                }
+                Ok(own.map(|(id, pose)| (id, Place::Pose(pose))))
+            }
+            Moves::States(own, moving) => {
+                for (id, state) in moving {
+                    if let Some(place) = self.place_of(state)? {
+                        self.note_place(id, tick, place);
+                    }
+                }
+                let Some((id, state)) = own else { return Ok(None) };
+                Ok(self.place_of(state)?.map(|place| (id, place)))
+            }
+        }
+    }
+
+    fn note_place(&mut self, id: ActorId, tick: u64, place: Place) {
+        if let Some(copy) = self.copies.get_mut(&id) {
+            copy.track.pass(tick, place);
+        }
+    }
+
+    pub fn place_again(&mut self, actor: Actor) {
+        if let Some(copy) = self.copies.values_mut().find(|copy| copy.actor == actor) {
+            copy.track.forget_shown();
+        }
     }
 
     pub fn place_others(&mut self, cx: &mut Context, own: Option<Actor>, view: u64, rate: TickRate) {
-        for copy in self.copies.values_mut() {
-            match copy.track.advance(view, rate) {
-                _ if Some(copy.actor) == own => copy.track.forget_shown(),
-                Some(pose) => pose.write(cx, copy.actor),
-                None => {}
+        for Copied { actor, track, .. } in self.copies.values_mut() {
+            track.advance(view);
+            if Some(*actor) == own {
+                track.forget_shown();
+            } else {
+                track.show(cx, *actor, view, rate, &mut self.motions);
             }
         }
     }
@@ -91,6 +140,12 @@ impl Mirror {
     ) -> Result<(), Diagnostics> {
         self.names.extend(&changes.names)?;
         self.stamp = stamp;
+        // So that a client of another game says what it lacks.
+        for (_, delta) in &changes.actors {
+            if let Delta::RestsAs(state) = delta {
+                self.place_of(state.clone())?;
+            }
+        }
         self.try_apply(world, game, own, changes).ok_or_else(malformed)
     }
 
@@ -103,6 +158,7 @@ impl Mirror {
     ) -> Option<()> {
         for id in changes.despawned {
             let actor = self.copies.remove(&id).filter(|copy| copy.actor != player.controller())?.actor;
+            self.player_names.remove(&actor);
             world.replica().despawn(actor);
         }
         // A newcomer may have the name of one that goes.
@@ -154,6 +210,9 @@ impl Mirror {
                 Spawned::Bot => add(PlayerKind::Bot).controller(),
                 Spawned::Actor(class) => world.replica().spawn(self.names.name(class)?, &name).ok()?,
             };
+            if !matches!(spawn.kind, Spawned::Actor(_)) {
+                self.player_names.insert(actor, spawn.name.clone());
+            }
             let (pose, image) = (Pose::from(spawn.pose), Image::default());
             let track = Track::new(self.stamp.tick, pose);
             let copy = Copied { actor, image, contexts: Vec::new(), track, is_stale: true };
@@ -171,11 +230,16 @@ impl Mirror {
             Delta::Possesses(Some(pawn)) => Some(self.actor(pawn)?),
             _ => None,
         };
+        let rest = match &delta {
+            Delta::Rests(pose) => Some(Place::Pose((*pose).into())),
+            Delta::RestsAs(state) => Some(self.place_of(state.clone()).ok()??),
+            _ => None,
+        };
         let (copy, names) = (self.copies.get_mut(&id)?, &self.names);
         let (actor, image) = (copy.actor, &mut copy.image);
-        copy.is_stale |= !matches!(delta, Delta::Rests(_) | Delta::Component(..));
+        copy.is_stale |= rest.is_none() && !matches!(delta, Delta::Component(..));
         match delta {
-            Delta::Rests(pose) => copy.track.add(self.stamp.tick, pose.into(), true),
+            Delta::Rests(_) | Delta::RestsAs(_) => copy.track.rest(self.stamp.tick, rest?),
             Delta::Component(name, json) => {
                 world.replica().set_component(actor, names.name(name)?, json.as_deref())
             }
@@ -273,7 +337,11 @@ fn change_image(image: &mut Image, delta: Delta, names: &Names) -> Option<()> {
         Delta::Blocks { inputs, inhibited } => {
             (image.blocked_inputs, image.inhibited) = (names.names(&inputs)?, inhibited)
         }
-        Delta::Rests(_) | Delta::Contexts(_) | Delta::Component(..) | Delta::Possesses(_) => {}
+        Delta::Rests(_)
+        | Delta::RestsAs(_)
+        | Delta::Contexts(_)
+        | Delta::Component(..)
+        | Delta::Possesses(_) => {}
     }
     Some(())
 }

@@ -6,7 +6,9 @@ use std::time::Duration;
 
 use playset::catalog::Pack;
 use playset::replica::Revision;
-use playset::{Change, Diagnostic, Diagnostics, EventKind, LoadState, Loading, Name, Prepared, World};
+use playset::{
+    Change, Diagnostic, Diagnostics, EventKind, LoadState, Loading, Name, Prepared, Progress, World,
+};
 
 use super::connection::{Connection, Connections, Phase};
 use crate::agreement::Offer;
@@ -33,6 +35,7 @@ struct Pending {
     change: Change,
     is_forced: bool,
     base: Revision,
+    progress: Progress,
     step: Step,
 }
 
@@ -60,8 +63,8 @@ impl Modes {
         })
     }
 
-    pub fn is_changing(&self) -> bool {
-        self.pending.is_some()
+    pub fn progress(&self) -> Option<(&Change, &Progress)> {
+        self.pending.as_ref().map(|pending| (&pending.change, &pending.progress))
     }
 
     pub fn take_news(&mut self) -> bool {
@@ -76,8 +79,9 @@ impl Modes {
             let offer = Offer::new(prepared.outline(), prepared.packs(), &running, &asked)?;
             Ok((prepared, offer))
         });
-        let base = world.replica().revision();
-        self.pending = Some(Pending { change, is_forced, base, step: Step::Preparing(Box::new(task)) });
+        let (base, progress) = (world.replica().revision(), task.progress().clone());
+        self.pending =
+            Some(Pending { change, is_forced, base, progress, step: Step::Preparing(Box::new(task)) });
     }
 
     fn next_serial(&mut self) -> u32 {

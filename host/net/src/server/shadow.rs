@@ -8,13 +8,17 @@ use playset::{Actor, EventKind, Name, Player, PlayerKind, World};
 use rustc_hash::FxHashMap;
 
 use super::names::Names;
-use crate::delta::{Ability, Attribute, Bound, Changes, Delta, Effect, Number, Shown, Spawn, Spawned};
+use crate::delta::{
+    Ability, Attribute, Bound, Changes, Delta, Effect, Number, SentState, Shown, Spawn, Spawned,
+};
 use crate::ids::{ActorId, id_of};
+use crate::motion::{Motions, State};
 use crate::pose::{Pose, Rounded};
 
 #[derive(Default)]
 pub(super) struct Shadow {
     pub names: Names,
+    pub motions: Motions,
     actors: BTreeMap<Actor, Seen>,
     /// Each with the last round in which the world had it.
     values: FxHashMap<(Name, Option<Actor>), (Vec<u8>, u64)>,
@@ -27,6 +31,8 @@ struct Seen {
     class: Name,
     player: Option<PlayerKind>,
     pose: Pose,
+    /// If it has one, this travels and the pose does not.
+    state: Option<SentState>,
     is_moving: bool,
     holdings: Holdings,
 }
@@ -44,19 +50,20 @@ impl Shadow {
     pub fn advance(&mut self, world: &mut World, game: &mut dyn Any, rewind: u64) -> Changes {
         world.with(game).edit(|_| ());
         let actors = Vec::from_iter(world.actors());
-        let poses =
-            world.with(game).edit(|cx| Vec::from_iter(actors.iter().map(|&it| (it, Pose::read(cx, it)))));
+        let mut places = world.with(game).edit(|cx| {
+            Vec::from_iter(actors.iter().map(|&it| (it, Pose::read(cx, it), self.motions.read(cx, it))))
+        });
 
         let mut changes = Changes::default();
         let gone = self.actors.extract_if(.., |&actor, _| world.class(actor).is_none());
         changes.despawned.extend(gone.map(|(actor, _)| id_of(actor)));
-        for &(actor, pose) in &poses {
-            self.advance_actor(world, actor, pose, &mut changes);
+        for (actor, pose, state) in &mut places {
+            self.advance_actor(world, *actor, *pose, state.take(), &mut changes);
         }
         self.advance_values(world, &mut changes);
 
         let mut replica = world.replica();
-        replica.remember(poses.iter().map(|(actor, pose)| (*actor, pose.position)).collect(), rewind);
+        replica.remember(places.iter().map(|(actor, pose, _)| (*actor, pose.position)).collect(), rewind);
         changes.shown.extend(replica.take_shown().into_iter().filter_map(|event| {
             let (name, actor, shown) = match event {
                 EventKind::Cue { cue, .. } => (
@@ -80,6 +87,7 @@ impl Shadow {
         let (mut changes, nothing) = (Changes::default(), Holdings::default());
         for (&actor, seen) in &self.actors {
             changes.spawned.push(seen.spawn(actor, &mut self.names));
+            changes.actors.extend(seen.state.is_some().then(|| (id_of(actor), seen.rest())));
             seen.holdings
                 .since(&nothing, &mut self.names, |delta| changes.actors.push((id_of(actor), delta)));
         }
@@ -91,29 +99,45 @@ impl Shadow {
         changes
     }
 
-    pub fn moving(&self) -> Vec<(ActorId, Rounded)> {
+    pub fn moving_poses(&self) -> impl Iterator<Item = (ActorId, Rounded)> {
+        let moving = self.actors.iter().filter(|(_, seen)| seen.is_moving && seen.state.is_none());
+        moving.map(|(&actor, seen)| (id_of(actor), seen.pose.rounded()))
+    }
+
+    pub fn moving_states(&self) -> impl Iterator<Item = (ActorId, &SentState)> {
         let moving = self.actors.iter().filter(|(_, seen)| seen.is_moving);
-        moving.map(|(&actor, seen)| (id_of(actor), seen.pose.rounded())).collect()
+        moving.filter_map(|(&actor, seen)| Some((id_of(actor), seen.state.as_ref()?)))
     }
 
-    pub fn pose(&self, actor: Actor) -> Option<Pose> {
-        Some(self.actors.get(&actor)?.pose)
+    /// The exact pose of an actor that has no motion state.
+    pub fn pose(&self, actor: Actor) -> Option<(ActorId, Pose)> {
+        Some((id_of(actor), self.actors.get(&actor).filter(|seen| seen.state.is_none())?.pose))
     }
 
-    fn advance_actor(&mut self, world: &mut World, actor: Actor, pose: Pose, changes: &mut Changes) {
+    pub fn state(&self, actor: Actor) -> Option<(ActorId, SentState)> {
+        Some((id_of(actor), self.actors.get(&actor)?.state.clone()?))
+    }
+
+    fn advance_actor(
+        &mut self,
+        world: &mut World,
+        actor: Actor,
+        pose: Pose,
+        state: Option<State>,
+        changes: &mut Changes,
+    ) {
         let Some(class) = world.class(actor) else { return };
         let (player, id) = (Player::from_controller(actor), id_of(actor));
         let seen = self.actors.entry(actor).or_insert_with(|| {
             let name = world.player_name(player).or(world.actor_name(actor)).unwrap_or_default().to_owned();
             let (player, holdings) = (world.player_kind(player), Holdings::default());
-            let seen = Seen { name, class, player, pose, is_moving: false, holdings };
+            let seen = Seen { name, class, player, pose, state: None, is_moving: false, holdings };
             changes.spawned.push(seen.spawn(actor, &mut self.names));
             seen
         });
-        let is_moving = std::mem::replace(&mut seen.pose, pose).rounded() != pose.rounded();
-        if std::mem::replace(&mut seen.is_moving, is_moving) && !is_moving {
-            changes.actors.push((id, Delta::Rests(pose.rounded())));
-        }
+        let state = state
+            .map(|state| SentState { kind: self.names.id(self.motions.name(&state)), bytes: state.bytes });
+        changes.actors.extend(seen.advance(pose, state).map(|rest| (id, rest)));
         self.scratch.capture(world, actor);
         self.scratch.since(&seen.holdings, &mut self.names, |delta| changes.actors.push((id, delta)));
         std::mem::swap(&mut self.scratch, &mut seen.holdings);
@@ -141,6 +165,23 @@ impl Shadow {
 }
 
 impl Seen {
+    /// Gives what must arrive reliably: where it stops, and that it now moves in another way.
+    fn advance(&mut self, pose: Pose, state: Option<SentState>) -> Option<Delta> {
+        let was_moving = self.is_moving;
+        let is_new_kind = self.state.as_ref().map(|it| it.kind) != state.as_ref().map(|it| it.kind);
+        self.is_moving = match (&self.state, &state) {
+            _ if is_new_kind => false,
+            (Some(old), Some(new)) => old.bytes != new.bytes,
+            _ => self.pose.rounded() != pose.rounded(),
+        };
+        (self.pose, self.state) = (pose, state);
+        (is_new_kind || was_moving && !self.is_moving).then(|| self.rest())
+    }
+
+    fn rest(&self) -> Delta {
+        self.state.clone().map_or(Delta::Rests(self.pose.rounded()), Delta::RestsAs)
+    }
+
     fn spawn(&self, actor: Actor, names: &mut Names) -> Spawn {
         let kind = match self.player {
             None => Spawned::Actor(names.id(self.class)),

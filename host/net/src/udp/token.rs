@@ -1,7 +1,9 @@
 //! netcode's keys and connect tokens, as one line of text each.
 
 use std::fmt;
+use std::io::{self, Write};
 use std::net::SocketAddr;
+use std::path::Path;
 use std::str::FromStr;
 use std::time::Duration;
 
@@ -38,6 +40,26 @@ impl PrivateKey {
         Self(generate_random_bytes())
     }
 
+    /// The key in a file.
+    ///
+    /// # Errors
+    /// It cannot be read, or holds no key. The error never quotes the file.
+    pub fn read(file: impl AsRef<Path>) -> Result<Self, Diagnostic> {
+        read_file(file.as_ref())
+    }
+
+    /// Writes it to a new file that only its owner can read.
+    ///
+    /// # Errors
+    /// The file exists, or cannot be made.
+    pub fn write_new(&self, file: impl AsRef<Path>) -> Result<(), Diagnostic> {
+        let file = file.as_ref();
+        write_secret(file, &self.to_text()).map_err(|error| {
+            Diagnostic::error(format!("cannot write a key to {}: {error}", file.display()))
+                .help("name a new file in a folder that exists; a key is never overwritten")
+        })
+    }
+
     /// The text that `parse` reads.
     pub fn to_text(&self) -> String {
         write("key", &self.0)
@@ -66,6 +88,14 @@ impl PrivateKey {
 }
 
 impl Token {
+    /// The token in a file.
+    ///
+    /// # Errors
+    /// It cannot be read, or holds no token. The error never quotes the file.
+    pub fn read(file: impl AsRef<Path>) -> Result<Self, Diagnostic> {
+        read_file(file.as_ref())
+    }
+
     /// The text that `parse` reads.
     pub fn to_text(&self) -> String {
         let mut bytes = Vec::new();
@@ -117,6 +147,21 @@ impl fmt::Debug for Token {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Token").field("server", &self.0.server_addresses[0]).finish_non_exhaustive()
     }
+}
+
+fn read_file<T: FromStr<Err = Diagnostic>>(file: &Path) -> Result<T, Diagnostic> {
+    playset_catalog::read_text(file)?.parse().map_err(|mut fault: Diagnostic| {
+        fault.message = format!("{}: {}", file.display(), fault.message);
+        fault
+    })
+}
+
+/// A temporary file is readable by its owner alone, and stays so.
+fn write_secret(file: &Path, line: &str) -> io::Result<()> {
+    let folder = file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let mut draft = tempfile::NamedTempFile::new_in(folder)?;
+    writeln!(draft, "{line}")?;
+    draft.persist_noclobber(file).map(drop).map_err(|failure| failure.error)
 }
 
 fn write(kind: &str, bytes: &[u8]) -> String {

@@ -11,7 +11,7 @@ use crate::terminal::has_display;
 impl Run {
     /// Plays in real time, as a server that others can join.
     pub(super) fn listen(&self, app: &mut App, experience: &str, address: &str) -> Outcome {
-        let listener = self.admission.listener(address, None)?;
+        let listen = self.admission.listen(address, None)?;
         let config = WorldConfig::default().tick_rate(self.tick_rate).seed(self.seed);
         let mut world = app.host()?.world(config.role(Role::ListenServer));
         world.add_player(PlayerKind::Local);
@@ -23,7 +23,7 @@ impl Run {
             session.watch(&app.cargo(), experience)?;
         }
 
-        session.serve(listener, experience, None)?;
+        session.serve(listen, experience, None)?;
         if window.is_none() && self.script.is_none() {
             session.attend()?;
         }

@@ -1,7 +1,7 @@
 //! `serve --agones`, against a stand-in for the sidecar that follows Agones' `sdk.swagger.json`.
 
 use std::io::{BufRead, BufReader, Read, Write};
-use std::net::{TcpListener, TcpStream};
+use std::net::{TcpListener, TcpStream, UdpSocket};
 use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -19,14 +19,21 @@ struct Records {
 
 struct Sidecar {
     port: u16,
+    /// The port that it says clients connect to.
+    game_port: u16,
     records: Arc<Mutex<Records>>,
 }
 
 impl Sidecar {
     /// It fails its first two calls, like one that starts late.
     fn start() -> Self {
+        Self::with_game_port(7042)
+    }
+
+    fn with_game_port(game_port: u16) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let sidecar = Self { port: listener.local_addr().unwrap().port(), records: Arc::default() };
+        let sidecar =
+            Self { port: listener.local_addr().unwrap().port(), game_port, records: Arc::default() };
         sidecar.set("Ready", json!({}));
         let records = Arc::clone(&sidecar.records);
         thread::spawn(move || {
@@ -36,8 +43,12 @@ impl Sidecar {
     }
 
     fn set(&self, state: &str, annotations: Value) {
-        let status =
-            json!({ "state": state, "address": "127.0.0.1", "ports": [{ "name": "default", "port": 7042 }] });
+        let status = json!({
+            "state": state,
+            "address": "localhost",
+            "addresses": [{ "type": "ExternalIP", "address": "127.0.0.2" }],
+            "ports": [{ "name": "default", "port": self.game_port }],
+        });
         self.records.lock().unwrap().game_server =
             json!({ "object_meta": { "annotations": annotations }, "status": status });
     }
@@ -111,6 +122,23 @@ fn an_allocation_that_names_no_experience_ends_the_server() {
         .refused(&["which is no experience", "playset/experience"]);
     assert_eq!(server.process.0.wait().unwrap().code(), Some(1));
     assert_eq!(sidecar.count("POST /shutdown {}"), 1);
+}
+
+/// On AWS the status has a name that means a private address in the pod, and clients use the external one.
+#[test]
+#[cfg(target_os = "linux")]
+fn a_token_may_name_any_address_of_the_node() {
+    let external = UdpSocket::bind("127.0.0.2:0").unwrap().local_addr().unwrap();
+    let (game, sidecar) = (Game::with_jetpack(), Sidecar::with_game_port(external.port()));
+    let [key, token] = ["key", "token"].map(|file| game.root.join(file).to_str().unwrap().to_owned());
+    let address = external.to_string();
+    game.command(&["token", "--new-key", &key]).ok();
+    game.write("token", game.text(&["token", &address, "--key", &key]));
+
+    let mut command = game.playset(&["serve", "main", "--agones", "--listen", &address, "--key", &key]);
+    let mut server = Live::start(command.env("AGONES_SDK_HTTP_PORT", sidecar.port.to_string()));
+    server.until(|event| event["event"] == "listening").ok();
+    game.live(&["join", &address, "--token", &token, "--script", "-"]).send("tick").ok();
 }
 
 #[test]

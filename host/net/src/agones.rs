@@ -1,6 +1,5 @@
 //! A server's life under Agones, through the REST API of its sidecar.
 
-use std::net::SocketAddr;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU8, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
@@ -10,9 +9,7 @@ use std::time::{Duration, Instant};
 use playset::{Change, Diagnostic, Diagnostics, PlayerKind, World};
 use serde_json::Value;
 
-use crate::interrupt;
-use crate::outcome::Outcome;
-use crate::output::Output;
+use crate::address::resolve;
 
 /// The annotation with which an allocation chooses the experience.
 const ANNOTATION: &str = "playset/experience";
@@ -30,7 +27,11 @@ const LOADING: u8 = 0;
 const TICKED: u8 = 1;
 const SILENT: u8 = 2;
 
-pub(crate) struct Agones {
+/// A dedicated server's life under [Agones](https://agones.dev). Dropping it reports the shutdown.
+///
+/// It talks to the sidecar on loopback, from a thread of its own. Start it before the mode is loaded, and call
+/// [`follow`](Self::follow) after each tick.
+pub struct Agones {
     sidecar: Sidecar,
     pulse: Arc<AtomicU8>,
     /// Each allocation, with the experience that it names.
@@ -49,39 +50,44 @@ struct Sidecar {
 
 impl Agones {
     /// Starts to report health. Ready follows the first tick, and shutdown the drop of this.
-    pub fn start(output: &Output) -> Outcome<Self> {
+    /// `warn` hears, on another thread, when the sidecar does not answer.
+    ///
+    /// # Errors
+    /// The environment does not name the sidecar's port.
+    pub fn start(warn: impl Fn(Diagnostic) + Send + 'static) -> Result<Self, Diagnostic> {
         let port = std::env::var(PORT_VARIABLE).ok().and_then(|port| port.parse().ok()).ok_or_else(|| {
-            Diagnostic::error(format!("--agones needs the sidecar's port in {PORT_VARIABLE}"))
-                .help("Agones sets it in a GameServer's container; elsewhere leave out --agones")
+            Diagnostic::error(format!("Agones needs its sidecar's port in {PORT_VARIABLE}"))
+                .help("Agones sets it in a GameServer's container; elsewhere serve without Agones")
         })?;
         let config = ureq::Agent::config_builder().proxy(None).max_redirects(0);
         let agent = config.timeout_global(Some(Duration::from_secs(1))).build().into();
         let (sidecar, pulse) = (Sidecar { agent, port }, Arc::new(AtomicU8::new(LOADING)));
         let ((stop, stopped), (allocate, allocations)) = (mpsc::channel(), mpsc::channel());
         let reporter =
-            Reporter { sidecar: sidecar.clone(), pulse: pulse.clone(), allocate, output: output.clone() };
+            Reporter { sidecar: sidecar.clone(), pulse: pulse.clone(), allocate, warn: Box::new(warn) };
         let thread = thread::spawn(move || reporter.run(&stopped));
         Ok(Self { sidecar, pulse, allocations, reporter: Some((stop, thread)), deadline: None })
     }
 
-    /// The address that Agones gives to clients.
-    pub fn public_address(&self) -> Outcome<SocketAddr> {
+    /// The addresses at which Agones says that clients reach this server, for
+    /// [`Listen::public`](crate::Listen::public). It waits for them for up to a minute, or until it is cancelled.
+    ///
+    /// # Errors
+    /// The sidecar has named none by then.
+    pub fn public_addresses(&self, is_cancelled: impl Fn() -> bool) -> Result<Vec<String>, Diagnostic> {
         let start = Instant::now();
-        while start.elapsed() < PATIENCE {
-            let status = self.sidecar.game_server().unwrap_or_default()["status"].take();
-            let host = status["address"].as_str().filter(|host| !host.is_empty());
-            if let Some((host, port)) = host.zip(status["ports"][0]["port"].as_u64()) {
-                let host = if host.contains(':') { format!("[{host}]") } else { host.to_owned() };
-                return super::resolve(&format!("{host}:{port}"));
+        while start.elapsed() < PATIENCE && !is_cancelled() {
+            let found = addresses(&self.sidecar.game_server().unwrap_or_default()["status"]);
+            if !found.is_empty() {
+                return Ok(found);
             }
-            interrupt::check()?;
             thread::sleep(PERIOD);
         }
         let error = Diagnostic::error("Agones has not said at which address clients reach this server");
-        Err(error.help("check that the sidecar runs, or give --public ADDR").into())
+        Err(error.help("check that the sidecar runs, or give the public address yourself"))
     }
 
-    /// Called after each tick. Once the server should end, it gives the errors that say why, if any.
+    /// Starts the match that an allocation names. Once the server should end, it gives the errors that say why, if any.
     pub fn follow(&mut self, world: &mut World) -> Option<Diagnostics> {
         self.pulse.store(TICKED, Ordering::Relaxed);
         let now = Instant::now();
@@ -110,6 +116,25 @@ impl Agones {
     }
 }
 
+impl std::fmt::Debug for Agones {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Agones").field("port", &self.sidecar.port).finish_non_exhaustive()
+    }
+}
+
+/// Each address in a GameServer's status, with its first port. A name may mean another address in the pod than
+/// outside, so those that the node lists count too.
+fn addresses(status: &Value) -> Vec<String> {
+    let Some(port) = status["ports"][0]["port"].as_u64() else { return Vec::new() };
+    let listed = status["addresses"].as_array().into_iter().flatten();
+    let listed = listed.filter(|it| it["type"] == "ExternalIP" || it["type"] == "InternalIP");
+    let hosts = [status].into_iter().chain(listed).filter_map(|it| it["address"].as_str());
+    let with_port =
+        |host: &str| if host.contains(':') { format!("[{host}]:{port}") } else { format!("{host}:{port}") };
+    let found = hosts.filter(|host| !host.is_empty()).filter_map(|host| resolve(&with_port(host)).ok());
+    found.map(|address| address.to_string()).collect()
+}
+
 impl Drop for Agones {
     fn drop(&mut self) {
         if let Some((stop, thread)) = self.reporter.take() {
@@ -124,7 +149,7 @@ struct Reporter {
     sidecar: Sidecar,
     pulse: Arc<AtomicU8>,
     allocate: Sender<Option<String>>,
-    output: Output,
+    warn: Box<dyn Fn(Diagnostic) + Send>,
 }
 
 impl Reporter {
@@ -172,7 +197,7 @@ impl Reporter {
 
     fn warn(&self, error: &ureq::Error, help: &str) {
         let message = format!("the Agones sidecar on port {} does not answer: {error}", self.sidecar.port);
-        self.output.diagnostics(&[Diagnostic::warning(message).help(help)]);
+        (self.warn)(Diagnostic::warning(message).help(help));
     }
 }
 
