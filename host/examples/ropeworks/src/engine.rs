@@ -53,6 +53,18 @@ impl Engine {
         self.ropes.retain(|_, rope| rope.entity != entity && rope.anchor != entity);
     }
 
+    /// Where a body is, unless it has gone.
+    pub fn position(&self, entity: Entity) -> Option<[f32; 2]> {
+        self.bodies.get(&entity).map(|body| body.position)
+    }
+
+    /// Moves a body.
+    pub fn place(&mut self, entity: Entity, position: [f32; 2]) {
+        if let Some(body) = self.bodies.get_mut(&entity) {
+            body.position = position;
+        }
+    }
+
     /// Adds a rope, and gives its number.
     pub fn tie(&mut self, entity: Entity, anchor: Entity, length: f32) -> u64 {
         self.issued += 1;
@@ -81,7 +93,7 @@ impl Engine {
             body.position[0] += WIND;
         }
         for rope in self.ropes.values() {
-            let Some([x, y]) = self.bodies.get(&rope.anchor).map(|anchor| anchor.position) else { continue };
+            let Some([x, y]) = self.position(rope.anchor) else { continue };
             let Some(body) = self.bodies.get_mut(&rope.entity) else { continue };
             let (dx, dy) = (body.position[0] - x, body.position[1] - y);
             let slack = rope.length / dx.hypot(dy);

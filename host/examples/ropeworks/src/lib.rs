@@ -1,6 +1,8 @@
 //! Playset in an engine of its own. This file and the loop in `main.rs` are all that joins the two.
+//! `scene.rs` is for network play, and `bin/` has the tools.
 
 pub mod engine;
+pub mod scene;
 
 use engine::Engine;
 use playset::sdk::prelude::*;

@@ -21,7 +21,7 @@ fn main() -> ExitCode {
 
 fn play() -> Result<(), Box<dyn Error>> {
     let mut engine = Engine::default();
-    let host = ropeworks::builder().root(GAME).compiler(playset_cli::compiler(GAME)).build()?;
+    let host = ropeworks::builder().root(GAME).compiler(playset_dev::Cargo::new().compiler()).build()?;
     let mut world = host.world(WorldConfig::default());
     let player = world.add_player(PlayerKind::Local);
     world.with(&mut engine).apply(Change::switch("yard"))?;

@@ -17,7 +17,7 @@ impl Yard {
     }
 
     fn with(builder: HostBuilder) -> Self {
-        let host = builder.root(GAME).compiler(playset_cli::compiler(GAME)).experience("empty", "");
+        let host = builder.root(GAME).compiler(playset_dev::Cargo::new().compiler()).experience("empty", "");
         let mut world = host.build().unwrap().world(WorldConfig::default());
         let player = world.add_player(PlayerKind::Local);
         let mut yard = Self { world, engine: Engine::default(), player };

@@ -2,5 +2,6 @@
 
 mod engine;
 mod programs;
+mod tools;
 
 const GAME: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/game");
