@@ -53,11 +53,14 @@ impl PrivateCopy {
         &self.path
     }
 
-    /// Leaves it for a later process to sweep. Gives its folder, so that other copies can share the one lock.
-    pub fn keep(self) -> Arc<Folder> {
-        let folder = Arc::clone(&self.folder);
+    /// For other copies to share, which then need no lock of their own.
+    pub fn folder(&self) -> Arc<Folder> {
+        Arc::clone(&self.folder)
+    }
+
+    /// Leaves it, and its folder, for a later process to sweep.
+    pub fn keep(self) {
         std::mem::forget(self);
-        folder
     }
 }
 

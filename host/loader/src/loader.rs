@@ -235,19 +235,22 @@ impl Loader {
         });
         // The name is for debuggers and crash reports. The hash keeps two builds from ever sharing a path.
         let name: String = name.chars().filter(|&c| c.is_ascii_alphanumeric() || c == '_').take(64).collect();
-        let shared = lock(&self.kept).clone().filter(|_| afterwards == Afterwards::Keep);
-        let copy = PrivateCopy::write(
-            shared,
-            &self.folders,
-            &format!("{name}-{:.16}{DLL_SUFFIX}", hash.to_hex()),
-            bytes,
-        )?;
+        let name = format!("{name}-{:.16}{DLL_SUFFIX}", hash.to_hex());
+        let copy = match afterwards {
+            Afterwards::Remove => PrivateCopy::write(None, &self.folders, &name, bytes)?,
+            Afterwards::Keep => {
+                let mut kept = lock(&self.kept);
+                let copy = PrivateCopy::write(kept.clone(), &self.folders, &name, bytes)?;
+                *kept = Some(copy.folder());
+                copy
+            }
+        };
         if let Some(probe) = &self.options.probe {
             probe.run(copy.path(), self.probe_timeout)?;
         }
         let image = Image::open(copy.path())?;
         if afterwards == Afterwards::Keep {
-            *lock(&self.kept) = Some(copy.keep());
+            copy.keep();
         }
         Ok(image)
     }

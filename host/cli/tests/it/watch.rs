@@ -230,7 +230,6 @@ impl Feature for Caller {
 
     fn stage(_: (), registrar: &mut Registrar<Self>) -> Result<Self> {
         registrar.command("double", "double a number", |this, cx, _| {
-            use counting::Counting;
             Ok(this.0.twice(cx, 1.25 as u32)?.to_string())
         })?;
         Ok(Self(registrar.service()?))
