@@ -22,6 +22,8 @@ pub(crate) type Window = Box<dyn FnOnce(&mut Session) -> Outcome>;
 
 pub(crate) struct App {
     pub output: Output,
+    /// Describes every command and option.
+    pub grammar: fn() -> clap::Command,
     options: Options,
     builder: Option<HostBuilder>,
     host: Option<Host>,
@@ -31,8 +33,13 @@ pub(crate) struct App {
 }
 
 impl App {
-    pub fn new(builder: HostBuilder, options: Options, output: Output) -> Self {
-        Self { output, options, builder: Some(builder), host: None, cargo: None, window: None }
+    pub fn new(
+        builder: HostBuilder,
+        grammar: fn() -> clap::Command,
+        options: Options,
+        output: Output,
+    ) -> Self {
+        Self { output, grammar, options, builder: Some(builder), host: None, cargo: None, window: None }
     }
 
     /// Builds for release unless `--profile` says otherwise. Call it before [`App::host`].

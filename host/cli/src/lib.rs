@@ -25,7 +25,7 @@ mod terminal;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use playset::{Diagnostics, HostBuilder};
 
 use crate::app::{App, Window};
@@ -78,7 +78,7 @@ fn start(builder: HostBuilder, window: Option<Window>) -> ExitCode {
     interrupt::listen();
     let output = Output::new(options.json);
     log::install(output.clone(), options.log);
-    let mut app = App::new(builder, options, output.clone());
+    let mut app = App::new(builder, Cli::command, options, output.clone());
     app.window = window;
     let outcome = command.run(&mut app);
     interrupt::request();

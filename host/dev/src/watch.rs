@@ -72,7 +72,9 @@ impl Watch {
                 .help("give one with `HostBuilder::root`")
         })?;
         let pack_folders = Vec::from_iter(host.folders().packs().iter().map(|folder| real(folder)));
-        let trees = [&pack_folders[..], &[real(&root.join("experiences"))]].concat();
+        // A build that fails tells nothing of its files, so the game's service crates are always watched.
+        let others = ["experiences", "services"].map(|name| real(&root.join(name)));
+        let trees = [&pack_folders[..], &others].concat();
         Ok(Self::on(Arc::new(Saves::start(trees)?), cargo.clone(), root.to_owned(), pack_folders))
     }
 

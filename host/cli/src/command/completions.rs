@@ -1,10 +1,8 @@
 //! `playset completions`
 
-use clap::CommandFactory;
 use clap_complete::Shell;
 use serde_json::json;
 
-use crate::Cli;
 use crate::app::App;
 use crate::outcome::Outcome;
 
@@ -25,7 +23,7 @@ impl Completions {
         let mut script = Vec::new();
         clap_complete::generate(
             self.shell,
-            &mut Cli::command(),
+            &mut (app.grammar)(),
             name.filter(is_plain).unwrap_or("playset"),
             &mut script,
         );

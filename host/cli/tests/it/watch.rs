@@ -241,13 +241,13 @@ impl Feature for Caller {
 fn a_service_changes_its_signature_in_its_crate_provider_and_consumer() {
     let (_turn, game) = studio();
     let sdk = game.read("features/greeter/Cargo.toml").lines().last().unwrap().to_owned();
-    game.write("counting/Cargo.toml", format!("{}[dependencies]\n{sdk}", package("counting")));
+    game.write("services/counting/Cargo.toml", format!("{}[dependencies]\n{sdk}", package("counting")));
     for (name, manifest) in [
         ("counter", "provides.services.counting = '1.0.0'"),
         ("caller", "dependencies.counter = '1'\nuses.counting = '1'"),
     ] {
         let rest = format!(
-            "[lib]\ncrate-type = ['cdylib']\n[dependencies]\ncounting.path = '../../counting'\n{sdk}"
+            "[lib]\ncrate-type = ['cdylib']\n[dependencies]\ncounting.path = '../../services/counting'\n{sdk}"
         );
         game.write(&format!("features/{name}/Cargo.toml"), package(name) + &rest);
         game.write(
@@ -257,7 +257,7 @@ fn a_service_changes_its_signature_in_its_crate_provider_and_consumer() {
     }
     game.write("Cargo.toml", game.read("Cargo.toml").replace("features/greeter", "features/*"));
     let sources = [
-        ("counting/src/lib.rs", COUNTING),
+        ("services/counting/src/lib.rs", COUNTING),
         ("features/counter/src/lib.rs", COUNTER),
         ("features/caller/src/lib.rs", CALLER),
     ];
@@ -265,7 +265,11 @@ fn a_service_changes_its_signature_in_its_crate_provider_and_consumer() {
         game.write(file, text);
     }
     game.experience("main", &["caller"]);
-    let mut live = watching(&game, "main");
+    game.write(sources[0].0, "half written");
+    let mut live = game.live(&["run", "main", "--watch", "--script", "-"]);
+    live.send("tick").refused(&["`counting` does not compile"]);
+    game.write(sources[0].0, COUNTING);
+    live.outcome().ok();
     assert_eq!(live.send("double").ok().messages("answer"), ["2"]);
 
     for (file, text) in sources {
