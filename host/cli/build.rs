@@ -1,4 +1,4 @@
-//! Lists the files that `playset new` writes: the crates that a pack builds on, and the sample game.
+//! Lists the files that `playset new` writes: Playset's crates, the sample game and the Bevy game.
 //!
 //! It only lists them, so it needs no dependency. It watches nothing that it does not list, since each run
 //! of it compiles this crate again.
@@ -6,8 +6,8 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-/// `playset` and what it depends on in `host/`.
-const HOST_CRATES: &[&str] = &["abilities", "catalog", "input", "loader", "playset", "stock"];
+/// What a crate needs to build, and the Bevy plugin's lock file and game.
+const PARTS: [&str; 7] = ["Cargo.toml", "README.md", "build.rs", "src", "templates", "Cargo.lock", "game"];
 
 fn main() -> io::Result<()> {
     let own = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").expect("cargo sets it"));
@@ -15,19 +15,23 @@ fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
 
     let mut files = Vec::new();
-    // A vendored copy of this crate has no workspace round it, and its `playset new` says so.
+    // A vendored copy of this crate has no workspace round it, and its `playset new` says so. One in a game's
+    // `.playset/sdk` has the other crates beside it, and no `host/`.
     if root.join("sdk/playset-sdk/Cargo.toml").is_file() {
-        let mut crates = visible(&root.join("sdk"))?;
-        crates.extend(HOST_CRATES.iter().map(|name| root.join("host").join(name)));
         let mut wanted = Vec::new();
-        for folder in crates {
-            wanted.extend(["Cargo.toml", "README.md", "build.rs", "src"].map(|name| folder.join(name)));
+        for parent in ["sdk", "host"].map(|name| root.join(name)).iter().filter(|parent| parent.is_dir()) {
+            for folder in visible(parent)? {
+                wanted.extend(PARTS.map(|name| folder.join(name)));
+            }
         }
         let top = [
             "Cargo.toml",
             "Cargo.lock",
             "LICENSE-APACHE",
             "LICENSE-MIT",
+            "sdk/LICENSE-APACHE",
+            "sdk/LICENSE-MIT",
+            "rustfmt.toml",
             "assets",
             "experiences",
             "features",

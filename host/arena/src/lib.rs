@@ -34,5 +34,6 @@ pub use window::{Game, open_window};
 /// Gives every world of a host an [`Arena`], and the `scene` and `hud` services that work on it.
 pub fn install(host: HostBuilder) -> HostBuilder {
     let host = host.state(Arena::default).service::<dyn Scene, _>(scene::ArenaScene::default());
+    let host = host.classes(["Dummy"]).tags(["State.Burning", "State.Dead"]);
     Widgets::install_in(host, |arena: &mut Arena| &mut arena.widgets)
 }

@@ -2,6 +2,7 @@
 
 mod check;
 mod completions;
+mod describe;
 mod dist;
 mod install;
 mod join;
@@ -31,6 +32,7 @@ pub(crate) enum Command {
     Check(check::Check),
     List(list::List),
     Why(why::Why),
+    Describe(describe::Describe),
     #[command(flatten)]
     Override(overrides::Command),
     #[command(subcommand)]
@@ -61,6 +63,7 @@ impl Command {
             Self::Pack(command) => command.run(app),
             Self::Install(command) => command.run(app),
             Self::Uninstall(command) => command.run(app),
+            Self::Describe(command) => command.run(app),
             Self::Dist(command) => command.run(app),
             Self::Schema(command) => command.run(app),
             Self::Completions(command) => command.run(app),

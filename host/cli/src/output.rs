@@ -112,7 +112,11 @@ impl Output {
     pub fn diagnostics(&self, diagnostics: &[Diagnostic]) {
         for diagnostic in diagnostics {
             let kind = if diagnostic.is_error() { "error" } else { "warning" };
-            self.diagnostic(diagnostic, &json!({ "event": kind, "message": diagnostic.to_string() }));
+            let mut event = json!({ "event": kind, "message": diagnostic.to_string() });
+            if let Some(feature) = diagnostic.feature {
+                event["feature"] = feature.as_str().into();
+            }
+            self.diagnostic(diagnostic, &event);
         }
     }
 

@@ -1,6 +1,6 @@
 //! One pack in one file.
 //!
-//! An archive is a zip of the manifest, assets and licences, a library under `lib/<platform>/` for each
+//! An archive is a zip of the manifest, assets, licences and service crate, a library under `lib/<platform>/` for each
 //! platform, and an [`Index`] of their sizes and hashes.
 
 mod index;
@@ -20,7 +20,7 @@ use zip::{CompressionMethod, DateTime, System, ZipWriter};
 
 pub(crate) use self::index::Index;
 pub use self::paths::is_device;
-pub(crate) use self::paths::is_licence;
+pub(crate) use self::paths::{SERVICE_CRATE, is_licence};
 
 /// The name of the index in an archive.
 const INDEX: &str = "pack.json";

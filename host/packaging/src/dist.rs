@@ -1,6 +1,7 @@
 //! A whole game, as a folder that needs no toolchain.
 
 mod copy;
+mod modding;
 mod replace;
 
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
@@ -12,10 +13,13 @@ use playset::{Host, Name, Progress};
 use playset_catalog::{Diagnostic, Diagnostics, MANIFEST, Pack, PackKind, Side};
 
 use self::copy::{copy, copy_visible};
-use crate::archive::is_licence;
+pub use self::replace::shipped_files;
+use crate::archive::{SERVICE_CRATE, is_licence};
 use crate::fault::{Outcome, cannot, step};
+use crate::service_crate::ServiceCrate;
 
 /// Writes a game as players get it: a program, the experiences and assets, and every pack of the host, built.
+/// For modders it adds each [`ServiceCrate`], and the schemas that know the game's action kinds and components.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Dist {
@@ -36,6 +40,8 @@ pub struct Shipped {
     pub experiences: usize,
     /// The packs of the other side, of which it has only the manifest.
     pub left_out: Vec<Name>,
+    /// The service crates whose source it has, by their paths in the folder.
+    pub service_crates: Vec<PathBuf>,
     /// What checking the game found.
     pub warnings: Diagnostics,
 }
@@ -99,6 +105,9 @@ impl Dist {
         copy_visible(root, &new, is_licence, progress)?;
 
         let (packs, mut left_out) = (catalog.packs().count(), Vec::new());
+        let own = ServiceCrate::all(&catalog).into_iter();
+        let mut crates =
+            Vec::from_iter(own.filter_map(|found| found.place_in_dist().map(|place| (found, place))));
         for (done, pack) in catalog.packs().enumerate() {
             step(progress, format!("copying {pack}"), done, packs)?;
             let is_wanted = self.side == Side::Both || [Side::Both, self.side].contains(&pack.side);
@@ -108,10 +117,12 @@ impl Dist {
                 warnings.push(warning.help("build a program for this side that does not link it"));
             }
             let Some(from) = &pack.folder else { continue };
-            let to = new.join("features").join(folder_name(pack, from, root));
+            let place = Path::new("features").join(folder_name(pack, from, root));
+            let to = new.join(&place);
             if is_wanted {
                 let built = sources.iter().position(|source| Arc::ptr_eq(source, pack));
                 ship(pack, from, built.map(|place| libraries[place].as_path()), &to, progress)?;
+                crates.extend(ServiceCrate::of(pack).map(|found| (found, place.join(SERVICE_CRATE))));
             } else {
                 copy_visible(from, &to, |name| name == MANIFEST || is_licence(name), progress)?;
                 left_out.push(pack.name);
@@ -119,8 +130,16 @@ impl Dist {
             name_library(pack, &to)?;
         }
         left_out.dedup();
+        let service_crates = modding::write(host, crates, &new, &mut warnings, progress)?;
         replace::replace(&dir, &new, aside, progress)?;
-        Ok(Shipped { folder: dir, packs, experiences: catalog.experiences().count(), left_out, warnings })
+        Ok(Shipped {
+            folder: dir,
+            packs,
+            experiences: catalog.experiences().count(),
+            left_out,
+            service_crates,
+            warnings,
+        })
     }
 }
 
@@ -135,7 +154,8 @@ fn resolve(dir: &Path) -> io::Result<PathBuf> {
 
 fn refuse_overlap(dir: &Path, root: &Path, pack_folders: Vec<PathBuf>) -> Outcome {
     let real = |folder: &Path| resolve(folder).unwrap_or_else(|_| folder.to_owned());
-    let mut copied = ["experiences", "assets"].map(|name| root.join(name)).into_iter().chain(pack_folders);
+    let mut copied =
+        ["experiences", "assets", "services"].map(|name| root.join(name)).into_iter().chain(pack_folders);
     if real(root).starts_with(dir)
         || copied.any(|own| dir.starts_with(real(&own)) || real(&own).starts_with(dir))
     {

@@ -16,10 +16,13 @@
 #![forbid(unsafe_code)]
 
 mod archive;
+mod cargo_manifest;
 mod dist;
 mod fault;
+mod gather;
 mod install;
 mod pack;
+mod service_crate;
 mod spec;
 mod staging;
 mod uninstall;
@@ -28,6 +31,7 @@ pub use archive::Archive;
 pub use dist::{Dist, Shipped};
 pub use install::{Installed, install};
 pub use pack::{Packed, Packer};
+pub use service_crate::ServiceCrate;
 pub use spec::PackSpec;
 pub use uninstall::{ChangedFiles, Uninstalled, uninstall};
 
@@ -35,6 +39,8 @@ pub use uninstall::{ChangedFiles, Uninstalled, uninstall};
 #[doc(hidden)]
 pub use self::{
     archive::{Files, is_device},
+    cargo_manifest::{CargoManifest, is_playset, portable},
+    dist::shipped_files,
     fault::{about, cannot},
     staging::Staging,
 };

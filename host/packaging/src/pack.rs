@@ -12,8 +12,10 @@ use playset_catalog::{
 };
 use playset_loader::Platform;
 
-use crate::archive::{Archive, Files, is_licence, verify_library, within_limits};
+use crate::archive::{Archive, Files, SERVICE_CRATE, is_licence, verify_library};
 use crate::fault::{Outcome, about, cannot, step};
+use crate::gather::{gather, read_file};
+use crate::service_crate::ServiceCrate;
 use crate::spec::PackSpec;
 
 /// Writes a pack's archive. The same files and libraries give the same bytes.
@@ -24,6 +26,7 @@ pub struct Packer {
     out: Option<PathBuf>,
     library: Vec<PathBuf>,
     merge: Vec<PathBuf>,
+    has_service_crate: bool,
 }
 
 /// What [`Packer::write`] did.
@@ -47,7 +50,7 @@ pub struct Packed {
 impl Packer {
     /// For this pack: its newest version, unless one is named.
     pub fn new(pack: PackSpec) -> Self {
-        Self { pack, out: None, library: Vec::new(), merge: Vec::new() }
+        Self { pack, out: None, library: Vec::new(), merge: Vec::new(), has_service_crate: false }
     }
 
     /// The file to write. The default is `NAME-VERSION.zip` in the current folder.
@@ -67,6 +70,12 @@ impl Packer {
         self
     }
 
+    /// Adds the source of the pack's [`ServiceCrate`], so that whoever installs it can call its services.
+    /// Release 1.0 cannot install such an archive.
+    pub fn with_service_crate(self) -> Self {
+        Self { has_service_crate: true, ..self }
+    }
+
     /// Checks the pack, builds it with the host's compiler if it is source, and writes the archive.
     ///
     /// # Errors
@@ -80,7 +89,10 @@ impl Packer {
         link_alone(&catalog, &pack, host.provided())?;
 
         let failed = || about(format!("cannot pack {pack}"));
-        let files = gather(&pack, progress).map_err(failed())?;
+        let mut files = files_of(&pack, progress).map_err(failed())?;
+        if self.has_service_crate {
+            files.extend(service_crate_of(&pack, progress).map_err(failed())?);
+        }
         let libraries = self.all_libraries(host, &pack, &files, progress)?;
         let archive = Archive::new(files, libraries).map_err(failed())?;
         step(progress, format!("compressing {pack}"), 1, 1)?;
@@ -175,38 +187,10 @@ fn may_replace(out: &Path) -> Outcome {
 }
 
 /// All that goes into the archive, but for libraries.
-fn gather(pack: &Pack, progress: &Progress) -> Outcome<Files> {
+fn files_of(pack: &Pack, progress: &Progress) -> Outcome<Files> {
     let folder = pack.folder.clone().unwrap_or_default();
-    let (mut found, mut waiting) = (Vec::new(), vec![String::new()]);
-    while let Some(prefix) = waiting.pop() {
-        let inner = folder.join(&prefix);
-        for entry in fs::read_dir(&inner).map_err(cannot("list", &inner))? {
-            let entry = entry.map_err(cannot("list", &inner))?;
-            let (name, path) = (entry.file_name().to_string_lossy().into_owned(), entry.path());
-            if name.starts_with('.')
-                || prefix.is_empty() && name != "assets" && !(is_licence(&name) && path.is_file())
-            {
-                continue;
-            }
-            if entry.file_name().to_str().is_none() {
-                return Err(Diagnostic::error(format!("the name of {} is not UTF-8", path.display()))
-                    .help("rename it")
-                    .into());
-            }
-            // Links are followed. One that leads in a circle ends with the system's error for too many links.
-            match fs::metadata(&path).map_err(cannot("read", &path))? {
-                about if about.is_dir() => waiting.push(format!("{prefix}{name}/")),
-                about => found.push((format!("{prefix}{name}"), about.len())),
-            }
-        }
-    }
-    within_limits(found.len(), found.iter().map(|(_, size)| *size))?;
-
-    let mut files = Files::new();
-    for (done, (path, _)) in found.iter().enumerate() {
-        step(progress, format!("reading {path}"), done, found.len())?;
-        files.insert(path.clone(), read_file(&folder.join(path))?);
-    }
+    let is_wanted = |name: &str| name == "assets" || is_licence(name) && folder.join(name).is_file();
+    let mut files = gather(&folder, is_wanted, progress)?;
     // A source pack may leave its library's name out, but a built one may not.
     let unnamed = pack.library.as_ref().filter(|_| pack.origin.child("library").value().is_none());
     let library = unnamed.map(|name| format!("library = \"{name}\"\n")).unwrap_or_default();
@@ -217,12 +201,11 @@ fn gather(pack: &Pack, progress: &Progress) -> Outcome<Files> {
     Ok(files)
 }
 
-fn read_file(path: &Path) -> Outcome<Vec<u8>> {
-    // Asked before opening, since opening a pipe waits for a writer.
-    let about = fs::metadata(path).map_err(cannot("read", path))?;
-    if !about.is_file() || about.len() > Archive::MAX_BYTES {
-        let error = Diagnostic::error(format!("{} is too large, or is not a regular file", path.display()));
-        return Err(error.help("leave it out").into());
-    }
-    fs::read(path).map_err(cannot("read", path))
+fn service_crate_of(pack: &Pack, progress: &Progress) -> Outcome<Files> {
+    let found = ServiceCrate::of(pack).ok_or_else(|| {
+        Diagnostic::error("it has no service crate")
+            .help(format!("that is a crate in the `{SERVICE_CRATE}/` of a pack that provides a service"))
+    })?;
+    let files = found.files(&BTreeMap::new(), progress)?.into_iter();
+    Ok(files.map(|(path, bytes)| (format!("{SERVICE_CRATE}/{path}"), bytes)).collect())
 }

@@ -8,11 +8,11 @@ use std::sync::{Arc, Mutex};
 use playset_abi::code::{create, hook};
 use playset_catalog::{Catalog, Diagnostic, Diagnostics, Folders, Overrides, Pack, Provided};
 use playset_loader::{Candidate, Loader, Options, Probe};
-use playset_sdk::__private::{stage_feature, stage_service};
+use playset_sdk::__private::{action_schemas, stage_feature, stage_service};
 use playset_sdk::{Feature, GameFeatureAction, Kinds, ServedBy};
 
 use crate::code::{Code, GameFeature, GameKinds};
-use crate::host::{Compiler, Files, GameState, Host, Shared};
+use crate::host::{Compiler, Files, GameState, Host, Shared, Vocabulary};
 use crate::prepare::stage_game;
 use crate::{Progress, WorldConfig};
 
@@ -27,6 +27,7 @@ pub struct HostBuilder {
     kinds: Kinds,
     features: Vec<(&'static str, Box<dyn Code>)>,
     states: Vec<GameState>,
+    vocabulary: Vocabulary,
     loader: Options,
     compiler: Option<Compiler>,
 }
@@ -112,6 +113,18 @@ impl HostBuilder {
         self
     }
 
+    /// Names classes of the actors that the game spawns, for [`Host::describe`] to tell modders of.
+    pub fn classes(mut self, classes: impl IntoIterator<Item = impl Into<crate::Name>>) -> Self {
+        self.vocabulary.classes.extend(classes.into_iter().map(Into::into));
+        self
+    }
+
+    /// Names tags that the game gives or looks for, for [`Host::describe`] to tell modders of.
+    pub fn tags(mut self, tags: impl IntoIterator<Item = impl Into<crate::Name>>) -> Self {
+        self.vocabulary.tags.extend(tags.into_iter().map(Into::into));
+        self
+    }
+
     /// Gives each world a state of this type, for [`Context::with_game`](crate::Context::with_game) to
     /// find when the game lends none. That lets the command line run a game's services.
     pub fn state<G: Any + Send>(mut self, make: impl Fn() -> G + Send + Sync + 'static) -> Self {
@@ -170,6 +183,7 @@ impl HostBuilder {
             catalog = catalog.with_experience(name, text);
         }
 
+        let actions = action_schemas(&self.kinds).iter().copied().collect();
         let kinds = GameKinds::new(self.kinds);
         let mut provided = provided_by(&self.features)?;
         let names = |what: u32| kinds.names(what).collect();
@@ -185,6 +199,7 @@ impl HostBuilder {
             kinds: Arc::new(kinds),
             features: self.features,
             states: self.states,
+            vocabulary: Vocabulary { actions, ..self.vocabulary },
             provided,
         })))
     }

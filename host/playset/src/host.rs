@@ -47,6 +47,15 @@ pub(crate) struct Shared {
     pub(crate) features: Vec<(&'static str, Box<dyn Code>)>,
     pub(crate) states: Vec<GameState>,
     pub(crate) provided: Provided,
+    pub(crate) vocabulary: Vocabulary,
+}
+
+/// What the game has for packs that only its own code knows of.
+#[derive(Default)]
+pub(crate) struct Vocabulary {
+    pub(crate) actions: BTreeMap<&'static str, playset_sdk::__private::Schema>,
+    pub(crate) classes: Vec<Name>,
+    pub(crate) tags: Vec<Name>,
 }
 
 pub(crate) struct Files {

@@ -90,7 +90,7 @@ fn ticking_a_feature_again_brings_back_what_went_with_it() {
     assert_eq!(game.world.features().count(), 0);
     game.click("stamina");
     assert_eq!(game.lines, ["disable stamina --cascade", "enable stamina --cascade"]);
-    assert!(game.world.is_active("stamina"));
+    assert!(game.world.is_active("dash"));
 }
 
 #[test]

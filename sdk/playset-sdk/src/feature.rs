@@ -86,31 +86,43 @@ pub type Stager = fn(&str) -> Outcome<Instance>;
 
 /// The kinds that a pack or a game adds to the `type` keys of the files.
 #[derive(Debug, Default)]
-pub struct Kinds(Vec<(u32, &'static str, Stager)>);
+pub struct Kinds {
+    stagers: Vec<(u32, &'static str, Stager)>,
+    schemas: Vec<(&'static str, Schema)>,
+}
+
+/// Gives the JSON Schema of a kind's keys.
+pub type Schema = fn() -> playset_core::Value;
 
 impl Kinds {
     /// Adds a kind for `[[actions]]`.
     pub fn action<A: GameFeatureAction>(&mut self, name: &'static str) -> &mut Self {
-        self.0.push((create::ACTION, name, crate::action::stage_action::<A>));
+        self.schemas.push((name, playset_core::schema_of::<A>));
+        self.stagers.push((create::ACTION, name, crate::action::stage_action::<A>));
         self
     }
 
     /// Adds a kind for `triggers`.
     pub fn trigger<T: Trigger>(&mut self, name: &'static str) -> &mut Self {
-        self.0.push((create::TRIGGER, name, stage_trigger::<T>));
+        self.stagers.push((create::TRIGGER, name, stage_trigger::<T>));
         self
     }
 
     /// Adds a kind for `modifiers`.
     pub fn modifier<M: Modifier>(&mut self, name: &'static str) -> &mut Self {
-        self.0.push((create::MODIFIER, name, stage_modifier::<M>));
+        self.stagers.push((create::MODIFIER, name, stage_modifier::<M>));
         self
     }
 }
 
 /// Each kind: what it makes, its name, and how.
 pub fn stagers(kinds: Kinds) -> Vec<(u32, &'static str, Stager)> {
-    kinds.0
+    kinds.stagers
+}
+
+/// Each kind of action, by name.
+pub fn action_schemas(kinds: &Kinds) -> &[(&'static str, Schema)] {
+    &kinds.schemas
 }
 
 /// Stages a feature in the host call that is in progress.

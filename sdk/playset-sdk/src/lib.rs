@@ -79,7 +79,7 @@ pub mod __private {
     pub use crate::action::stage_action;
     pub use crate::context::with_context;
     pub use crate::events::Coded;
-    pub use crate::feature::{Stager, stage_feature, stagers};
+    pub use crate::feature::{Schema, Stager, action_schemas, stage_feature, stagers};
     pub use crate::pack::{Named, entry};
     pub use crate::service::{Buffer, Keys, Returns, call, decode, encode, shape, stage_service};
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use playset::catalog::Side;
-use playset_packaging::Shipped;
+use playset_packaging::{Shipped, portable};
 use serde_json::json;
 
 use crate::app::App;
@@ -37,7 +37,7 @@ impl Dist {
             Some(For::Server) => Side::Server,
             None => Side::Both,
         });
-        let Shipped { folder, packs, experiences, left_out, warnings, .. } =
+        let Shipped { folder, packs, experiences, left_out, service_crates, warnings, .. } =
             app.with_progress(|progress| dist.write(&host, progress))?;
         app.output.diagnostics(&warnings);
         if self.side.is_none() && host.catalog().packs().any(|pack| pack.side == Side::Server) {
@@ -55,9 +55,13 @@ impl Dist {
             let names = Vec::from_iter(left_out.iter().map(|name| name.as_str()));
             text += &format!(". Left out the code and assets of {}", names.join(", "));
         }
+        let service_crates = Vec::from_iter(service_crates.iter().map(|place| portable(place)));
+        if !service_crates.is_empty() {
+            text += &format!(". For modders, it has the source in {}", service_crates.join(", "));
+        }
         app.output.result(
             &json!({ "event": "dist", "path": folder.to_string_lossy(), "packs": packs, "experiences": experiences,
-                     "left_out": left_out }),
+                     "left_out": left_out, "service_crates": service_crates }),
             &text,
         );
         Ok(())

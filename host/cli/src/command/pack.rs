@@ -23,6 +23,9 @@ pub(crate) struct Pack {
     /// Add the other platforms' libraries from an archive of the same pack
     #[arg(long, value_name = "FILE")]
     merge: Vec<PathBuf>,
+    /// Add the source of the crate in the pack's api/, with which other packs call its services
+    #[arg(long)]
+    service_crate: bool,
 }
 
 impl Pack {
@@ -32,6 +35,9 @@ impl Pack {
         let mut packer = Packer::new(self.pack).libraries(self.library).merge(self.merge);
         if let Some(out) = self.out {
             packer = packer.out(out);
+        }
+        if self.service_crate {
+            packer = packer.with_service_crate();
         }
         let Packed { name, version, path, platforms, bytes, blake3, .. } =
             app.with_progress(|progress| packer.write(&host, progress))?;

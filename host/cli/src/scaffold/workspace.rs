@@ -1,12 +1,33 @@
-//! The `Cargo.toml` that a game folder has already.
+//! The `Cargo.toml` of a game folder: a new one, or one that gains a member.
 
+use playset_packaging::Files;
 use serde::Deserialize;
 use toml::{Spanned, Table};
 
-use super::Link;
+use super::embedded;
+use super::sdk::{InUse, PACK_CRATES, Sdk};
+use super::template::{fill, template};
 
-/// What the new crate needs of the SDK.
-const CRATES: [&str; 3] = ["playset", "playset-sdk", "playset-services"];
+/// How a new crate gets to the SDK.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Link {
+    /// Its workspace has a patch for it.
+    Patched,
+    /// Its workspace has it among its shared dependencies.
+    Inherited,
+}
+
+/// A `Cargo.toml`, and the `Cargo.lock` of the versions that Playset is tested with if this program has that.
+/// Cargo drops from it what the game does not use.
+pub(super) fn new(members: &[&str], patch: &str, dependency_profile: &str) -> Files {
+    let members = members.iter().map(|member| format!("\n    \"{member}\",")).collect::<String>() + "\n";
+    let mut files = fill(
+        &[("Cargo.toml", template!("workspace.toml"))],
+        &[("members", &members), ("patch", patch), ("more", dependency_profile)],
+    );
+    files.extend(embedded::file("Cargo.lock").map(|lock| ("Cargo.lock".to_owned(), lock.to_vec())));
+    files
+}
 
 #[derive(Deserialize)]
 struct Manifest {
@@ -23,7 +44,7 @@ struct Workspace {
 }
 
 /// A workspace with the SDK in it, and its manifest with one more member.
-pub(crate) struct Joined {
+pub(super) struct Joined {
     pub link: Link,
     pub text: String,
     /// The members that it had.
@@ -31,9 +52,9 @@ pub(crate) struct Joined {
 }
 
 /// Adds a member, and leaves the rest of the text as it is. `None` if this is no workspace that has the SDK.
-pub(crate) fn join(text: &str, member: &str) -> Option<Joined> {
+pub(super) fn join(text: &str, member: &str, in_use: Option<&InUse>) -> Option<Joined> {
     let Manifest { workspace, patch } = toml::from_str(text).ok()?;
-    let has_sdk = |table: &Table| CRATES.iter().all(|name| table.contains_key(*name));
+    let has_sdk = |table: &Table| PACK_CRATES.iter().all(|name| table.contains_key(*name));
     let is_patched = patch.get("crates-io").and_then(toml::Value::as_table).is_some_and(has_sdk);
     let link = if is_patched {
         Link::Patched
@@ -55,7 +76,26 @@ pub(crate) fn join(text: &str, member: &str) -> Option<Joined> {
             None => text.insert_str(workspace.members.span().start + 1, &format!("{gap}\"{member}\",")),
         }
     }
+    text +=
+        &in_use.filter(|_| is_patched).and_then(|in_use| patch_for_git(&patch, in_use)).unwrap_or_default();
     Some(Joined { link, text, others })
+}
+
+/// Gives a service crate that takes the SDK by git the one that the rest of its workspace has.
+fn patch_for_git(patches: &Table, in_use: &InUse) -> Option<String> {
+    let (Sdk::Git(keys), own) = (&in_use.sdk, patches.get("crates-io")?) else { return None };
+    let url = keys.get("git").filter(|url| url.as_str().is_some_and(|url| !patches.contains_key(url)))?;
+    // A program that takes the host by git keeps all that it takes from there.
+    let is_for_packs = in_use.crates.iter().all(|name| name == "playset-sdk" || name == "playset-services");
+    let mut text =
+        format!("\n# A service crate takes the SDK from here, and there must be only one.\n[patch.{url}]\n");
+    for name in &in_use.crates {
+        text += &format!(
+            "{name} = {}\n",
+            own.get(name).filter(|source| is_for_packs && source.get("path").is_some())?
+        );
+    }
+    Some(text)
 }
 
 #[cfg(test)]
@@ -76,15 +116,15 @@ mod tests {
             ),
         ] {
             let manifest = |members| format!("[workspace]\nmembers = {members}{PATCH}");
-            assert_eq!(join(&manifest(before), "features/x").unwrap().text, manifest(after));
+            assert_eq!(join(&manifest(before), "features/x", None).unwrap().text, manifest(after));
         }
     }
 
     #[test]
     fn only_a_workspace_with_the_sdk_is_joined() {
         let own = include_str!("../../../../Cargo.toml");
-        assert_eq!(join(own, "features/x").unwrap().link, Link::Inherited);
-        assert!(join("[workspace]\nmembers = []", "features/x").is_none());
-        assert!(join("[package]\nname = 'game'", "features/x").is_none());
+        assert_eq!(join(own, "features/x", None).unwrap().link, Link::Inherited);
+        assert!(join("[workspace]\nmembers = []", "features/x", None).is_none());
+        assert!(join("[package]\nname = 'game'", "features/x", None).is_none());
     }
 }

@@ -8,7 +8,9 @@ use playset_catalog::check;
 use regex_lite::Regex;
 use serde_json::{Value, json};
 
-use crate::scaffold::{self, FeatureName, Link};
+use crate::scaffold::feature::Feature;
+use crate::scaffold::game::{Kind, game};
+use crate::scaffold::{FeatureName, Sdk};
 
 /// A manifest with every key that the schema knows.
 const EVERY_KEY: &str = include_str!("every_key.toml");
@@ -73,8 +75,10 @@ fn validates(schema: &Value, text: &str) -> bool {
 fn every_file_of_the_sample_and_the_scaffolds_validates() {
     let (feature, experience, set) = (schema("feature"), schema("experience"), schema("action_set"));
     let name = FeatureName::parse("double-jump", true).unwrap();
-    let games = [true, false].map(|sample| scaffold::game(sample).unwrap().0);
-    let packs = [None, Some(Link::Patched)].map(|link| scaffold::feature(&name, "G", link).unwrap());
+    let games = [Kind::Starter, Kind::Sample].map(|kind| game(kind, "demo", &Sdk::default()).unwrap().files);
+    let (root, catalog) = (tempfile::tempdir().unwrap(), playset_catalog::Catalog::empty());
+    let code = Feature::code(root.path(), &catalog, &name, &[]).unwrap();
+    let packs = [Feature::data(&catalog, &name).files, code.files];
     let mut checked = 0;
     for (path, bytes) in games.into_iter().chain(packs).flatten() {
         let wanted = match path {

@@ -22,11 +22,11 @@ impl Feature for {{type}}Feature {
 
     // Declares what the feature handles. All of it goes again when the feature does.
     fn stage(settings: Settings, registrar: &mut Registrar<Self>) -> Result<Self> {
-        registrar.on_input("Use{{type}}", move |this, cx, input| {
+{{handles}}        registrar.on_input("Use{{type}}", move |this, cx, input| {
             if input.phase == Phase::Started {
                 this.count += settings.step;
                 this.show(cx)?;
-            }
+{{calls}}            }
             Ok(())
         })?;
         let panel = Panel::new(registrar.service()?);

@@ -9,7 +9,7 @@ fn a_failed_command_is_located_says_what_to_do_and_changes_nothing() {
     let failures = [
         ("enabel jetpack", "did you mean `enable`?"),
         ("enable jetpak", "did you mean `jetpack`?"),
-        ("enable", "write `enable FEATURE [--force]`"),
+        ("enable", "write `enable FEATURE [--cascade] [--force]`"),
         ("disable jetpack --now", "[--cascade]"),
         ("switch mian", "did you mean `main`?"),
         ("tick -1", "whole number"),

@@ -15,6 +15,7 @@ mod game;
 #[cfg(target_os = "linux")]
 mod limits;
 mod manual;
+mod modding;
 mod network;
 mod new;
 mod overrides;

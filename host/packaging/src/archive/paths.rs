@@ -8,9 +8,14 @@ const LONGEST_PATH: usize = 512;
 const LONGEST_PART: usize = 255;
 const DEEPEST: usize = 32;
 
-/// Nothing else is ever unpacked. A `Cargo.toml` above all would make the next run build, and so execute, it.
+/// The folder of a pack's service crate. It is built only for a pack that depends on it.
+pub(crate) const SERVICE_CRATE: &str = "api";
+
+/// Nothing else is ever unpacked. A `Cargo.toml` at the top would make the next run build, and so execute, it.
 pub(super) fn belongs_in_a_pack(path: &str) -> bool {
-    [MANIFEST, SourceDigest::FILE].contains(&path) || path.starts_with("assets/") || is_licence(path)
+    let is_inside =
+        path.split_once('/').is_some_and(|(folder, _)| ["assets", SERVICE_CRATE].contains(&folder));
+    [MANIFEST, SourceDigest::FILE].contains(&path) || is_inside || is_licence(path)
 }
 
 pub(crate) fn is_licence(name: &str) -> bool {

@@ -30,6 +30,12 @@ pub(super) fn may_replace(dir: &Path) -> Outcome {
     earlier_dist(dir).map(drop)
 }
 
+/// The files that a dist was made with, as against those that were added. Any other folder has none.
+pub fn shipped_files(dir: &Path) -> BTreeSet<PathBuf> {
+    let record = earlier_dist(dir).ok().flatten();
+    record.iter().flat_map(|record| &record.files).map(|file| dir.join(file)).collect()
+}
+
 /// Makes `new`, which lies in `aside`, the dist in `dir`.
 pub(super) fn replace(dir: &Path, new: &Path, aside: TempDir, progress: &Progress) -> Outcome {
     let record = Record { format: FORMAT, files: files_in(new)?.iter().map(|file| label(file)).collect() };

@@ -63,7 +63,11 @@ const FIRST: &[Command] = &[
 ];
 
 /// The commands that came later. Each gives way to a pack's command of the same name.
-const LATER: &[Command] = &[];
+const LATER: &[Command] = &[command(
+    "describe",
+    inspect::describe,
+    "list what a pack can use, with the classes and tags in this world",
+)];
 
 /// What the first word of a line stands for.
 #[derive(Clone, Copy)]

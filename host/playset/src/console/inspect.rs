@@ -19,13 +19,13 @@ pub(super) fn state(call: &mut Call<'_, '_>) -> Outcome {
     let experience = snapshot.experience.map_or("no experience", Name::as_str);
     let mut lines = vec![format!("world {} runs {experience}, at tick {}", world.name(), world.ticks())];
     lines.extend(list("features", features));
-    lines.extend(snapshot.actors.iter().flat_map(|(name, actor)| describe(name, actor)));
+    lines.extend(snapshot.actors.iter().flat_map(|(name, actor)| actor_lines(name, actor)));
     let report = Report::answer("state", json!(snapshot), lines.join("\n"), world);
     call.console.say(report);
     Ok(Step::Done)
 }
 
-fn describe(name: &str, actor: &ActorSnapshot) -> Vec<String> {
+fn actor_lines(name: &str, actor: &ActorSnapshot) -> Vec<String> {
     let short = |number: f64| (number * 100.0).round() / 100.0 + 0.0;
     let at = actor.position.map(|[x, y, _]| format!(" at ({}, {})", short(x), short(y))).unwrap_or_default();
     let names = |title, names: &BTreeSet<Name>| list(title, names.iter().map(Name::to_string));
@@ -48,6 +48,22 @@ fn list(title: &str, items: impl Iterator<Item = String>) -> Option<String> {
 
 fn only_actor(call: &Call<'_, '_>) -> Outcome<Option<Actor>> {
     call.flag("--actor").map(|name| call.actor(name)).transpose()
+}
+
+pub(super) fn describe(call: &mut Call<'_, '_>) -> Outcome {
+    let world = call.world();
+    let mut found = world.host().describe();
+    for actor in world.actors() {
+        if let Some(class) = world.class(actor) {
+            found.classes.entry(class.to_string()).or_default();
+        }
+        for tag in world.abilities().tags(actor) {
+            found.tags.entry(tag.to_string()).or_default();
+        }
+    }
+    let report = Report::answer("describe", json!(found), found.to_string(), world);
+    call.console.say(report);
+    Ok(Step::Done)
 }
 
 pub(super) fn why(call: &mut Call<'_, '_>) -> Outcome {

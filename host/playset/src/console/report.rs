@@ -54,6 +54,13 @@ impl Report {
     pub fn text(&self) -> String {
         let text = match &self.source {
             Source::Answer(text) => text.clone(),
+            Source::Event(Event {
+                kind: EventKind::Feature { name, version, state },
+                cause: Some(cause),
+                ..
+            }) => {
+                format!("feature {name} {version} {}: {}", state.as_str(), cause.why.replace('\n', "\\n"))
+            }
             Source::Event(event) => self.describe(&event.kind),
         };
         printable(&text).into_owned()

@@ -119,3 +119,36 @@ fn the_words_of_reload_and_enable_make_one_change() {
     }
     assert_eq!(shell.execute(&mut world, "reload --fresh"), Step::Failed);
 }
+
+#[test]
+fn a_later_built_in_gives_way_to_a_packs_command_and_a_first_one_does_not() {
+    let pack = pack!("old", "", |registrar| {
+        registrar.command("describe", "looks round", |_, _, words| Ok(format!("a {}", words.join(" "))))?;
+        registrar.command("state", "was always hidden", |_, _, _| Ok("Ohio".to_owned()))
+    });
+    let mut world = Rig::new(Host::builder().link(pack), "features = ['old']").world;
+    let mut shell = Shell::new(&mut world);
+    let mut answer = |line: &str| {
+        assert_eq!(shell.execute(&mut world, line), Step::Done, "{line}");
+        said(&mut shell)
+    };
+    assert_eq!(answer("describe dark --cave"), "a dark --cave");
+    assert!(answer("help describe").ends_with("looks round"));
+    assert_eq!(answer("help").lines().filter(|line| line.starts_with("describe")).count(), 1);
+    assert!(answer("state").starts_with("world main"));
+    answer("disable old");
+    assert!(answer("describe").contains("add_abilities"));
+}
+
+#[test]
+fn a_feature_that_stops_for_another_says_why() {
+    let addon = data("addon", "dependencies.jetpack = '1'");
+    let mut console =
+        playset::Console::new(Rig::new(jetpack().manifest(addon), "features = ['addon']").world);
+    console.execute("disable jetpack --cascade");
+    let texts = Vec::from_iter(console.drain_reports().iter().map(playset::Report::text));
+    assert!(
+        texts.iter().any(|text| text.starts_with("feature addon 1.0.0 inactive: it needs `jetpack`")),
+        "{texts:?}"
+    );
+}
