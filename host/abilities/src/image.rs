@@ -30,7 +30,7 @@ pub struct Image {
     pub tags: Vec<Name>,
     /// The abilities that it has been granted.
     pub abilities: Vec<AbilityImage>,
-    /// The lasting effects, oldest first.
+    /// The lasting effects, in the order in which their modifiers count.
     pub effects: Vec<EffectImage>,
     /// The input actions that start no ability.
     pub blocked_inputs: Vec<Name>,

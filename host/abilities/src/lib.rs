@@ -7,6 +7,7 @@
 mod definition;
 mod definitions;
 mod error;
+mod given;
 mod handle;
 mod image;
 mod notice;
@@ -37,4 +38,7 @@ pub use task::{Outcome, Task};
 
 // For Playset's other crates. Not part of the public API.
 #[doc(hidden)]
-pub use self::image::{AbilityImage, EffectImage, Image, Moment, RunImage};
+pub use self::{
+    given::{SetId, Timing},
+    image::{AbilityImage, EffectImage, Image, Moment, RunImage},
+};

@@ -58,6 +58,12 @@ pub(crate) struct Outbox {
     /// The size of the table of actors: one cause may rightly reach them all.
     pub actors: usize,
     pub depth: u32,
+    /// How many [changes](crate::AbilitySystem::begin_change) are open.
+    pub open_changes: u32,
+    /// Whether what happens to base values now is part of a set-up, and not play.
+    pub is_granting: bool,
+    /// The actors that the end of the next change has to look at.
+    pub unsettled: Vec<Actor>,
     notices: VecDeque<(u32, Notice)>,
     work: VecDeque<(u32, Work)>,
     /// Questions in `notices`.

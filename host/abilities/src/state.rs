@@ -11,6 +11,7 @@ use self::attributes::Attribute;
 pub(crate) use self::attributes::{LastingModifier, finite};
 use self::tags::Tag;
 use crate::definitions::Ability;
+use crate::given::Given;
 use crate::outbox::{Outbox, Work};
 use crate::{Activation, EffectHandle, Error, Failure, Notice, Outcome, Owner, Result, Task, TaskId};
 
@@ -23,12 +24,16 @@ static NOTHING: State = State::new(Actor::from_parts(u32::MAX, 0));
 #[derive(Default)]
 pub(crate) struct Actors {
     slots: Vec<Slot>,
+    /// Those that may have changed, from the first time that anybody asks.
+    changed: Option<Vec<Actor>>,
 }
 
 #[derive(Default)]
 struct Slot {
     generation: u32,
     alive: bool,
+    /// Whether its next change has to be noted.
+    is_watched: bool,
     state: Option<Box<State>>,
 }
 
@@ -45,12 +50,29 @@ impl Actors {
             return Err(Error::BadIndex(actor));
         }
         (slot.alive, slot.generation) = (true, actor.generation());
+        if let Some(changed) = &mut self.changed {
+            changed.push(actor);
+        }
         Ok(())
     }
 
     /// The actor must be alive.
     pub fn remove(&mut self, actor: Actor) {
-        self.slots[actor.index()] = Slot::default();
+        if std::mem::take(&mut self.slots[actor.index()]).is_watched {
+            self.changed.get_or_insert_default().push(actor);
+        }
+    }
+
+    pub fn drain_changed(&mut self) -> std::vec::Drain<'_, Actor> {
+        let changed = self.changed.get_or_insert_with(|| {
+            let living = (0..).zip(&self.slots).filter(|(_, slot)| slot.alive);
+            living.map(|(index, slot)| Actor::from_parts(index, slot.generation)).collect()
+        });
+        for actor in changed.iter() {
+            let slot = &mut self.slots[actor.index()];
+            slot.is_watched = slot.alive;
+        }
+        changed.drain(..)
     }
 
     pub fn capacity(&self) -> usize {
@@ -76,6 +98,10 @@ impl Actors {
     pub fn get_mut(&mut self, actor: Actor) -> Result<&mut State> {
         match self.slots.get_mut(actor.index()) {
             Some(slot) if slot.alive && slot.generation == actor.generation() => {
+                if slot.is_watched {
+                    slot.is_watched = false;
+                    self.changed.get_or_insert_default().push(actor);
+                }
                 Ok(slot.state.get_or_insert_with(|| Box::new(State::new(actor))))
             }
             _ => Err(Error::NoSuchActor(actor)),
@@ -89,8 +115,8 @@ impl Actors {
     }
 
     /// Those that have had any state, by index.
-    pub fn states(&self) -> impl Iterator<Item = &State> {
-        self.slots.iter().filter_map(|slot| slot.state.as_deref())
+    pub fn with_state(&self) -> Vec<Actor> {
+        self.slots.iter().filter_map(|slot| Some(slot.state.as_deref()?.actor)).collect()
     }
 }
 
@@ -99,11 +125,13 @@ pub(crate) struct State {
     pub may_act: bool,
     /// Whether it is on the system's list of actors that hold an input for a `held` ability.
     pub retrying: bool,
+    /// Whether it is on the list of actors that the end of a change looks at.
+    pub unsettled: bool,
     /// How many of its effects have ongoing requirements.
     pub conditional_effects: u32,
     /// Each comes after those that its limits name.
     pub attributes: Vec<Attribute>,
-    /// Those of the effects that are not suspended, oldest first.
+    /// Those of the effects that are not suspended, by rank and then by age.
     pub modifiers: Vec<LastingModifier>,
     /// Sorted by name.
     pub tags: Vec<Tag>,
@@ -119,6 +147,8 @@ pub(crate) struct State {
     pub held: Vec<Held>,
     pub blocked_inputs: Vec<(Name, Owner)>,
     pub inhibitors: Vec<Owner>,
+    /// After a change, in the order of a fresh start.
+    pub given: Vec<Given>,
 }
 
 pub(crate) struct Granted {
@@ -166,6 +196,7 @@ impl State {
             actor,
             may_act: true,
             retrying: false,
+            unsettled: false,
             conditional_effects: 0,
             attributes: Vec::new(),
             modifiers: Vec::new(),
@@ -178,6 +209,13 @@ impl State {
             held: Vec::new(),
             blocked_inputs: Vec::new(),
             inhibitors: Vec::new(),
+            given: Vec::new(),
+        }
+    }
+
+    pub fn mark_unsettled(&mut self, out: &mut Outbox) {
+        if !std::mem::replace(&mut self.unsettled, true) {
+            out.unsettled.push(self.actor);
         }
     }
 

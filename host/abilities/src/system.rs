@@ -2,17 +2,22 @@
 
 mod activation;
 mod attributes;
+mod change;
 mod effects;
 mod events;
+mod fresh;
 mod grants;
 mod input;
 mod mirror;
 mod query;
+mod sets;
 mod suspension;
 mod targeting;
 mod tasks;
+mod update;
 
 use std::fmt;
+use std::sync::Arc;
 
 use playset_core::arena::Arena;
 use playset_core::{Actor, Name};
@@ -22,9 +27,10 @@ pub use self::activation::Attempt;
 use self::activation::Instance;
 use self::effects::ActiveEffect;
 pub use self::effects::Application;
-pub use self::grants::GrantedSet;
+use self::fresh::Fresh;
 use self::mirror::Mirror;
 pub use self::query::{AbilityInfo, AttributeValue, Cooldown, EffectInfo, Prompt};
+pub use self::sets::GrantedSet;
 use crate::outbox::{Outbox, Work};
 use crate::state::Actors;
 use crate::timers::{Due, Timers};
@@ -73,6 +79,10 @@ pub struct AbilitySystem {
     retrying: Vec<Actor>,
     /// Whether an actor may have a grant whose definition is gone.
     has_orphans: bool,
+    /// The abilities whose definition or code has changed, until the change is over.
+    restarts: Vec<(Actor, Name)>,
+    /// The set-ups that were last worked out, newest first.
+    fresh: Vec<Arc<Fresh>>,
     /// The actors that follow another system's.
     mirrors: FxHashMap<Actor, Mirror>,
     ignore_cooldowns: bool,
@@ -89,27 +99,6 @@ impl AbilitySystem {
     /// What it runs on.
     pub fn definitions(&self) -> &Definitions {
         &self.definitions
-    }
-
-    /// Replaces the definitions. What is defined as before keeps all its state.
-    ///
-    /// An effect that changed or is gone is removed from every actor. An ability that changed or is gone
-    /// is canceled and loses its cooldowns. Its grants stay, and count for nothing while it is gone; if it
-    /// starts on grant, it starts anew. A new tick rate changes everything.
-    pub fn set_definitions(&mut self, definitions: &Definitions) {
-        let effects = self.definitions.changed_effects(definitions);
-        let abilities = self.definitions.changed_abilities(definitions);
-        self.definitions = definitions.clone();
-        if !effects.is_empty() || !abilities.is_empty() || self.has_orphans {
-            self.has_orphans = false;
-            let actors: Vec<Actor> = self.actors.states().map(|state| state.actor).collect();
-            for actor in actors {
-                self.redefine_abilities(actor, &abilities);
-                self.remove_effects_where(actor, |effect| effects.binary_search(&effect.name).is_ok());
-                self.update_suspensions(actor);
-            }
-            self.settle();
-        }
     }
 
     /// Lets an actor have tags, attributes, effects and abilities. Adding it again does nothing.
@@ -141,6 +130,12 @@ impl AbilitySystem {
         self.actors.remove(actor);
         self.mirrors.remove(&actor);
         Ok(())
+    }
+
+    /// Takes the actors that came, went or may have changed since the last call. The first call gives all.
+    #[doc(hidden)]
+    pub fn drain_changed(&mut self) -> std::vec::Drain<'_, Actor> {
+        self.actors.drain_changed()
     }
 
     /// How many ticks have begun.

@@ -14,9 +14,13 @@ pub(crate) struct Attribute {
     pub base: f64,
     /// Not a number until it is first computed.
     pub current: f64,
-    /// The lower and upper limit of the oldest grant.
+    /// The current value as it was last told, which differs only during a change.
+    told: f64,
+    /// Whether play has ever changed its base.
+    played: bool,
+    /// The lower and upper limit of the first grant.
     bounds: [Bound; 2],
-    /// Oldest first.
+    /// The one that counts is first, and the rest are oldest first.
     pub grants: SmallVec<[(Owner, AttributeDefinition); 1]>,
 }
 
@@ -30,6 +34,8 @@ enum Bound {
 const UNBOUNDED: [Bound; 2] = [Bound::Fixed(f64::MIN), Bound::Fixed(f64::MAX)];
 
 pub(crate) struct LastingModifier {
+    /// That of its effect.
+    pub rank: u32,
     /// That of its effect's latest application.
     pub age: u64,
     pub attribute: Name,
@@ -88,6 +94,8 @@ impl State {
                     name: grant.name,
                     base: grant.value,
                     current: f64::NAN,
+                    told: f64::NAN,
+                    played: false,
                     bounds: UNBOUNDED,
                     grants: smallvec![(owner, grant)],
                 }),
@@ -97,9 +105,14 @@ impl State {
     }
 
     /// Takes back this owner's newest grant of each, and says whether there was any.
-    pub fn revoke_attributes(&mut self, names: &[Name], owner: Owner, out: &mut Outbox) -> bool {
+    pub fn revoke_attributes(
+        &mut self,
+        names: impl IntoIterator<Item = Name>,
+        owner: Owner,
+        out: &mut Outbox,
+    ) -> bool {
         let mut any = false;
-        for &name in names {
+        for name in names {
             let Some(at) = self.find_attribute(name) else { continue };
             let grants = &mut self.attributes[at].grants;
             any |= grants.iter().rposition(|grant| grant.0 == owner).map(|at| grants.remove(at)).is_some();
@@ -107,6 +120,48 @@ impl State {
         self.attributes.retain(|attribute| !attribute.grants.is_empty());
         self.arrange(out);
         any
+    }
+
+    /// Takes the limits off these grants of an owner, so that they close no cycle with those of its successor.
+    pub fn drop_limits(&mut self, granted: &[AttributeDefinition], owner: Owner) {
+        for grant in granted.iter().filter(|grant| grant.follows().next().is_some()) {
+            let Some(at) = self.find_attribute(grant.name) else { continue };
+            if let Some((_, held)) =
+                self.attributes[at].grants.iter_mut().find(|held| **held == (owner, *grant))
+            {
+                (held.min, held.max) = (None, None);
+            }
+        }
+    }
+
+    /// Makes these grants the ones that count, and gives these bases to the attributes that play has left alone.
+    pub fn match_attributes(&mut self, fresh: &[(AttributeDefinition, f64)], out: &mut Outbox) {
+        let mut has_new_limits = false;
+        for (guess, &(winner, base)) in fresh.iter().enumerate() {
+            let is_there = self.attributes.get(guess).is_some_and(|attribute| attribute.name == winner.name);
+            let Some(at) = is_there.then_some(guess).or_else(|| self.find_attribute(winner.name)) else {
+                continue;
+            };
+            let attribute = &mut self.attributes[at];
+            if let Some(place @ 1..) = attribute.grants.iter().position(|grant| grant.1 == winner) {
+                attribute.grants[..=place].rotate_right(1);
+                has_new_limits = true;
+            }
+            if !attribute.played {
+                attribute.base = base;
+            }
+        }
+        if has_new_limits {
+            self.arrange(out);
+        }
+    }
+
+    /// Ends a change for this actor.
+    pub fn apply_limits(&mut self, out: &mut Outbox) {
+        self.unsettled = false;
+        for at in 0..self.attributes.len() {
+            self.compute(at, None, out);
+        }
     }
 
     /// Puts each attribute after those that its limits name, ties the limits to them, and recomputes all.
@@ -150,13 +205,24 @@ impl State {
     #[inline]
     pub fn change_base(&mut self, name: Name, op: Op, value: f64, by: Option<Actor>, out: &mut Outbox) {
         let Some(at) = self.find_attribute(name) else { return };
-        let base = &mut self.attributes[at].base;
-        *base = match op {
-            Op::Add => *base + value,
-            Op::Multiply => *base * value,
+        let Attribute { base: before, played, .. } = self.attributes[at];
+        let mut base = match op {
+            Op::Add => before + value,
+            Op::Multiply => before * value,
             Op::Override => value,
         };
+        if out.open_changes > 0 {
+            // The limits of the moment keep it from going further, and take nothing that it had.
+            let [min, max] = self.limits(at);
+            base = base.min(max.max(before)).max(min.min(before));
+        }
+        self.attributes[at].base = base;
         self.recompute(at, by, out);
+        let attribute = &mut self.attributes[at];
+        attribute.played = played || attribute.base != before && !out.is_granting;
+        if out.open_changes > 0 && !out.is_granting {
+            self.tell(at, by, out);
+        }
     }
 
     /// Brings an attribute up to date, and those whose limits follow it.
@@ -170,16 +236,25 @@ impl State {
         }
     }
 
-    /// Says whether the current value changed.
-    fn compute(&mut self, at: usize, instigator: Option<Actor>, out: &mut Outbox) -> bool {
-        let [min, max] = self.attributes[at].bounds.map(|bound| match bound {
+    #[inline]
+    fn limits(&self, at: usize) -> [f64; 2] {
+        self.attributes[at].bounds.map(|bound| match bound {
             Bound::Fixed(number) => number,
             Bound::Follows(other) => self.attributes[other].current,
-        });
+        })
+    }
+
+    /// Says whether the current value changed.
+    fn compute(&mut self, at: usize, instigator: Option<Actor>, out: &mut Outbox) -> bool {
+        let [min, max] = self.limits(at);
         // Limits that follow attributes may cross, and then the lower wins. Adding 0 turns -0 into 0.
         let clamp = |value: f64| value.min(max).max(min) + 0.0;
         let attribute = &mut self.attributes[at];
-        attribute.base = clamp(attribute.base);
+        if out.open_changes == 0 {
+            let base = attribute.base;
+            attribute.base = clamp(base);
+            attribute.played |= attribute.base != base && !out.is_granting;
+        }
         let (name, mut sum, mut factor, mut newest) = (attribute.name, attribute.base, 1.0, None);
         for modifier in self.modifiers.iter().filter(|modifier| modifier.attribute == name) {
             match modifier.op {
@@ -190,8 +265,24 @@ impl State {
         }
         let new = clamp(newest.unwrap_or(sum * factor));
         let old = std::mem::replace(&mut attribute.current, new);
-        if old == new || old.is_nan() {
-            return false;
+        if old.is_nan() {
+            attribute.told = new;
+        }
+        if out.open_changes == 0 {
+            self.tell(at, instigator, out);
+        } else {
+            self.mark_unsettled(out);
+        }
+        old != new && !old.is_nan()
+    }
+
+    /// Tells those who watch or wait of a new current value.
+    #[inline]
+    fn tell(&mut self, at: usize, instigator: Option<Actor>, out: &mut Outbox) {
+        let Attribute { name, current: new, ref mut told, .. } = self.attributes[at];
+        let old = std::mem::replace(told, new);
+        if old == new {
+            return;
         }
         let change = AttributeChange { actor: self.actor, attribute: name, old, new, instigator };
         if out.attributes.has(name) && out.guard(self.actor, name).is_ok() {
@@ -201,6 +292,5 @@ impl State {
             let task = Task::AttributeChange(name);
             self.wake(out, |wait, _| (wait.task == task).then_some(Outcome::Attribute(change)));
         }
-        true
     }
 }

@@ -18,6 +18,9 @@ use crate::{
 /// reactions sees it.
 const MAX_COPIES: usize = 1024;
 
+/// The rank of every effect that is not part of its actor's set-up.
+const FROM_PLAY: u32 = u32::MAX;
+
 /// Who applies an effect, and with what numbers.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Application<'a> {
@@ -30,7 +33,7 @@ pub struct Application<'a> {
 }
 
 /// The value of each modifier, for one stack.
-type Amounts = SmallVec<[f64; 2]>;
+pub(super) type Amounts = SmallVec<[f64; 2]>;
 
 pub(super) struct ActiveEffect {
     pub name: Name,
@@ -43,12 +46,32 @@ pub(super) struct ActiveEffect {
     pub applications: u32,
     /// That of its latest application.
     pub age: u64,
+    /// Its modifiers are in order of this, and then of age.
+    pub rank: u32,
     pub suspended: bool,
     pub expiry: Option<Key>,
     pub period: Option<(Cadence, Key)>,
 }
 
 impl ActiveEffect {
+    /// One application by nobody, which is not in place yet.
+    pub fn new(name: Name, definition: Arc<EffectDefinition>, actor: Actor, amounts: Amounts) -> Self {
+        Self {
+            name,
+            definition,
+            actor,
+            owner: None,
+            instigator: None,
+            amounts,
+            applications: 1,
+            age: 0,
+            rank: FROM_PLAY,
+            suspended: true,
+            expiry: None,
+            period: None,
+        }
+    }
+
     pub fn stacks(&self) -> u32 {
         self.applications.min(self.definition.stack_limit.unwrap_or(1))
     }
@@ -167,40 +190,39 @@ impl AbilitySystem {
         {
             return Err(Error::TooManyEffects(name));
         }
-        let amount = |magnitude| {
-            let (value, scale, offset) = match magnitude {
-                Magnitude::Fixed(value) => (value, 1.0, 0.0),
-                Magnitude::Caller { name: key, default, scale, offset } => {
-                    let given = by.magnitudes.iter().find(|given| given.0 == key).map(|given| given.1);
-                    match given.or(default) {
-                        Some(value) if value.is_finite() => (value, scale, offset),
-                        Some(_) => return Err(Error::NotFinite(key)),
-                        None => return Err(Error::MissingMagnitude { effect: name, magnitude: key }),
-                    }
+        let amounts = definition.modifiers.iter().map(|it| self.amount(actor, name, it.value, by));
+        let effect = ActiveEffect::new(name, Arc::clone(definition), actor, amounts.collect::<Result<_>>()?);
+        Ok(ActiveEffect { owner: by.owner, instigator: by.instigator, ..effect })
+    }
+
+    /// The value of one modifier of an effect that is applied now.
+    #[inline]
+    pub(super) fn amount(
+        &self,
+        target: Actor,
+        effect: Name,
+        magnitude: Magnitude,
+        by: Application<'_>,
+    ) -> Result<f64> {
+        let (value, scale, offset) = match magnitude {
+            Magnitude::Fixed(value) => (value, 1.0, 0.0),
+            Magnitude::Caller { name: key, default, scale, offset } => {
+                let given = by.magnitudes.iter().find(|given| given.0 == key).map(|given| given.1);
+                match given.or(default) {
+                    Some(value) if value.is_finite() => (value, scale, offset),
+                    Some(_) => return Err(Error::NotFinite(key)),
+                    None => return Err(Error::MissingMagnitude { effect, magnitude: key }),
                 }
-                Magnitude::Attribute { name, of, scale, offset } => {
-                    let state = match of {
-                        Subject::Target => Some(target),
-                        Subject::Instigator => by.instigator.map(|actor| self.actors.view(actor)),
-                    };
-                    (state.and_then(|state| state.current(name)).unwrap_or(0.0), scale, offset)
-                }
-            };
-            Ok(finite(value * scale + offset))
+            }
+            Magnitude::Attribute { name, of, scale, offset } => {
+                let actor = match of {
+                    Subject::Target => Some(target),
+                    Subject::Instigator => by.instigator,
+                };
+                (actor.and_then(|actor| self.actors.view(actor).current(name)).unwrap_or(0.0), scale, offset)
+            }
         };
-        Ok(ActiveEffect {
-            name,
-            amounts: definition.modifiers.iter().map(|it| amount(it.value)).collect::<Result<_>>()?,
-            definition: Arc::clone(definition),
-            actor,
-            owner: by.owner,
-            instigator: by.instigator,
-            applications: 1,
-            age: 0,
-            suspended: true,
-            expiry: None,
-            period: None,
-        })
+        Ok(finite(value * scale + offset))
     }
 
     pub(super) fn apply(
@@ -209,16 +231,24 @@ impl AbilitySystem {
         name: Name,
         application: Application<'_>,
     ) -> Result<Option<EffectHandle>> {
-        let mut effect = self.prepare(actor, name, application)?;
-        if self.only_follows(actor) {
-            return Ok(None);
-        }
-        if !self.actors.view(actor).meets(&effect.definition.application) {
+        let effect = self.prepare(actor, name, application)?;
+        Ok(if !self.only_follows(actor) && self.lets_in(&effect) { self.put_in_place(effect) } else { None })
+    }
+
+    /// Whether the target meets an effect's tag requirements. If not, that is reported.
+    pub(super) fn lets_in(&mut self, effect: &ActiveEffect) -> bool {
+        let meets = self.actors.view(effect.actor).meets(&effect.definition.application);
+        if !meets {
             effect.report(None, EffectEvent::Blocked, &mut self.out);
-            return Ok(None);
         }
+        meets
+    }
+
+    /// Gives its handle if it lasts.
+    pub(super) fn put_in_place(&mut self, mut effect: ActiveEffect) -> Option<EffectHandle> {
+        let ActiveEffect { actor, name, owner, .. } = effect;
         let stacks = effect.definition.stack_limit.is_some();
-        let joins = |other: &ActiveEffect| stacks && other.name == name && other.owner == application.owner;
+        let joins = |other: &ActiveEffect| stacks && other.name == name && other.owner == owner;
         if !effect.definition.removes.is_empty() {
             let removed = |tag: &Name| effect.definition.removes.iter().any(|&kind| tag.is_a(kind));
             self.remove_effects_where(actor, |other| {
@@ -230,7 +260,7 @@ impl AbilitySystem {
         if effect.definition.duration == Duration::Instant {
             effect.report(None, EffectEvent::Applied, &mut self.out);
             effect.act(self.actors.living(actor), &mut self.out);
-            return Ok(None);
+            return None;
         }
         effect.age = self.next_age();
         let stack = self.actors.view(actor).effects.iter().copied().find(|it| joins(&self.effects[it.0]));
@@ -240,7 +270,7 @@ impl AbilitySystem {
         };
         self.renew(handle);
         self.update_suspensions(actor);
-        Ok(self.effects.get(handle.0).map(|_| handle))
+        self.effects.get(handle.0).map(|_| handle)
     }
 
     fn begin(&mut self, effect: ActiveEffect) -> EffectHandle {

@@ -3,25 +3,11 @@
 use playset_core::{Actor, Name};
 use smallvec::smallvec;
 
+use crate::given::{Gift, Given};
 use crate::notice::Cause;
 use crate::outbox::Work;
 use crate::state::{Granted, take_newest};
-use crate::{
-    AbilityEvent, AbilityGrant, AbilitySetDefinition, AbilitySystem, Application, AttributeDefinition, Check,
-    EffectHandle, Owner, Result, Start,
-};
-
-/// What [`grant_set`](AbilitySystem::grant_set) gave, so that it can be taken back.
-#[derive(Debug)]
-#[must_use = "without this, the set cannot be revoked as a whole"]
-pub struct GrantedSet {
-    actor: Actor,
-    owner: Owner,
-    attributes: Vec<Name>,
-    tags: Vec<Name>,
-    effects: Vec<EffectHandle>,
-    abilities: Vec<AbilityGrant>,
-}
+use crate::{AbilityEvent, AbilityGrant, AbilitySystem, AttributeDefinition, Check, Owner, Result, Start};
 
 impl AbilitySystem {
     /// Grants an attribute. The first grant's value and the oldest remaining grant's limits apply.
@@ -56,7 +42,7 @@ impl AbilitySystem {
     /// Takes back one grant of an attribute. It keeps its value until the last goes.
     pub fn revoke_attribute(&mut self, actor: Actor, attribute: Name, owner: Owner) -> bool {
         let Ok(state) = self.actors.get_mut(actor) else { return false };
-        let found = state.revoke_attributes(&[attribute], owner, &mut self.out);
+        let found = state.revoke_attributes([attribute], owner, &mut self.out);
         self.settle();
         found
     }
@@ -98,6 +84,9 @@ impl AbilitySystem {
     /// Removes one count of a loose tag that this owner added.
     pub fn remove_tag(&mut self, actor: Actor, tag: Name, owner: Owner) -> bool {
         let found = self.take_tags(actor, &[tag], owner);
+        if found {
+            self.drop_tag_from_setup(actor, tag, owner);
+        }
         self.settle();
         found
     }
@@ -141,68 +130,26 @@ impl AbilitySystem {
         Ok(())
     }
 
-    /// Grants a whole set or none of it: attributes, tags, effects, then abilities. The actor is the
-    /// instigator of the effects, and nothing starts before all is in place.
-    ///
-    /// # Errors
-    /// The first that one of its grants would give.
-    pub fn grant_set(
-        &mut self,
-        actor: Actor,
-        set: &AbilitySetDefinition,
-        owner: Owner,
-    ) -> Result<GrantedSet> {
-        let application = Application { owner: Some(owner), instigator: Some(actor), magnitudes: &[] };
-        self.actors.get(actor)?.check_attributes(&set.attributes)?;
-        set.effects.iter().try_for_each(|&effect| self.prepare(actor, effect, application).map(drop))?;
-        set.abilities.iter().try_for_each(|grant| self.definitions.find_ability(grant.ability).map(drop))?;
-
-        self.actors.living(actor).grant_attributes(&set.attributes, owner, &mut self.out);
-        self.give_tags(actor, &set.tags, owner);
-        let attributes = set.attributes.iter().map(|attribute| attribute.name).collect();
-        let (tags, effects, abilities) = (set.tags.clone(), Vec::new(), Vec::new());
-        let mut granted = GrantedSet { actor, owner, attributes, tags, effects, abilities };
-        for &effect in &set.effects {
-            match self.apply(actor, effect, application) {
-                Ok(handle) => granted.effects.extend(handle),
-                Err(error) => {
-                    self.revoke_set(granted);
-                    return Err(error);
-                }
-            }
+    /// An owner takes its newest count of a tag first, so those of the set-up go last.
+    fn drop_tag_from_setup(&mut self, actor: Actor, tag: Name, owner: Owner) {
+        let state = self.actors.living(actor);
+        let is_it =
+            |given: &Given| given.owner == owner && matches!(given.what, Gift::Tag(own) if own == tag);
+        let left = state.loose_tags.iter().filter(|&&held| held == (tag, owner)).count();
+        if let Some((at, _)) = state.given.iter().enumerate().filter(|(_, given)| is_it(given)).nth(left) {
+            state.given.remove(at);
+            state.mark_unsettled(&mut self.out);
         }
-        for &grant in &set.abilities {
-            self.give_ability(actor, grant, owner)?;
-            granted.abilities.push(grant);
-        }
-        self.settle();
-        Ok(granted)
     }
 
-    /// Takes back what is left of a set, newest first.
-    pub fn revoke_set(&mut self, set: GrantedSet) {
-        let GrantedSet { actor, owner, .. } = set;
-        for grant in set.abilities.into_iter().rev() {
-            self.take_ability(actor, grant, owner);
-        }
-        for handle in set.effects.into_iter().rev() {
-            self.take_back(handle);
-        }
-        self.take_tags(actor, &set.tags, owner);
-        if let Ok(state) = self.actors.get_mut(actor) {
-            state.revoke_attributes(&set.attributes, owner, &mut self.out);
-        }
-        self.settle();
-    }
-
-    fn give_tags(&mut self, actor: Actor, tags: &[Name], owner: Owner) {
+    pub(super) fn give_tags(&mut self, actor: Actor, tags: &[Name], owner: Owner) {
         let state = self.actors.living(actor);
         state.loose_tags.extend(tags.iter().map(|&tag| (tag, owner)));
         state.add_tags(tags, &mut self.out);
         self.update_suspensions(actor);
     }
 
-    fn take_tags(&mut self, actor: Actor, tags: &[Name], owner: Owner) -> bool {
+    pub(super) fn take_tags(&mut self, actor: Actor, tags: &[Name], owner: Owner) -> bool {
         let Ok(state) = self.actors.get_mut(actor) else { return false };
         let mut any = false;
         for &tag in tags.iter().rev() {
@@ -215,7 +162,7 @@ impl AbilitySystem {
         any
     }
 
-    fn give_ability(&mut self, actor: Actor, grant: AbilityGrant, owner: Owner) -> Result<()> {
+    pub(super) fn give_ability(&mut self, actor: Actor, grant: AbilityGrant, owner: Owner) -> Result<()> {
         let AbilityGrant { ability: name, input } = grant;
         let ability = self.definitions.find_ability(name)?;
         let abilities = &mut self.actors.get_mut(actor)?.abilities;
@@ -233,7 +180,7 @@ impl AbilitySystem {
         Ok(())
     }
 
-    fn take_ability(&mut self, actor: Actor, grant: AbilityGrant, owner: Owner) -> bool {
+    pub(super) fn take_ability(&mut self, actor: Actor, grant: AbilityGrant, owner: Owner) -> bool {
         let Ok(state) = self.actors.get_mut(actor) else { return false };
         let Some(granted) = state.granted_mut(grant.ability) else { return false };
         let Some(at) = granted.grants.iter().rposition(|&it| it == (owner, grant.input)) else {
@@ -248,27 +195,14 @@ impl AbilitySystem {
         true
     }
 
-    fn start_on_grant(&mut self, actor: Actor, ability: Name) {
-        if self.definitions.ability(ability).is_some_and(|definition| definition.start == Start::Grant)
+    pub(super) fn starts_on_grant(&self, actor: Actor, ability: Name) -> bool {
+        self.definitions.ability(ability).is_some_and(|definition| definition.start == Start::Grant)
             && !self.mirrors.contains_key(&actor)
-        {
-            self.out.later(Work::Try(Check { actor, ability, event: None, cause: Cause::Grant }));
-        }
     }
 
-    /// Ties the grants of these abilities, which are sorted, and those without a definition to the new ones.
-    pub(super) fn redefine_abilities(&mut self, actor: Actor, changed: &[Name]) {
-        for at in 0..self.actors.view(actor).abilities.len() {
-            let granted = &mut self.actors.living(actor).abilities[at];
-            let (name, running) = (granted.name, granted.running);
-            if granted.ability.is_none() || changed.binary_search(&name).is_ok() {
-                granted.ability = self.definitions.get_ability(name).cloned();
-                granted.ready = 0;
-                self.has_orphans |= granted.ability.is_none();
-                running.into_iter().for_each(|activation| self.finish(activation, AbilityEvent::Canceled));
-                self.start_on_grant(actor, name);
-                self.note_holding(actor);
-            }
+    pub(super) fn start_on_grant(&mut self, actor: Actor, ability: Name) {
+        if self.starts_on_grant(actor, ability) {
+            self.out.later(Work::Try(Check { actor, ability, event: None, cause: Cause::Grant }));
         }
     }
 }

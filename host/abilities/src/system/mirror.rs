@@ -19,7 +19,7 @@ use crate::{
 };
 
 /// The owner of whatever is mirrored.
-const REMOTE: Owner = Owner(u64::MAX);
+pub(super) const REMOTE: Owner = Owner(u64::MAX);
 
 /// What is remembered of a mirrored actor. Each `key` is that of the last change that was made here.
 #[derive(Default)]
@@ -92,6 +92,10 @@ impl AbilitySystem {
             }
         });
         refill(&mut image.effects, effects);
+        image.effects.sort_unstable_by_key(|image| {
+            let effect = &self.effects[EffectHandle::from_bits(image.id).0];
+            (effect.rank, effect.age)
+        });
     }
 
     /// Makes an actor match an image, apart from the predictions that the image does not cover yet.
@@ -188,7 +192,7 @@ impl AbilitySystem {
             .map(|old| old.name)
             .collect();
         if !stale.is_empty() {
-            state.revoke_attributes(&stale, REMOTE, &mut self.out);
+            state.revoke_attributes(stale, REMOTE, &mut self.out);
         }
         let new: Vec<_> =
             image.attributes.iter().filter(|it| state.find_attribute(it.name).is_none()).copied().collect();
@@ -298,7 +302,7 @@ impl AbilitySystem {
 
     fn mirror_effects(&mut self, actor: Actor, mirror: &mut Mirror, image: &Image, moment: Moment) {
         let lasting = || image.effects.iter().filter(|it| it.ends.is_none_or(|ends| ends > moment.tick));
-        for wanted in lasting() {
+        for (rank, wanted) in (0..).zip(lasting()) {
             // An accepted prediction becomes the real thing where it stands, so its cue does not restart.
             let predicted = |bound: &Bound| {
                 bound.id.is_none()
@@ -312,6 +316,7 @@ impl AbilitySystem {
             }
             let old = at.map(|at| mirror.effects.remove(at).handle);
             let Some(handle) = self.copy_effect(actor, old, wanted, moment) else { continue };
+            self.put_at(handle, rank, None);
             mirror.effects.push(Bound { id: Some(wanted.id), handle, age: None, key: 0 });
         }
         let over =
@@ -341,18 +346,12 @@ impl AbilitySystem {
                 handle
             }
             None => {
+                let definition = Arc::clone(self.definitions.find_effect(wanted.name).ok()?);
                 let effect = ActiveEffect {
-                    name: wanted.name,
-                    definition: Arc::clone(self.definitions.find_effect(wanted.name).ok()?),
-                    actor,
                     owner: wanted.owned.then_some(REMOTE),
-                    instigator: None,
-                    amounts,
                     applications,
                     age: self.next_age(),
-                    suspended: true,
-                    expiry: None,
-                    period: None,
+                    ..ActiveEffect::new(wanted.name, definition, actor, amounts)
                 };
                 let handle = EffectHandle(self.effects.insert(effect));
                 let (effect, state) = (&mut self.effects[handle.0], self.actors.living(actor));

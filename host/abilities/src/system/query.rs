@@ -2,6 +2,7 @@
 
 use playset_core::{Actor, Name};
 
+use super::mirror::REMOTE;
 use crate::{AbilitySystem, Activation, EffectHandle, GameplayEvent, Owner, TargetData, Targeting};
 
 /// The two values of an attribute.
@@ -184,6 +185,27 @@ impl AbilitySystem {
             ticks_left: self.timers.tick_of(effect.expiry).map(|end| end - self.now),
             suspended: effect.suspended,
         })
+    }
+
+    /// Everything that an actor holds for an owner here: its kind, its name and that owner.
+    #[doc(hidden)]
+    pub fn held(&self, actor: Actor) -> impl Iterator<Item = (&'static str, Option<Name>, Owner)> {
+        let state = self.actors.view(actor);
+        let attributes = state
+            .attributes
+            .iter()
+            .flat_map(|it| it.grants.iter().map(|grant| ("attribute", it.name, grant.0)));
+        let abilities =
+            state.abilities.iter().flat_map(|it| it.grants.iter().map(|grant| ("ability", it.name, grant.0)));
+        let effects = self.effects(actor).filter_map(|effect| Some(("effect", effect.name, effect.owner?)));
+        let tags = state.loose_tags.iter().map(|&(tag, owner)| ("tag", tag, owner));
+        let blocks = state.blocked_inputs.iter().map(|&(action, owner)| ("input_block", action, owner));
+        let named = attributes.chain(abilities).chain(effects).chain(tags).chain(blocks);
+        let inhibitions = state.inhibitors.iter().map(|&owner| ("inhibition", None, owner));
+        named
+            .map(|(kind, name, owner)| (kind, Some(name), owner))
+            .chain(inhibitions)
+            .filter(|held| held.2 != REMOTE)
     }
 
     /// The owner of each grant of an attribute, oldest first.

@@ -29,12 +29,13 @@ impl ActiveEffect {
         if self.definition.period.is_some() || self.definition.modifiers.is_empty() {
             return;
         }
-        let age = self.age;
+        let Self { age, rank, .. } = *self;
         state.modifiers.retain(|modifier| modifier.age != old_age);
         if !self.suspended {
-            let first = state.modifiers.partition_point(|modifier| modifier.age < age);
+            let first =
+                state.modifiers.partition_point(|modifier| (modifier.rank, modifier.age) < (rank, age));
             for (at, (attribute, op, value)) in (first..).zip(self.changes()) {
-                state.modifiers.insert(at, LastingModifier { age, attribute, op, value });
+                state.modifiers.insert(at, LastingModifier { rank, age, attribute, op, value });
             }
         }
         // Limits first, or an attribute would be clamped to a limit that is about to move.
