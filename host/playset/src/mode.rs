@@ -114,6 +114,8 @@ pub(crate) enum Identity {
     Feature(Name),
     /// One `[[actions]]` table.
     Action { source: SourceId, index: usize, kind: Name, provider: Option<Name> },
+    /// What the units of a file have added as play.
+    Play(SourceId),
 }
 
 impl Identity {
@@ -121,7 +123,7 @@ impl Identity {
         match *self {
             Self::Game(_) => None,
             Self::Feature(name) => Some(SourceId::Feature(name)),
-            Self::Action { source, .. } => Some(source),
+            Self::Action { source, .. } | Self::Play(source) => Some(source),
         }
     }
 
@@ -133,10 +135,20 @@ impl Identity {
     /// The pack whose code it runs.
     pub(crate) fn code(&self) -> Option<Name> {
         match *self {
-            Self::Game(_) => None,
+            Self::Game(_) | Self::Play(_) => None,
             Self::Feature(name) => Some(name),
             Self::Action { provider, .. } => provider,
         }
+    }
+
+    /// Its name, if it is a feature itself.
+    pub(crate) fn as_feature(&self) -> Option<Name> {
+        if let Self::Feature(name) = *self { Some(name) } else { None }
+    }
+
+    /// The feature that answers for its failures.
+    pub(crate) fn blamed(&self) -> Option<Name> {
+        self.code().or(self.feature())
     }
 }
 
@@ -147,6 +159,7 @@ impl fmt::Display for Identity {
             Self::Game(name) => write!(f, "the game's `{name}`"),
             Self::Feature(name) => write!(f, "feature `{name}`"),
             Self::Action { source, kind, .. } => write!(f, "action `{kind}` of {source}"),
+            Self::Play(source) => write!(f, "{source}, as play"),
         }
     }
 }

@@ -178,7 +178,7 @@ impl<'a> Comparison<'a> {
         is_kept: impl Fn(SourceId) -> bool,
     ) -> bool {
         match unit.identity {
-            Identity::Game(_) => true,
+            Identity::Game(_) | Identity::Play(_) => true,
             Identity::Feature(name) | Identity::Action { source: SourceId::Feature(name), .. } => {
                 is_kept(SourceId::Feature(name))
             }

@@ -15,7 +15,7 @@ use super::input_kinds::{self, Panics};
 use super::stage::Staged;
 use super::units::{Depth, Staging};
 use super::{libraries, verify};
-use crate::mode::{Declared, Identity, Mode};
+use crate::mode::{Declared, Identity, Mode, Wants};
 use crate::{Change, Host, Progress, StopCause, WorldConfig};
 
 /// A change that is yet to be prepared. It holds no borrow, so [`run`](Self::run) it on any thread.
@@ -57,9 +57,16 @@ pub struct Prepared {
     /// For those of them that stop because of another feature: which, and why.
     pub(crate) causes: BTreeMap<Name, StopCause>,
     pub(crate) warnings: Vec<Diagnostic>,
+    /// Whether the world has said already that it is loading.
+    pub(crate) is_announced: bool,
 }
 
 impl Prepared {
+    /// How many units of the new mode, from its first on, run already.
+    pub(crate) fn kept_units(&self) -> usize {
+        self.mode.units.len() - self.incoming.len()
+    }
+
     /// The packs of the mode that it leads to, in activation order.
     pub fn packs(&self) -> impl Iterator<Item = &Arc<playset_catalog::Pack>> {
         self.mode.features.iter().map(|feature| &feature.planned.pack)
@@ -111,6 +118,13 @@ impl Preparation {
         actions: &[(SourceId, usize)],
     ) -> Result<Prepared, Diagnostics> {
         self.reach(Goal::without(&self.base, features, actions), None)
+    }
+
+    /// Goes to the mode that has nothing. It reads no file and stages nothing.
+    pub(crate) fn unload(self) -> Result<Prepared, Diagnostics> {
+        let mut goal = Goal::new(Wants::default(), self.base.catalog.clone());
+        goal.request.overrides = self.base.overrides.clone();
+        self.reach(goal, Some(&self.change))
     }
 
     pub(super) fn reach(&self, mut goal: Goal, change: Option<&Change>) -> Result<Prepared, Diagnostics> {
@@ -173,6 +187,7 @@ impl Preparation {
             changed,
             causes,
             warnings,
+            is_announced: false,
         })
     }
 

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use playset_core::arena::{Arena, Key};
 use playset_core::{Actor, Fault, Name};
 use playset_sdk::InitState;
 use rustc_hash::FxHashMap;
@@ -22,23 +23,28 @@ pub(super) struct Record {
     pub(super) name: Arc<str>,
     pub(super) presence: Presence,
     pub(super) init: InitState,
-    /// The place in the world's players of the one whose controller or pawn this is.
-    pub(super) player: Option<u32>,
     pub(super) bound: bool,
     /// Whether it has ever been given an ability set.
     pub(super) equipped: bool,
-    /// Each with its value as JSON.
-    pub(super) components: Vec<(Name, String)>,
 }
 
 #[derive(Default)]
 pub(super) struct Actors {
-    slots: Vec<(u32, Option<Record>)>,
-    free: Vec<u32>,
+    records: Arena<Record>,
     by_name: FxHashMap<Arc<str>, Actor>,
     made_up: u64,
     /// The names of despawned actors, for the events that mention them: since the last drain, and before.
     departed: [FxHashMap<Actor, Arc<str>>; 2],
+}
+
+#[inline]
+fn key_of(actor: Actor) -> Key {
+    Key { index: actor.index() as u32, generation: actor.generation() }
+}
+
+#[inline]
+fn actor_of(key: Key) -> Actor {
+    Actor::from_parts(key.index, key.generation)
 }
 
 impl Actors {
@@ -46,24 +52,10 @@ impl Actors {
     pub(super) fn insert(&mut self, class: Name, name: &str) -> Result<Actor, Fault> {
         let name: Arc<str> =
             if name.is_empty() { self.make_up(class).into() } else { self.check_name(name)?.into() };
-        let index = self.free.pop().unwrap_or_else(|| {
-            self.slots.push((0, None));
-            self.slots.len() as u32 - 1
-        });
-        let (generation, slot) = &mut self.slots[index as usize];
-        let actor = Actor::from_parts(index, *generation);
-        self.by_name.insert(Arc::clone(&name), actor);
         let (presence, init) = (Presence::New, InitState::Spawned);
-        *slot = Some(Record {
-            class,
-            name,
-            presence,
-            init,
-            player: None,
-            bound: false,
-            equipped: false,
-            components: Vec::new(),
-        });
+        let record = Record { class, name: Arc::clone(&name), presence, init, bound: false, equipped: false };
+        let actor = actor_of(self.records.insert(record));
+        self.by_name.insert(name, actor);
         Ok(actor)
     }
 
@@ -91,26 +83,19 @@ impl Actors {
     }
 
     pub(super) fn remove(&mut self, actor: Actor) {
-        let Some((generation, slot)) =
-            self.slots.get_mut(actor.index()).filter(|slot| slot.0 == actor.generation())
-        else {
-            return;
-        };
-        let Some(record) = slot.take() else { return };
-        *generation = generation.wrapping_add(1);
-        self.free.push(actor.index() as u32);
+        let Some(record) = self.records.remove(key_of(actor)) else { return };
         self.by_name.remove(&record.name);
         self.departed[0].insert(actor, record.name);
     }
 
     #[inline]
     pub(super) fn get(&self, actor: Actor) -> Option<&Record> {
-        self.slots.get(actor.index()).filter(|slot| slot.0 == actor.generation())?.1.as_ref()
+        self.records.get(key_of(actor))
     }
 
     #[inline]
     pub(super) fn get_mut(&mut self, actor: Actor) -> Option<&mut Record> {
-        self.slots.get_mut(actor.index()).filter(|slot| slot.0 == actor.generation())?.1.as_mut()
+        self.records.get_mut(key_of(actor))
     }
 
     pub(super) fn find(&self, name: &str) -> Option<Actor> {
@@ -123,18 +108,17 @@ impl Actors {
     }
 
     pub(super) fn iter(&self) -> impl Iterator<Item = (Actor, &Record)> {
-        (0..self.slots.len()).filter_map(|index| self.at(index))
+        self.records.iter().map(|(key, record)| (actor_of(key), record))
     }
 
     /// With [`at`](Self::at), for a walk that calls packs on the way.
     pub(super) fn end(&self) -> usize {
-        self.slots.len()
+        self.records.end()
     }
 
     #[inline]
     pub(super) fn at(&self, index: usize) -> Option<(Actor, &Record)> {
-        let (generation, record) = self.slots.get(index)?;
-        Some((Actor::from_parts(index as u32, *generation), record.as_ref()?))
+        self.records.at(index).map(|(key, record)| (actor_of(key), record))
     }
 
     #[inline]

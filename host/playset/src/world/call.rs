@@ -2,6 +2,7 @@
 
 mod abilities;
 mod actors;
+mod ledger;
 mod net;
 mod players;
 mod services;
@@ -9,119 +10,149 @@ mod tasks;
 mod world;
 
 use std::any::{Any, TypeId};
+use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
-pub use net::Outgoing;
-use playset_abi::code::{failure, hook, message};
+use playset_abi::code::failure;
 use playset_abi::{Answer, Failure, Message, Outcome, RVec};
-use playset_catalog::Diagnostic;
-use playset_core::{Actor, Fault, Name};
+use playset_abilities::Timing;
+use playset_core::{Actor, Name};
 use playset_sdk::Context;
 
 use super::actors::{Presence, Record};
-use super::ledger::{Entry, Grant, Token};
-use super::state::Engine;
+use super::ledger::{Author, Entry, Grant};
+use super::state::State;
 use super::units::{Life, Target, UnitId};
+
+/// A world that can call into its units, with whatever the game has lent. It can neither deliver what they
+/// queue nor commit, so a unit may have one while it is called.
+pub(super) struct Caller<'a> {
+    pub(super) state: &'a mut State,
+    pub(super) game: Option<&'a mut dyn Any>,
+}
+
+impl Deref for Caller<'_> {
+    type Target = State;
+
+    #[inline]
+    fn deref(&self) -> &State {
+        self.state
+    }
+}
+
+impl DerefMut for Caller<'_> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut State {
+        self.state
+    }
+}
+
+/// What a call is made for.
+#[derive(Clone, Copy)]
+pub(super) struct Terms {
+    timing: Timing,
+    /// For a service method, whoever its caller charges its own changes to.
+    caller: Option<UnitId>,
+    /// Whether that caller adds things as play.
+    caller_plays: bool,
+}
+
+impl Terms {
+    pub(super) const PLAY: Self = Self { timing: Timing::Play, caller: None, caller_plays: false };
+    pub(super) const SETUP: Self = Self { timing: Timing::Setup, ..Self::PLAY };
+}
 
 /// One call into a unit.
 struct Call<'a> {
-    world: Engine<'a>,
+    world: Caller<'a>,
     unit: UnitId,
-    /// For a service method, whoever its caller charges its own changes to.
-    caller: Option<UnitId>,
+    terms: Terms,
     charge_caller: bool,
+    as_play: bool,
     /// Whether its cues and events stay on this machine.
     local: bool,
 }
 
-impl Engine<'_> {
+impl Caller<'_> {
+    #[inline]
+    fn enter(&mut self, unit: UnitId, terms: Terms) -> Call<'_> {
+        let world = Caller { state: self.state, game: self.game.as_deref_mut() };
+        Call { world, unit, terms, charge_caller: false, as_play: false, local: false }
+    }
+
     /// Calls a unit, which is out of its slot until it returns. One with no code answers nothing.
     #[inline]
     pub(super) fn call(
         &mut self,
         id: UnitId,
-        caller: Option<UnitId>,
+        terms: Terms,
         message: &Message<'_>,
         reply: &mut RVec<u8>,
     ) -> Outcome<Answer> {
-        let Some(unit) = self.units.get_mut(id).filter(|unit| unit.has_code && unit.life != Life::Failed)
-        else {
+        let Some(unit) = self.units.get_mut(id).filter(|unit| unit.takes_calls()) else {
             return Ok(Answer::default());
         };
         let Some(mut instance) = unit.instance.take() else {
-            return Err(Failure::text(
-                failure::BUSY,
-                format!("{} is busy: it is in the call that led to this one", unit.declared.identity),
-            ));
+            let message =
+                format!("{} is busy: it is in the call that led to this one", unit.declared.identity);
+            return Err(Failure::text(failure::BUSY, message));
         };
-        let answer = instance.call(
-            Some(&mut Call { world: self.reborrow(), unit: id, caller, charge_caller: false, local: false }),
-            message,
-            reply,
-        );
+        let answer = instance.call(Some(&mut self.enter(id, terms)), message, reply);
         if let Some(unit) = self.units.get_mut(id) {
             unit.instance = Some(instance);
         }
         answer
     }
 
-    /// Calls a unit, and deals with its failure.
+    /// Calls a unit in play, and deals with its failure.
     #[inline]
     pub(super) fn send(&mut self, unit: UnitId, message: &Message<'_>) -> Option<Answer> {
-        self.call(unit, None, message, &mut RVec::new()).inspect_err(|failure| self.blame(unit, failure)).ok()
+        self.call(unit, Terms::PLAY, message, &mut RVec::new())
+            .inspect_err(|failure| self.blame(unit, failure))
+            .ok()
     }
 
     /// Fires a hook, if its unit is running.
     #[inline]
-    pub(super) fn notify(&mut self, target: Target, message: Message<'_>) {
-        if self.units.life(target.unit) == Life::Started {
-            self.send(target.unit, &Message { callback: target.callback, ..message });
+    pub(super) fn notify_on(
+        &mut self,
+        terms: Terms,
+        Target { unit, callback }: Target,
+        message: Message<'_>,
+    ) {
+        if self.units.life(unit) == Life::Started
+            && let Err(failure) = self.call(unit, terms, &Message { callback, ..message }, &mut RVec::new())
+        {
+            self.blame(unit, &failure);
         }
+    }
+
+    #[inline]
+    pub(super) fn notify(&mut self, target: Target, message: Message<'_>) {
+        self.notify_on(Terms::PLAY, target, message);
+    }
+
+    #[inline]
+    pub(super) fn notify_setup(&mut self, target: Target, message: Message<'_>) {
+        self.notify_on(Terms::SETUP, target, message);
     }
 
     /// Fires every hook of this kind and name.
     #[inline]
     pub(super) fn broadcast(&mut self, kind: u32, name: Name, message: Message<'_>) {
-        match *self.hooks.all(kind, name) {
+        match *self.units.hooks().all(kind, name) {
             [] => {}
             [target] => self.notify(target, message),
-            _ => Arc::clone(&self.hooks)
-                .all(kind, name)
-                .iter()
-                .for_each(|&target| self.notify(target, message)),
+            _ => {
+                for &target in Arc::clone(self.units.hooks()).all(kind, name) {
+                    self.notify(target, message);
+                }
+            }
         }
     }
 
     pub(super) fn as_game<T>(&mut self, body: impl FnOnce(&mut Context) -> T) -> T {
-        let mut call = Call {
-            world: self.reborrow(),
-            unit: UnitId::GAME,
-            caller: None,
-            charge_caller: false,
-            local: false,
-        };
-        playset_sdk::__private::with_context(&mut call, body)
-    }
-
-    pub(super) fn run_command(&mut self, name: &str, words: &[String]) -> Result<String, Diagnostic> {
-        self.settle();
-        let Some(target) = Name::find(name).and_then(|name| self.hooks.one(hook::COMMAND, name)) else {
-            let known =
-                self.mode.units.iter().flat_map(|unit| unit.hooks(hook::COMMAND)).map(|command| command.name);
-            return Err(Fault::new(format!("no active feature has the command `{name}`"))
-                .suggest(name, known)
-                .into());
-        };
-        let (words, mut reply) = (serde_json::to_vec(words).unwrap_or_default(), RVec::new());
-        let message =
-            Message { callback: target.callback, bytes: words[..].into(), ..Message::new(message::HOOK) };
-        let answer = self.call(target.unit, None, &message, &mut reply);
-        if let Some(panic) = answer.as_ref().err().filter(|failure| failure.code() == failure::PANICKED) {
-            self.blame(target.unit, panic);
-        }
-        self.settle();
-        self.start_loading();
-        answer.map(|_| String::from_utf8_lossy(&reply).into_owned()).map_err(|failure| failure.fault().into())
+        playset_sdk::__private::with_context(&mut self.enter(UnitId::GAME, Terms::PLAY), body)
     }
 }
 
@@ -145,7 +176,7 @@ impl Call<'_> {
     /// Whom this call's changes are charged to.
     #[inline]
     fn owner(&self) -> UnitId {
-        self.caller.filter(|_| self.charge_caller).unwrap_or(self.unit)
+        self.terms.caller.filter(|_| self.charge_caller).unwrap_or(self.unit)
     }
 
     #[inline]
@@ -153,49 +184,70 @@ impl Call<'_> {
         self.world.actors.get(actor).ok_or_else(no_such_actor)
     }
 
-    /// Checks that an entry may be written: nothing is added for an owner or an actor that is being undone.
+    /// Whether what it adds now is play.
     #[inline]
-    fn may_add(&self, owner: UnitId, actor: Option<Actor>) -> Outcome<()> {
-        if actor.is_some_and(|actor| {
-            self.world.actors.get(actor).is_none_or(|record| record.presence == Presence::Leaving)
-        }) {
-            return Err(no_such_actor());
-        }
+    fn plays(&self) -> bool {
+        self.as_play || self.charge_caller && self.terms.caller_plays
+    }
+
+    /// The author of an entry that goes with this build. Nothing is added for an owner or an actor that is
+    /// being undone.
+    #[inline]
+    fn author_for(&self, owner: UnitId, actor: Option<Actor>) -> Outcome<Author> {
+        let timing = match actor.map(|actor| self.record(actor).map(|record| record.presence)).transpose()? {
+            Some(Presence::Leaving) => return Err(no_such_actor()),
+            Some(Presence::New) => Timing::Spawn,
+            _ if self.plays() => Timing::Play,
+            _ => self.terms.timing,
+        };
         if self.world.units.life(owner).max(self.world.units.life(self.unit)) > Life::Started {
             return Err(Failure::text(
                 failure::OTHER,
                 "nothing can be added for a feature that is being undone",
             ));
         }
-        Ok(())
+        Ok(Author { owner, maker: self.unit, timing })
     }
 
-    fn write(&mut self, grant: Grant, actor: Option<Actor>) -> Token {
-        let entry = Entry { grant, actor, owner: self.owner(), maker: self.unit };
-        self.world.ledger.add(entry)
+    /// The author of what this call adds now.
+    #[inline]
+    fn author(&mut self, actor: Option<Actor>) -> Outcome<Author> {
+        let by = self.author_for(self.owner(), actor)?;
+        Ok(if self.plays() { self.outlasting_builds(by) } else { by })
     }
 
-    /// Takes back the newest entry on an actor that this call's unit made for its present owner.
-    fn revoke_own(&mut self, actor: Actor, fits: impl Fn(&Grant) -> bool) -> Outcome<bool> {
+    fn outlasting_builds(&mut self, by: Author) -> Author {
+        let units = &mut self.world.units;
+        Author { owner: units.keeper_of(by.owner), maker: units.keeper_of_code(by.maker), ..by }
+    }
+
+    /// Tells the entries that this call's unit made for its present owner, as play or not.
+    fn own_entries(&self) -> impl Fn(&State, &Entry) -> bool + use<> {
+        let (owner, maker) = (self.owner(), self.unit);
+        move |world, entry| {
+            world.units.stands_for(entry.by.owner, owner) && world.units.stands_for(entry.by.maker, maker)
+        }
+    }
+
+    /// Takes back the newest such entry on an actor that fits.
+    fn revoke_own(&mut self, actor: Actor, fits: impl Fn(&State, &Grant) -> bool) -> Outcome<bool> {
         self.record(actor)?;
-        let own = |(_, entry): &(Token, &Entry)| {
-            entry.owner == self.owner() && entry.maker == self.unit && fits(&entry.grant)
-        };
-        let token = self.world.ledger.of_actor(actor).find(own).map(|(token, _)| token);
-        Ok(token.map(|token| self.world.revoke(token)).is_some())
+        let (is_own, world) = (self.own_entries(), &*self.world);
+        let found =
+            world.ledger.of_actor(actor).find(|(_, entry)| fits(world, &entry.grant) && is_own(world, entry));
+        Ok(found.map(|(token, _)| token).map(|token| self.world.revoke(token)).is_some())
     }
 }
 
 impl playset_abi::capability::Stage for Call<'_> {}
-impl playset_abi::capability::Ledger for Call<'_> {}
 
 impl playset_abi::Host for Call<'_> {
     fn game(&mut self, wanted: TypeId) -> Option<&mut dyn Any> {
-        let own = self.world.state.own_states.iter_mut().map(|state| &mut **state as &mut dyn Any);
+        let own = self.world.state.setup.game_states.iter_mut().map(|state| &mut **state as &mut dyn Any);
         self.world.game.as_deref_mut().into_iter().chain(own).find(|state| (**state).type_id() == wanted)
     }
 
     fn world_name(&self) -> &str {
-        &self.world.config.name
+        &self.world.config().name
     }
 }

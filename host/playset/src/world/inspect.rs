@@ -1,4 +1,4 @@
-//! Reading a world: its mode, players, actors and ledger.
+//! Reading a world: its mode, players and actors.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -12,10 +12,10 @@ use playset_sdk::{InitState, PlayerKind, Service};
 use playset_services::Scene;
 use serde::Serialize;
 
-use super::ledger::{Entry, Grant, Named};
-use super::state::{Engine, State};
-use crate::mode::{Declared, Identity};
-use crate::{Host, World, WorldConfig};
+use super::driver::{Lent, World};
+use super::players::PlayerState;
+use super::state::State;
+use crate::{Host, WorldConfig};
 
 /// A world as the console's `state` prints it.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -63,80 +63,11 @@ pub struct ActorSnapshot {
     pub components: BTreeMap<Name, Value>,
 }
 
-/// Something that an owner has added to a world, and that will go with it.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[non_exhaustive]
-pub struct LedgerEntry {
-    /// Who added it, in words, such as ``action `add_abilities` of feature `dash` ``.
-    pub owner: String,
-    /// The feature, experience or action set that the owner belongs to. `None` for the game.
-    pub source: Option<Name>,
-    /// Where the owner is written, as `file:line`.
-    pub place: Option<String>,
-    /// The name of the actor that it is on.
-    pub actor: Option<String>,
-    /// What it is: `context`, `ability`, `attribute`, `effect`, `tag`, `component`, `actor`, `handler` and so on.
-    pub kind: &'static str,
-    /// Which one, for the kinds that have names.
-    pub name: Option<Name>,
-}
-
 impl State {
-    fn listed(
-        &self,
-        owner: &Declared,
-        actor: Option<Actor>,
-        (kind, name): (&'static str, Option<Name>),
-    ) -> LedgerEntry {
-        LedgerEntry {
-            owner: owner.identity.to_string(),
-            source: owner.identity.source().map(|source| source.name()),
-            place: owner.origin.as_ref().map(ToString::to_string),
-            actor: actor.and_then(|actor| self.actors.name(actor)).map(str::to_owned),
-            kind,
-            name,
-        }
-    }
-
-    /// An ability set is listed by its parts.
-    fn list(&self, entry: &Entry) -> Vec<LedgerEntry> {
-        let Some((owner, maker)) = self.units.get(entry.owner).zip(self.units.get(entry.maker)) else {
-            return Vec::new();
-        };
-        let parts = match entry.grant {
-            Grant::Named(Named::Context(name)) => vec![("context", Some(name))],
-            Grant::Named(Named::Tag(name)) => vec![("tag", Some(name))],
-            Grant::Named(Named::InputBlock(name)) => vec![("input_block", Some(name))],
-            Grant::Named(Named::Inhibition) => vec![("inhibition", None)],
-            Grant::Named(Named::Hold(state)) => vec![("hold", Some(state.as_str().into()))],
-            Grant::Named(Named::Component(name)) => vec![("component", Some(name))],
-            Grant::Named(Named::PawnClass(name)) => vec![("pawn_class", Some(name))],
-            Grant::Effect(name, _) => vec![("effect", Some(name))],
-            Grant::Replicated(name) => vec![("replicated", Some(name))],
-            Grant::Spawned => vec![("actor", None)],
-            Grant::Timer => vec![("timer", None)],
-            Grant::Undo => vec![("undo", None)],
-            Grant::Set(index, _) => {
-                let set = &maker.declared.sets[index as usize].definition;
-                let attributes = set.attributes.iter().map(|attribute| ("attribute", attribute.name));
-                let abilities = set.abilities.iter().map(|grant| ("ability", grant.ability));
-                let rest = set
-                    .effects
-                    .iter()
-                    .map(|&name| ("effect", name))
-                    .chain(set.tags.iter().map(|&name| ("tag", name)));
-                attributes.chain(abilities).chain(rest).map(|(kind, name)| (kind, Some(name))).collect()
-            }
-        };
-        parts.into_iter().map(|part| self.listed(&owner.declared, entry.actor, part)).collect()
-    }
-
     fn actor_snapshot(&self, actor: Actor, position: Option<[f64; 3]>) -> Option<(String, ActorSnapshot)> {
         let (record, abilities) = (self.actors.get(actor)?, &self.abilities);
-        let contexts = self.ledger.of_actor(actor).filter_map(|(_, entry)| match entry.grant {
-            Grant::Named(Named::Context(context)) => self.mode.input.context(context).map(|_| context),
-            _ => None,
-        });
+        let contexts =
+            self.ledger.contexts(actor).filter(|&context| self.mode.input.context(context).is_some());
         let snapshot = ActorSnapshot {
             class: record.class,
             position,
@@ -146,27 +77,29 @@ impl State {
             active_abilities: abilities.active_abilities(actor).map(|ability| ability.name).collect(),
             effects: abilities.effects(actor).map(|effect| effect.name).collect(),
             tags: abilities.tags(actor).collect(),
-            components: record
-                .components
-                .iter()
-                .map(|(name, json)| (*name, serde_json::from_str(json).unwrap_or_default()))
+            components: self
+                .values
+                .components(actor)
+                .map(|(name, json)| (name, serde_json::from_str(json).unwrap_or_default()))
                 .collect(),
         };
         Some((record.name.to_string(), snapshot))
     }
 }
 
-impl Engine<'_> {
-    pub(super) fn snapshot(&mut self) -> Snapshot {
-        self.settle();
-        let actors: Vec<Actor> = self.actors.iter().map(|(actor, _)| actor).collect();
+impl Lent<'_> {
+    /// The mode and every actor, by name.
+    pub fn snapshot(&mut self) -> Snapshot {
+        let world = &mut self.0;
+        world.settle();
+        let actors: Vec<Actor> = world.actors.iter().map(|(actor, _)| actor).collect();
         let scene = Service::<dyn Scene>::new();
-        let positions: Vec<_> = self.as_game(|cx| {
+        let positions: Vec<_> = world.as_game(|cx| {
             actors.iter().map(|&actor| scene.position(cx, actor).ok().map(super::json::decimal)).collect()
         });
         Snapshot {
-            experience: self.mode.wants.experience.as_ref().map(|experience| experience.name),
-            features: self
+            experience: world.mode.wants.experience.as_ref().map(|experience| experience.name),
+            features: world
                 .mode
                 .running()
                 .map(|feature| FeatureInfo {
@@ -177,7 +110,7 @@ impl Engine<'_> {
             actors: actors
                 .into_iter()
                 .zip(positions)
-                .filter_map(|(actor, position)| self.actor_snapshot(actor, position))
+                .filter_map(|(actor, position)| world.actor_snapshot(actor, position))
                 .collect(),
         }
     }
@@ -185,24 +118,29 @@ impl Engine<'_> {
 
 /// # Reading
 impl World {
+    /// See [`Lent::snapshot`].
+    pub fn snapshot(&mut self) -> Snapshot {
+        self.alone().snapshot()
+    }
+
     /// The host that made it.
     pub fn host(&self) -> &Host {
-        &self.0.host
+        &self.0.setup.host
     }
 
     /// How it was made.
     pub fn config(&self) -> &WorldConfig {
-        &self.0.config
+        self.0.config()
     }
 
     /// Its name.
     pub fn name(&self) -> &str {
-        &self.0.config.name
+        &self.0.config().name
     }
 
     /// How many ticks it has begun.
     pub fn ticks(&self) -> u64 {
-        self.0.tick
+        self.0.clock.now()
     }
 
     /// The experience that it runs.
@@ -237,32 +175,32 @@ impl World {
 
     /// The players, oldest first.
     pub fn players(&self) -> impl Iterator<Item = Player> {
-        self.0.players.iter().map(|player| player.id)
+        self.0.players.iter().map(PlayerState::id)
     }
 
     /// The name of a player.
     pub fn player_name(&self, player: Player) -> Option<&str> {
-        Some(&self.0.player(player)?.name)
+        Some(&self.0.players.get(player)?.name)
     }
 
     /// Where a player's input comes from.
     pub fn player_kind(&self, player: Player) -> Option<PlayerKind> {
-        Some(self.0.player(player)?.kind)
+        Some(self.0.players.get(player)?.kind)
     }
 
     /// The pawn that a player possesses.
     pub fn pawn(&self, player: Player) -> Option<Actor> {
-        self.0.player(player)?.pawn
+        self.0.players.get(player)?.pawn()
     }
 
     /// The player whose pawn or controller this is.
     pub fn player_of(&self, actor: Actor) -> Option<Player> {
-        self.0.player_of(actor)
+        self.0.players.of(actor).map(PlayerState::id)
     }
 
     /// A player's contexts, trigger states and keys.
     pub fn input(&self, player: Player) -> Option<&PlayerInput> {
-        Some(&self.0.player(player)?.input)
+        Some(&self.0.players.get(player)?.input)
     }
 
     /// Every actor's tags, attributes, effects and abilities.
@@ -301,45 +239,7 @@ impl World {
         actor: Actor,
         name: impl Into<Name>,
     ) -> Option<T> {
-        let name = name.into();
-        serde_json::from_str(
-            &self.0.actors.get(actor)?.components.iter().find(|component| component.0 == name)?.1,
-        )
-        .ok()
-    }
-
-    /// All that has been added to this world, sorted, apart from the game's own handlers and services.
-    pub fn ledger(&self) -> Vec<LedgerEntry> {
-        let state = &self.0;
-        let mut entries: Vec<_> = state
-            .order
-            .iter()
-            .flat_map(|&unit| state.ledger.of_owner(unit))
-            .flat_map(|(_, entry)| state.list(entry))
-            .collect();
-        for unit in state.mode.units.iter().filter(|unit| !matches!(unit.identity, Identity::Game(_))) {
-            entries.extend(unit.hooks.iter().filter_map(|declared| {
-                let kind = match declared.kind {
-                    hook::METHOD => return None,
-                    hook::SERVICE => "service",
-                    hook::COMMAND => "command",
-                    hook::TIMER => "timer",
-                    hook::TARGETER => "targeter",
-                    hook::ABILITY => "ability_code",
-                    _ => "handler",
-                };
-                Some(state.listed(unit, None, (kind, Some(declared.name).filter(|name| *name != ""))))
-            }));
-        }
-        entries.sort();
-        entries
-    }
-
-    /// All that has been added to one actor, sorted.
-    pub fn ledger_of(&self, actor: Actor) -> Vec<LedgerEntry> {
-        let living = self.0.actors.get(actor).into_iter().flat_map(|_| self.0.ledger.of_actor(actor));
-        let mut entries: Vec<_> = living.flat_map(|(_, entry)| self.0.list(entry)).collect();
-        entries.sort();
-        entries
+        self.0.actors.get(actor)?;
+        serde_json::from_str(self.0.values.component(actor, name.into())?).ok()
     }
 }

@@ -5,7 +5,8 @@ use playset_core::{Actor, Value, Vec3};
 use playset_sdk::{Cue, Extension};
 use serde_json::json;
 
-use crate::{Event, EventKind, World};
+use super::driver::World;
+use crate::{Event, EventKind};
 
 impl Event {
     /// The event as `--json` prints it, with actors by name. Those that have been despawned keep their
@@ -66,10 +67,13 @@ impl Event {
                 actor.iter().for_each(|&actor| json["actor"] = name(actor).into());
                 (event.as_str(), json)
             }
-            EventKind::Diagnostic(diagnostic) => (
-                if diagnostic.is_error() { "error" } else { "warning" },
-                json!({ "message": diagnostic.to_string() }),
-            ),
+            EventKind::Diagnostic(diagnostic) => {
+                let mut json = json!({ "message": diagnostic.to_string() });
+                if let Some(feature) = diagnostic.feature {
+                    json["feature"] = feature.as_str().into();
+                }
+                (if diagnostic.is_error() { "error" } else { "warning" }, json)
+            }
         };
         json["event"] = event.into();
         json["world"] = world.name().into();

@@ -1,11 +1,12 @@
 //! Who added what. Each entry is on its owner's list and on its actor's, so either can leave at the cost
 //! of its own entries alone.
 
-use playset_abilities::{EffectHandle, GrantedSet};
-use playset_core::{Actor, Name};
+use playset_abilities::{EffectHandle, SetId, Timing};
+use playset_core::arena::{Arena, Key};
+use playset_core::{Actor, Name, Player};
 use playset_sdk::InitState;
 
-use super::units::UnitId;
+use super::units::{UnitId, Units};
 
 const NIL: u32 = u32::MAX;
 const OWNER: usize = 0;
@@ -25,9 +26,11 @@ pub(super) enum Named {
 
 pub(super) enum Grant {
     Named(Named),
-    /// By its number among the sets of the unit that gave it.
-    Set(u32, Box<GrantedSet>),
+    /// With its name, if a file defines it.
+    Set(Option<Name>, SetId),
+    /// One application.
     Effect(Name, EffectHandle),
+    ComponentValue(Name),
     Replicated(Name),
     /// The actor itself.
     Spawned,
@@ -40,90 +43,118 @@ impl Grant {
         matches!(self, Self::Named(own) if *own == named)
     }
 
-    /// Whether a commit leaves it until the end, so that an owner who comes in can share it.
-    pub(super) fn is_counted(&self) -> bool {
+    /// Whether a commit leaves it until its end, so that an owner who comes in can hold it too.
+    pub(super) fn can_be_shared(&self) -> bool {
         matches!(self, Self::Named(_) | Self::Set(..))
+    }
+}
+
+/// Who adds something, and when.
+#[derive(Clone, Copy)]
+pub(super) struct Author {
+    pub(super) owner: UnitId,
+    /// The unit whose code made it. That is the owner, or a provider acting for its caller; the entry
+    /// goes with either.
+    pub(super) maker: UnitId,
+    pub(super) timing: Timing,
+}
+
+impl Author {
+    pub(super) const GAME: Self = Self { owner: UnitId::GAME, maker: UnitId::GAME, timing: Timing::Play };
+
+    /// Of competing grants, oldest first, the one that a fresh load would make first.
+    pub(super) fn first<T>(grants: impl Iterator<Item = (Self, T)>, units: &Units) -> Option<T> {
+        let order = |(by, _): &(Self, T)| {
+            let rank = units.rank(by.owner);
+            (rank.is_none(), by.timing, rank.filter(|_| by.timing == Timing::Setup))
+        };
+        grants.min_by_key(order).map(|(_, grant)| grant)
+    }
+
+    /// Of competing writes, newest first, the newest. Those of a set-up with no play between them count as
+    /// made in the order of a fresh load.
+    pub(super) fn newest<T>(mut writes: impl Iterator<Item = (Self, T)>, units: &Units) -> Option<T> {
+        let mut best = writes.next()?;
+        if best.0.timing == Timing::Setup {
+            for write in writes.take_while(|(by, _)| by.timing == Timing::Setup) {
+                if units.rank(write.0.owner) > units.rank(best.0.owner) {
+                    best = write;
+                }
+            }
+        }
+        Some(best.1)
     }
 }
 
 pub(super) struct Entry {
     pub(super) grant: Grant,
     pub(super) actor: Option<Actor>,
-    pub(super) owner: UnitId,
-    /// The unit whose code made it. That is the owner, or a provider acting for its caller; the entry
-    /// goes with either.
-    pub(super) maker: UnitId,
+    pub(super) by: Author,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Token(pub(super) u64);
+pub(super) type Token = Key;
 
 struct Slot {
-    entry: Option<Entry>,
-    generation: u32,
+    entry: Entry,
     older: [u32; 2],
     newer: [u32; 2],
 }
 
 #[derive(Default)]
 pub(super) struct Ledger {
-    slots: Vec<Slot>,
-    free: Vec<u32>,
+    slots: Arena<Slot>,
     /// The newest entry of each owner, and of each actor.
     heads: [Vec<u32>; 2],
     /// How many entries have a maker other than their owner.
     shared: usize,
+    /// How many are effects.
+    effects: usize,
 }
 
 impl Ledger {
-    pub(super) fn add(&mut self, entry: Entry) -> Token {
-        let index = self.free.pop().unwrap_or_else(|| {
-            self.slots.push(Slot { entry: None, generation: 1, older: [NIL; 2], newer: [NIL; 2] });
-            self.slots.len() as u32 - 1
-        });
-        for (list, key) in Self::lists(&entry) {
+    pub(super) fn add(&mut self, grant: Grant, actor: Option<Actor>, by: Author) -> Token {
+        self.shared += usize::from(by.maker != by.owner);
+        self.effects += usize::from(matches!(grant, Grant::Effect(..)));
+        let token =
+            self.slots.insert(Slot { entry: Entry { grant, actor, by }, older: [NIL; 2], newer: [NIL; 2] });
+        let mut older = [NIL; 2];
+        for (list, key) in lists(by.owner, actor) {
             let heads = &mut self.heads[list];
             if heads.len() <= key {
                 heads.resize(key + 1, NIL);
             }
-            let older = std::mem::replace(&mut heads[key], index);
-            if let Some(older) = self.slots.get_mut(older as usize) {
-                older.newer[list] = index;
+            older[list] = std::mem::replace(&mut heads[key], token.index);
+            if let Some(slot) = self.slots.at_mut(older[list] as usize) {
+                slot.newer[list] = token.index;
             }
-            let slot = &mut self.slots[index as usize];
-            (slot.older[list], slot.newer[list]) = (older, NIL);
         }
-        self.shared += usize::from(entry.maker != entry.owner);
-        self.slots[index as usize].entry = Some(entry);
-        self.token(index)
+        self.slots[token].older = older;
+        token
     }
 
     pub(super) fn remove(&mut self, token: Token) -> Option<Entry> {
-        self.get(token)?;
-        let index = token.0 as u32;
-        let slot = &mut self.slots[index as usize];
-        slot.generation = slot.generation.wrapping_add(1);
-        let (entry, older, newer) = (slot.entry.take()?, slot.older, slot.newer);
-        for (list, key) in Self::lists(&entry) {
-            if let Some(slot) = self.slots.get_mut(older[list] as usize) {
+        let Slot { entry, older, newer } = self.slots.remove(token)?;
+        for (list, key) in lists(entry.by.owner, entry.actor) {
+            if let Some(slot) = self.slots.at_mut(older[list] as usize) {
                 slot.newer[list] = newer[list];
             }
-            match self.slots.get_mut(newer[list] as usize) {
+            match self.slots.at_mut(newer[list] as usize) {
                 Some(slot) => slot.older[list] = older[list],
                 None => self.heads[list][key] = older[list],
             }
         }
-        self.shared -= usize::from(entry.maker != entry.owner);
-        self.free.push(index);
+        self.shared -= usize::from(entry.by.maker != entry.by.owner);
+        self.effects -= usize::from(matches!(entry.grant, Grant::Effect(..)));
         Some(entry)
     }
 
     pub(super) fn get(&self, token: Token) -> Option<&Entry> {
-        self.slots
-            .get(token.0 as u32 as usize)
-            .filter(|slot| u64::from(slot.generation) == token.0 >> 32)?
-            .entry
-            .as_ref()
+        self.slots.get(token).map(|slot| &slot.entry)
+    }
+
+    /// Every entry, whether its owner is still there or not.
+    pub(super) fn iter(&self) -> impl DoubleEndedIterator<Item = (Token, &Entry)> {
+        self.slots.iter().map(|(token, slot)| (token, &slot.entry))
     }
 
     /// Newest first.
@@ -131,7 +162,7 @@ impl Ledger {
         self.walk(OWNER, owner.index())
     }
 
-    /// Newest first.
+    /// Newest first. The actor must be alive.
     #[inline]
     pub(super) fn of_actor(&self, actor: Actor) -> impl Iterator<Item = (Token, &Entry)> {
         self.walk(ACTOR, actor.index())
@@ -139,11 +170,27 @@ impl Ledger {
 
     /// What a provider has made for its callers.
     pub(super) fn made_for_others(&self, maker: UnitId) -> impl Iterator<Item = (Token, &Entry)> {
-        let searched = if self.shared == 0 { 0 } else { self.slots.len() as u32 };
-        let entries = (0..searched)
-            .rev()
-            .filter_map(|index| Some((self.token(index), self.slots[index as usize].entry.as_ref()?)));
-        entries.filter(move |(_, entry)| entry.maker == maker && entry.owner != maker)
+        let entries = (self.shared > 0).then(|| self.iter().rev()).into_iter().flatten();
+        entries.filter(move |(_, entry)| entry.by.maker == maker && entry.by.owner != maker)
+    }
+
+    /// The applications of one lasting effect, newest first.
+    pub(super) fn applications(
+        &self,
+        actor: Actor,
+        effect: EffectHandle,
+    ) -> impl Iterator<Item = (Token, &Entry)> {
+        let entries = (self.effects > 0).then(|| self.of_actor(actor)).into_iter().flatten();
+        entries.filter(move |(_, entry)| matches!(entry.grant, Grant::Effect(_, own) if own == effect))
+    }
+
+    /// Newest first.
+    #[inline]
+    pub(super) fn named(&self, actor: Actor) -> impl Iterator<Item = (Named, Author)> {
+        self.of_actor(actor).filter_map(|(_, entry)| match entry.grant {
+            Grant::Named(named) => Some((named, entry.by)),
+            _ => None,
+        })
     }
 
     #[inline]
@@ -151,22 +198,32 @@ impl Ledger {
         self.of_actor(actor).any(|(_, entry)| entry.grant.is(named))
     }
 
+    /// Once for each grant.
+    pub(super) fn contexts(&self, actor: Actor) -> impl Iterator<Item = Name> {
+        self.named(actor)
+            .filter_map(|(named, _)| if let Named::Context(name) = named { Some(name) } else { None })
+    }
+
+    /// Newest first.
+    pub(super) fn pawn_classes(&self, player: Player) -> impl Iterator<Item = (Author, Name)> {
+        let named = self.named(player.controller());
+        named.filter_map(
+            |(named, by)| if let Named::PawnClass(class) = named { Some((by, class)) } else { None },
+        )
+    }
+
     #[inline]
     fn walk(&self, list: usize, key: usize) -> impl Iterator<Item = (Token, &Entry)> {
         let mut next = self.heads[list].get(key).copied().unwrap_or(NIL);
         std::iter::from_fn(move || {
-            let slot = self.slots.get(next as usize)?;
-            let token = self.token(std::mem::replace(&mut next, slot.older[list]));
-            Some((token, slot.entry.as_ref()?))
+            let (token, slot) = self.slots.at(next as usize)?;
+            next = slot.older[list];
+            Some((token, &slot.entry))
         })
     }
+}
 
-    fn lists(entry: &Entry) -> impl Iterator<Item = (usize, usize)> + use<> {
-        [(OWNER, entry.owner.index())].into_iter().chain(entry.actor.map(|actor| (ACTOR, actor.index())))
-    }
-
-    #[inline]
-    fn token(&self, index: u32) -> Token {
-        Token(u64::from(self.slots[index as usize].generation) << 32 | u64::from(index))
-    }
+/// The lists that an entry is on, each with the place of its head.
+fn lists(owner: UnitId, actor: Option<Actor>) -> impl Iterator<Item = (usize, usize)> {
+    [(OWNER, owner.index())].into_iter().chain(actor.map(|actor| (ACTOR, actor.index())))
 }

@@ -2,16 +2,11 @@
 
 use std::collections::VecDeque;
 
-use playset_abi::code::{hook, message};
-use playset_abi::{Message, RSome};
-use playset_catalog::Diagnostic;
-use playset_core::{Actor, Name, Player};
-use playset_sdk::Extension;
+use playset_core::{Actor, Fault, Name, Player};
 
-use super::state::Engine;
 use super::units::UnitId;
 
-/// How long a chain of events that cause events may get within one call. The rest is dropped, with an error.
+/// How long a chain of events that cause events may get within one call.
 const MAX_EVENT_DEPTH: u32 = 64;
 /// A chain that forks could do 2⁶⁴ things within that depth, so those past this depth are also counted.
 const SHALLOW: u32 = 8;
@@ -22,16 +17,34 @@ pub(super) enum Job {
     Announce(Actor),
     Climb(Actor),
     Despawn(Actor),
-    Extension(Actor, Name),
+    /// Gives a player the pawn that is due, unless it has one.
+    Pawn(Player),
+    /// Lets a player possess the pawn that it has just been given.
+    TakePawn(Player, Actor),
+    /// Tells a unit that a timer or an undo of its will never run.
+    Forget(UnitId, u64),
+    Respawn(Player),
     Possess(Player, Option<Actor>),
-    /// Gives a player the pawn that is due, and with `true` a new one in any case.
-    Pawn(Player, bool),
+    Extension(Actor, Name),
     Activate(Actor, Name),
     /// A client says that it has confirmed the targeting of this ability.
     Targeted(Actor, Name),
     Message(Name, Option<Player>, Vec<u8>),
-    /// Tells a unit that a timer or an undo of its will never run.
-    Forget(UnitId, u64),
+}
+
+impl Job {
+    /// What to call it when a chain is cut off here. The others finish what has begun, and are never dropped:
+    /// they run out because nothing new is spawned past the limit.
+    fn droppable(&self) -> Option<String> {
+        match self {
+            Self::Extension(_, name)
+            | Self::Activate(_, name)
+            | Self::Targeted(_, name)
+            | Self::Message(name, ..) => Some(format!("`{name}`")),
+            Self::Respawn(_) | Self::Possess(..) => Some("a respawn or possession".to_owned()),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Default)]
@@ -39,86 +52,74 @@ pub(super) struct Queue {
     jobs: VecDeque<(Job, u32)>,
     /// That of the job being done.
     depth: u32,
+    deep_jobs: u32,
+    /// The first job that was dropped since the queue was last empty.
+    dropped: Option<String>,
+    /// During a commit, the requests for a pawn, which wait for its end.
+    held_pawns: Option<Vec<Job>>,
 }
 
 impl Queue {
     pub(super) fn push(&mut self, job: Job) {
-        self.jobs.push_back((job, self.depth + 1));
+        match (&mut self.held_pawns, &job) {
+            (Some(held), Job::Pawn(_) | Job::Respawn(_)) => held.push(job),
+            _ => self.jobs.push_back((job, self.depth + 1)),
+        }
+    }
+
+    #[inline]
+    pub(super) fn is_empty(&self) -> bool {
+        self.jobs.is_empty()
+    }
+
+    /// The next job, which becomes the cause of those that are pushed from now on.
+    pub(super) fn next(&mut self) -> Option<Job> {
+        loop {
+            let (job, depth) = self.jobs.pop_front()?;
+            self.depth = depth;
+            self.deep_jobs = self.deep_jobs.saturating_add(u32::from(depth > SHALLOW));
+            match self.is_past_limit().then(|| job.droppable()).flatten() {
+                Some(what) => _ = self.dropped.get_or_insert(what),
+                None => return Some(job),
+            }
+        }
+    }
+
+    /// Ends the chains, once there is no next job. It is an error if one was cut off.
+    pub(super) fn rest(&mut self) -> Result<(), Fault> {
+        (self.depth, self.deep_jobs) = (0, 0);
+        self.dropped.take().map_or(Ok(()), |what| Err(cut_off(&what)))
+    }
+
+    /// Refuses a spawn from a job that is past the limit.
+    #[inline]
+    pub(super) fn may_spawn(&self) -> Result<(), Fault> {
+        if self.is_past_limit() { Err(cut_off("a spawn")) } else { Ok(()) }
+    }
+
+    #[inline]
+    fn is_past_limit(&self) -> bool {
+        self.depth > MAX_EVENT_DEPTH || (self.depth > SHALLOW && self.deep_jobs > MOST_DEEP_JOBS)
+    }
+
+    pub(super) fn begin_commit(&mut self) {
+        self.held_pawns = Some(Vec::new());
+    }
+
+    pub(super) fn is_in_commit(&self) -> bool {
+        self.held_pawns.is_some()
+    }
+
+    pub(super) fn end_commit(&mut self) {
+        for job in self.held_pawns.take().into_iter().flatten() {
+            self.push(job);
+        }
     }
 }
 
-impl Engine<'_> {
-    /// Does all that is queued, and takes out what has failed. No callback may be in progress.
-    #[inline]
-    pub(super) fn settle(&mut self) {
-        self.hear_abilities();
-        if !self.queue.jobs.is_empty() || !self.casualties.is_empty() {
-            self.work_off();
-        }
-    }
-
-    fn work_off(&mut self) {
-        let (mut deep, mut dropped) = (0, false);
-        while let Some((job, depth)) = self.queue.jobs.pop_front() {
-            deep += u32::from(depth > SHALLOW);
-            if depth > MAX_EVENT_DEPTH || (depth > SHALLOW && deep > MOST_DEEP_JOBS) {
-                if !std::mem::replace(&mut dropped, true) {
-                    self.report_runaway(&job);
-                }
-                continue;
-            }
-            self.queue.depth = depth;
-            self.run(job);
-            self.hear_abilities();
-        }
-        self.queue.depth = 0;
-        if !self.committing {
-            self.contain();
-        }
-    }
-
-    fn run(&mut self, job: Job) {
-        match job {
-            Job::Start(unit) => self.start(unit),
-            Job::Announce(actor) => self.announce(actor),
-            Job::Climb(actor) => self.climb(actor),
-            Job::Despawn(actor) => self.despawn(actor),
-            Job::Extension(actor, name) => self.dispatch(actor, Extension::Custom(name)),
-            Job::Possess(player, pawn) => self.possess(player, pawn),
-            Job::Pawn(player, renew) => self.provide_pawn(player, renew),
-            Job::Activate(actor, ability) => {
-                let attempt = self.abilities.try_activate(actor, ability);
-                self.check(attempt);
-            }
-            Job::Targeted(actor, ability) => self.take_early_targets(actor, ability),
-            Job::Message(name, sender, bytes) => {
-                let other = sender.map(Player::controller).into();
-                self.broadcast(
-                    hook::MESSAGE,
-                    name,
-                    Message {
-                        name: RSome(name),
-                        other,
-                        bytes: bytes[..].into(),
-                        ..Message::new(message::HOOK)
-                    },
-                );
-            }
-            Job::Forget(unit, token) => {
-                _ = self.send(unit, &Message { token, ..Message::new(message::DROP_DEFERRED) })
-            }
-        }
-    }
-
-    #[cold]
-    fn report_runaway(&mut self, job: &Job) {
-        let last = match job {
-            Job::Extension(_, name) | Job::Activate(_, name) | Job::Message(name, ..) => format!("`{name}`"),
-            _ => "a spawn, despawn or possession".to_owned(),
-        };
-        let error = Diagnostic::error(format!("events keep causing events, and were cut off at {last}"));
-        self.report(error.help(format!(
-            "a chain may be {MAX_EVENT_DEPTH} events long: look for a handler that sends what it hears"
-        )));
-    }
+#[cold]
+fn cut_off(at: &str) -> Fault {
+    Fault::new(format!("events keep causing events, and were cut off at {at}")).help(format!(
+        "a chain may be {MAX_EVENT_DEPTH} events long: look for a handler that sends what it hears"
+    ))
 }

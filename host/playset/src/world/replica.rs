@@ -1,36 +1,21 @@
 //! A world as a network layer reads and writes it.
 
-mod link;
-
 use std::sync::{Arc, Weak};
 
-pub(super) use link::Link;
 use playset_abilities::{Image, Moment, Start};
 use playset_catalog::{Diagnostic, Pack};
 use playset_core::{Actor, DefinitionKind, Name, Player, Vec3};
 use playset_input::TriggerState;
 
-use super::ledger::{Entry, Grant, Named};
+use super::driver::World;
+use super::ledger::{Author, Grant, Named};
+use super::link::Request;
 use super::queue::Job;
 use super::state::State;
 use super::units::UnitId;
 use crate::mode::Mode;
 use crate::prepare::Outline;
-use crate::{Change, EventKind, World};
-
-/// What a player asks of the server beside its input actions.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Request {
-    /// To start this ability.
-    Activate(Name),
-    /// To confirm whatever targeting waits.
-    Confirm,
-    /// To cancel it.
-    Cancel,
-    /// It has confirmed this ability's targeting, which on the server may not have begun yet.
-    Targeted(Name),
-}
+use crate::{Change, EventKind};
 
 /// Differs after each commit, the removal of a failed feature included.
 #[derive(Clone, Debug, Default)]
@@ -123,32 +108,30 @@ impl Replica<'_> {
 
     /// An actor's components, each as JSON.
     pub fn components(&self, actor: Actor) -> impl Iterator<Item = (Name, &str)> {
-        self.0.actors.get(actor).into_iter().flat_map(|record| &record.components).map(|it| (it.0, &*it.1))
+        self.0.actors.get(actor).into_iter().flat_map(move |_| self.0.values.components(actor))
     }
 
     /// An actor's input contexts, once for each grant.
     pub fn contexts(&self, actor: Actor) -> impl Iterator<Item = Name> {
-        let living = self.0.actors.get(actor).into_iter().flat_map(move |_| self.0.ledger.of_actor(actor));
-        living.filter_map(|(_, entry)| match entry.grant {
-            Grant::Named(Named::Context(context)) => Some(context),
-            _ => None,
-        })
+        self.0.actors.get(actor).into_iter().flat_map(move |_| self.0.ledger.contexts(actor))
     }
 
     /// The values that packs replicate, in no order.
     pub fn values(&self) -> impl Iterator<Item = (Name, Option<Actor>, &[u8])> {
-        self.0.replicated.iter().map(|(&(key, actor), value)| (key, actor, &value[..]))
+        self.0.values.all_replicated()
     }
 
     /// Sets an input action of a remote player, from the next tick on.
     pub fn drive(&mut self, player: Player, action: Name, state: TriggerState, value: Vec3) {
-        self.0.player_mut(player).into_iter().for_each(|player| _ = player.input.drive(action, state, value));
+        if let Some(player) = self.0.players.get_mut(player) {
+            player.input.drive(action, state, value);
+        }
     }
 
     /// Carries out a remote player's request on its pawn, with the usual checks. It can start only an
     /// ability that has an input action and starts by that.
     pub fn request(&mut self, player: Player, request: Request) {
-        let Some(pawn) = self.0.player(player).and_then(|player| player.pawn) else { return };
+        let Some(pawn) = self.0.players.get(player).and_then(|player| player.pawn()) else { return };
         let abilities = &mut self.0.abilities;
         match request {
             Request::Activate(ability) => {
@@ -167,7 +150,7 @@ impl Replica<'_> {
 
     /// Remembers where actors stand on this tick, for `keep` ticks.
     pub fn remember(&mut self, mut positions: Vec<(Actor, Vec3)>, keep: u64) {
-        let (now, past) = (self.0.tick, &mut self.0.link.past);
+        let (now, past) = (self.0.clock.now(), &mut self.0.link.past);
         while past.get(1).is_some_and(|(tick, _)| tick.saturating_add(keep) <= now) {
             past.pop_front();
         }
@@ -202,17 +185,19 @@ impl Replica<'_> {
 
     /// Queues a possession, or the end of one.
     pub fn possess(&mut self, player: Player, pawn: Option<Actor>) {
-        let pawn = pawn.filter(|&pawn| self.0.player(Player::from_controller(pawn)).is_none());
+        let pawn = pawn.filter(|&pawn| self.0.players.get(Player::from_controller(pawn)).is_none());
         self.0.queue.push(Job::Possess(player, pawn));
     }
 
     /// Sets a component from JSON, or takes it back.
     pub fn set_component(&mut self, actor: Actor, name: Name, json: Option<&str>) {
         self.hold(actor, Named::Component(name), json.is_some());
-        let Some((record, json)) = self.0.actors.get_mut(actor).zip(json) else { return };
-        match record.components.binary_search_by_key(&name, |component| component.0) {
-            Ok(at) => json.clone_into(&mut record.components[at].1),
-            Err(at) => record.components.insert(at, (name, json.to_owned())),
+        if self.0.actors.get(actor).is_none() {
+            return;
+        }
+        match json {
+            Some(json) => self.0.write_component(actor, name, json, Author::GAME),
+            None => self.revoke(actor, |grant| matches!(*grant, Grant::ComponentValue(own) if own == name)),
         }
     }
 
@@ -228,19 +213,10 @@ impl Replica<'_> {
 
     /// Sets a replicated value, or takes it away.
     pub fn set_value(&mut self, key: Name, actor: Option<Actor>, value: Option<&[u8]>) {
-        let (state, game) = (&mut *self.0, UnitId::GAME);
-        if actor.is_some_and(|actor| state.actors.get(actor).is_none()) {
-            return;
-        }
-        let Some(value) = value else {
-            let fits = |entry: &Entry| {
-                entry.actor == actor && matches!(entry.grant, Grant::Replicated(it) if it == key)
-            };
-            let token = state.ledger.of_owner(game).find(|(_, entry)| fits(entry)).map(|(token, _)| token);
-            return token.into_iter().for_each(|token| _ = state.revoke(token));
-        };
-        if state.replicated.insert((key, actor), value.to_vec()).is_none() {
-            state.ledger.add(Entry { grant: Grant::Replicated(key), actor, owner: game, maker: game });
+        match value {
+            _ if actor.is_some_and(|actor| self.0.actors.get(actor).is_none()) => {}
+            Some(value) => self.0.replicate(key, actor, value, Author::GAME),
+            None => self.0.unreplicate(key, actor, |_, entry| entry.by.owner == UnitId::GAME),
         }
     }
 
@@ -268,15 +244,22 @@ impl Replica<'_> {
 
     /// Makes the game hold exactly one such grant, or none.
     fn hold(&mut self, actor: Actor, named: Named, held: bool) {
-        let (state, game) = (&mut *self.0, UnitId::GAME);
-        if state.actors.get(actor).is_none() {
+        if self.0.actors.get(actor).is_none() {
             return;
         }
-        let own = state.ledger.of_actor(actor).find(|(_, it)| it.owner == game && it.grant.is(named));
-        match own.map(|(token, _)| token) {
-            None if held => _ = state.grant(actor, named, game, game),
-            Some(token) if !held => _ = state.revoke(token),
-            _ => {}
+        if !held {
+            self.revoke(actor, |grant| grant.is(named));
+        } else if !self.0.ledger.named(actor).any(|(own, by)| own == named && by.owner == UnitId::GAME) {
+            _ = self.0.grant(actor, named, Author::GAME);
+        }
+    }
+
+    /// Takes back the game's entry on a living actor that fits.
+    fn revoke(&mut self, actor: Actor, fits: impl Fn(&Grant) -> bool) {
+        let own =
+            self.0.ledger.of_actor(actor).find(|(_, it)| it.by.owner == UnitId::GAME && fits(&it.grant));
+        if let Some(token) = own.map(|(token, _)| token) {
+            self.0.revoke(token);
         }
     }
 }

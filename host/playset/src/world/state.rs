@@ -1,81 +1,98 @@
-//! All that a world holds.
+//! All that a world holds. What is here, and in the modules below, runs no pack code.
+
+mod failures;
+mod grants;
+mod loading;
+mod network;
+mod spawning;
 
 use std::any::Any;
-use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
+pub(super) use grants::Left;
 use playset_abilities::AbilitySystem;
 use playset_catalog::Diagnostic;
-use playset_core::{Actor, Name, Player};
-use rustc_hash::FxHashMap;
+use playset_core::Name;
 
 use super::actors::Actors;
-use super::call::Outgoing;
-use super::containment::Casualty;
 use super::ledger::Ledger;
-use super::loading::Loads;
-use super::players::PlayerState;
+use super::link::Link;
+use super::output::Output;
+use super::players::Players;
 use super::queue::{Job, Queue};
-use super::replica::Link;
+use super::requests::Requests;
 use super::timers::Timers;
-use super::units::{Hooks, UnitId, Units};
+use super::units::Units;
+use super::values::Values;
 use crate::mode::{Declared, Identity, Mode, Wants};
 use crate::prepare::{Panics, Staged, stage_game};
-use crate::{Change, Event, EventKind, Host, Preparation, WorldConfig};
-
-/// A world whose events nobody takes keeps about this many, and then drops the older half.
-const MAX_UNREAD_EVENTS: usize = 1 << 20;
+use crate::{EventKind, Host, LoadState, WorldConfig};
 
 pub(super) struct State {
-    pub(super) host: Host,
-    pub(super) config: WorldConfig,
-    pub(super) tick: u64,
-    pub(super) random: u64,
-
+    pub(super) setup: Setup,
+    pub(super) clock: Clock,
     pub(super) mode: Arc<Mode>,
-    pub(super) loads: Loads,
+    pub(super) requests: Requests,
     pub(super) units: Units,
-    /// The id of each of the mode's units.
-    pub(super) order: Vec<UnitId>,
-    pub(super) hooks: Arc<Hooks>,
-    pub(super) committing: bool,
-    /// Requests for a pawn that came during a commit, which hands them out at its end.
-    pub(super) pawns_due: Vec<(Player, bool)>,
-    pub(super) casualties: Vec<Casualty>,
-    pub(super) input_panics: Arc<Panics>,
-
     pub(super) ledger: Ledger,
     pub(super) timers: Timers,
     pub(super) actors: Actors,
-    /// Oldest first.
-    pub(super) players: Vec<PlayerState>,
+    pub(super) players: Players,
     pub(super) abilities: AbilitySystem,
-    pub(super) replicated: FxHashMap<(Name, Option<Actor>), Vec<u8>>,
+    pub(super) values: Values,
     pub(super) link: Link,
-    pub(super) own_states: Vec<Box<dyn Any + Send>>,
-
     pub(super) queue: Queue,
-    /// The input of this tick that abilities or handlers have yet to hear.
-    pub(super) inputs: Vec<(Player, Actor, playset_input::InputEvent)>,
-    pub(super) events: Vec<Event>,
-    pub(super) outbox: Vec<Outgoing>,
+    pub(super) output: Output,
+}
+
+/// What a world is made with, and keeps through every mode.
+pub(super) struct Setup {
+    pub(super) host: Host,
+    pub(super) config: WorldConfig,
+    pub(super) game_states: Vec<Box<dyn Any + Send>>,
+    pub(super) input_panics: Arc<Panics>,
+}
+
+/// All that a world knows of time and chance.
+pub(super) struct Clock {
+    tick: u64,
+    random: u64,
+}
+
+impl Clock {
+    /// How many ticks have begun.
+    #[inline]
+    pub(super) fn now(&self) -> u64 {
+        self.tick
+    }
+
+    #[inline]
+    pub(super) fn begin_tick(&mut self) {
+        self.tick += 1;
+    }
+
+    /// SplitMix64. Recordings depend on the sequence, so no crate's update may change it.
+    pub(super) fn random(&mut self) -> u64 {
+        self.random = self.random.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let mixed = [(30, 0xbf58_476d_1ce4_e5b9), (27, 0x94d0_49bb_1331_11eb), (31, 1)];
+        mixed
+            .into_iter()
+            .fold(self.random, |bits, (shift, factor)| (bits ^ (bits >> shift)).wrapping_mul(factor))
+    }
 }
 
 impl State {
     pub(super) fn new(host: Host, config: WorldConfig) -> Self {
-        let mut units = Units::default();
-        let (mut order, mut declared_units, mut faults) = (Vec::new(), Vec::new(), Vec::new());
-        let game = Staged { declared: Declared::new(Identity::Game(""), None), instance: None };
-        let features =
-            host.0.features.iter().map(|(name, feature)| stage_game(name, &**feature, &config, host.root()));
-        for staged in [Ok(game)].into_iter().chain(features) {
-            match staged {
+        let (mut declared_units, mut instances) =
+            (vec![Arc::new(Declared::new(Identity::Game(""), None))], vec![None]);
+        let mut output = Output::default();
+        for (name, feature) in &host.0.features {
+            match stage_game(name, &**feature, &config, host.root()) {
                 Ok(Staged { declared, instance }) => {
-                    let declared = Arc::new(declared);
-                    order.push(units.insert(Arc::clone(&declared), instance));
-                    declared_units.push(declared);
+                    declared_units.push(Arc::new(declared));
+                    instances.push(instance);
                 }
-                Err(fault) => faults.push(fault),
+                Err(fault) => output.emit(0, EventKind::Diagnostic(Box::new(fault))),
             }
         }
         let mode = Mode {
@@ -90,91 +107,50 @@ impl State {
             input: playset_input::Definitions::default(),
             abilities: playset_abilities::Definitions::new([], [], config.tick_rate),
         };
-        let mut queue = Queue::default();
-        order.iter().for_each(|&unit| queue.push(Job::Start(unit)));
-        let mut state = Self {
-            tick: 0,
-            random: config.seed,
-            hooks: Arc::new(Hooks::new(&order, &mode.units)),
+        let (mut units, mut queue) = (Units::default(), Queue::default());
+        units.install(&mode, Vec::new(), instances);
+        for &unit in units.order() {
+            queue.push(Job::Start(unit));
+        }
+        let game_states = host.0.states.iter().map(|make| make()).collect();
+        Self {
+            clock: Clock { tick: 0, random: config.seed },
             abilities: AbilitySystem::new(&mode.abilities),
             mode: Arc::new(mode),
-            loads: Loads::default(),
+            requests: Requests::default(),
             units,
-            order,
-            committing: false,
-            pawns_due: Vec::new(),
-            casualties: Vec::new(),
-            input_panics: Arc::default(),
             ledger: Ledger::default(),
             timers: Timers::default(),
             actors: Actors::default(),
-            players: Vec::new(),
-            replicated: FxHashMap::default(),
+            players: Players::default(),
+            values: Values::default(),
             link: Link::default(),
-            own_states: host.0.states.iter().map(|make| make()).collect(),
             queue,
-            inputs: Vec::new(),
-            events: Vec::new(),
-            outbox: Vec::new(),
-            host,
-            config,
-        };
-        faults.into_iter().for_each(|fault| state.report(fault));
-        state
+            output,
+            setup: Setup { host, config, game_states, input_panics: Arc::default() },
+        }
+    }
+
+    #[inline]
+    pub(super) fn config(&self) -> &WorldConfig {
+        &self.setup.config
+    }
+
+    #[inline]
+    pub(super) fn has_authority(&self) -> bool {
+        self.config().role.has_authority()
     }
 
     #[inline]
     pub(super) fn emit(&mut self, kind: EventKind) {
-        self.events.push(Event { tick: self.tick, kind, cause: None });
+        self.output.emit(self.clock.now(), kind);
+    }
+
+    pub(super) fn emit_experience(&mut self, name: Name, state: LoadState) {
+        self.emit(EventKind::Experience { name, state });
     }
 
     pub(super) fn report(&mut self, diagnostic: Diagnostic) {
         self.emit(EventKind::Diagnostic(Box::new(diagnostic)));
-    }
-
-    /// Keeps a world that nobody listens to from growing without end.
-    #[inline]
-    pub(super) fn limit_unread(&mut self) {
-        if self.events.len() > MAX_UNREAD_EVENTS {
-            self.events.drain(..self.events.len() / 2);
-            self.actors.forget_old_names();
-        }
-        if self.outbox.len() > MAX_UNREAD_EVENTS {
-            self.outbox.drain(..self.outbox.len() / 2);
-        }
-    }
-
-    pub(super) fn preparation(&self, change: Change) -> Preparation {
-        let (mode, panics) = (Arc::clone(&self.mode), Arc::clone(&self.input_panics));
-        Preparation::new(self.host.clone(), self.config.clone(), mode, panics, change)
-    }
-}
-
-/// A world in a call that may run pack code, with whatever the game has lent to that call.
-pub(super) struct Engine<'a> {
-    pub(super) state: &'a mut State,
-    pub(super) game: Option<&'a mut dyn Any>,
-}
-
-impl Engine<'_> {
-    #[inline]
-    pub(super) fn reborrow(&mut self) -> Engine<'_> {
-        Engine { state: self.state, game: self.game.as_deref_mut() }
-    }
-}
-
-impl Deref for Engine<'_> {
-    type Target = State;
-
-    #[inline]
-    fn deref(&self) -> &State {
-        self.state
-    }
-}
-
-impl DerefMut for Engine<'_> {
-    #[inline]
-    fn deref_mut(&mut self) -> &mut State {
-        self.state
     }
 }

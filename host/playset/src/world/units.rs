@@ -1,32 +1,36 @@
-//! The running features and actions, and who listens to what.
+//! The running features and actions, their order, and who listens to what.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use playset_abi::Instance;
 use playset_abi::code::hook;
 use playset_abilities::Owner;
+use playset_catalog::SourceId;
 use playset_core::Name;
+use playset_core::arena::{Arena, Key};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::mode::Declared;
+use crate::mode::{Declared, Identity, Mode};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct UnitId {
-    index: u32,
-    generation: u32,
-}
+pub(super) struct UnitId(Key);
 
 impl UnitId {
     /// The game itself, which is a world's first unit.
-    pub(super) const GAME: Self = Self { index: 0, generation: 0 };
+    pub(super) const GAME: Self = Self(Key::FIRST);
 
     pub(super) fn index(self) -> usize {
-        self.index as usize
+        self.0.index as usize
     }
 
     pub(super) fn owner(self) -> Owner {
-        Owner(u64::from(self.generation) << 32 | u64::from(self.index))
+        Owner(u64::from(self.0.generation) << 32 | u64::from(self.0.index))
+    }
+
+    pub(super) fn of_owner(Owner(bits): Owner) -> Self {
+        Self(Key { index: bits as u32, generation: (bits >> 32) as u32 })
     }
 }
 
@@ -46,53 +50,112 @@ pub(super) struct Unit {
     /// Taken out for the length of each call, which is why no unit is ever re-entered.
     pub(super) instance: Option<Instance>,
     pub(super) has_code: bool,
-    pub(super) life: Life,
     pub(super) told_loaded: bool,
+    /// Whether the commit in progress takes it out.
+    pub(super) is_outgoing: bool,
     /// So that a handler which fails on every tick is reported once.
     pub(super) last_error: String,
+    life: Life,
+    /// Its place in the order of a fresh load.
+    rank: u32,
+}
+
+impl Unit {
+    pub(super) fn life(&self) -> Life {
+        self.life
+    }
+
+    #[inline]
+    pub(super) fn takes_calls(&self) -> bool {
+        self.has_code && self.life != Life::Failed
+    }
+}
+
+/// Whether the units that a commit keeps are in the same order of rank as before.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Ranks {
+    Same,
+    Reordered,
 }
 
 #[derive(Default)]
 pub(super) struct Units {
-    slots: Vec<(u32, Option<Unit>)>,
-    free: Vec<u32>,
+    all: Arena<Unit>,
+    /// The id of each of the mode's units.
+    order: Vec<UnitId>,
+    hooks: Arc<Hooks>,
+    /// For each file, the unit with no code that owns what its units have added as play.
+    keepers: BTreeMap<SourceId, UnitId>,
+    /// Those that have failed, and wait to be taken out.
+    failed: Vec<UnitId>,
 }
 
 impl Units {
-    pub(super) fn insert(&mut self, declared: Arc<Declared>, instance: Option<Instance>) -> UnitId {
-        let index = self.free.pop().unwrap_or_else(|| {
-            self.slots.push((0, None));
-            self.slots.len() as u32 - 1
-        });
-        let (generation, slot) = &mut self.slots[index as usize];
-        let has_code = instance.is_some();
-        *slot = Some(Unit {
-            declared,
-            instance,
-            has_code,
-            life: Life::Installed,
-            told_loaded: false,
-            last_error: String::new(),
-        });
-        UnitId { index, generation: *generation }
+    /// Makes the units those of a mode: the `kept` ones, then a new one for each instance. Those that are
+    /// left out stay, unheard, until they are removed.
+    pub(super) fn install(
+        &mut self,
+        mode: &Mode,
+        kept: Vec<UnitId>,
+        instances: Vec<Option<Instance>>,
+    ) -> Ranks {
+        let mut moves = Vec::from_iter(kept.iter().map(|&id| self.all[id.0].rank).zip(&mode.ranks));
+        moves.sort_unstable();
+        self.order = kept;
+        for (declared, instance) in mode.units[self.order.len()..].iter().zip(instances) {
+            let id = self.insert(Arc::clone(declared), instance);
+            self.order.push(id);
+        }
+        for (id, &rank) in self.order.iter().zip(&mode.ranks) {
+            self.all[id.0].rank = rank;
+        }
+        self.hooks = Arc::new(Hooks::new(&self.order, &mode.units));
+        if moves.is_sorted_by_key(|&(_, new)| new) { Ranks::Same } else { Ranks::Reordered }
     }
 
-    pub(super) fn remove(&mut self, id: UnitId) -> Option<Unit> {
-        self.get(id)?;
-        self.free.push(id.index);
-        let (generation, slot) = &mut self.slots[id.index()];
-        *generation = generation.wrapping_add(1);
-        slot.take()
+    fn insert(&mut self, declared: Arc<Declared>, instance: Option<Instance>) -> UnitId {
+        UnitId(self.all.insert(Unit {
+            declared,
+            has_code: instance.is_some(),
+            instance,
+            told_loaded: false,
+            is_outgoing: false,
+            last_error: String::new(),
+            life: Life::Installed,
+            rank: 0,
+        }))
+    }
+
+    pub(super) fn remove(&mut self, id: UnitId) {
+        self.all.remove(id.0);
     }
 
     #[inline]
     pub(super) fn get(&self, id: UnitId) -> Option<&Unit> {
-        self.slots.get(id.index()).filter(|slot| slot.0 == id.generation)?.1.as_ref()
+        self.all.get(id.0)
     }
 
     #[inline]
     pub(super) fn get_mut(&mut self, id: UnitId) -> Option<&mut Unit> {
-        self.slots.get_mut(id.index()).filter(|slot| slot.0 == id.generation)?.1.as_mut()
+        self.all.get_mut(id.0)
+    }
+
+    pub(super) fn declared(&self, id: UnitId) -> Option<&Arc<Declared>> {
+        self.get(id).map(|unit| &unit.declared)
+    }
+
+    /// The file that a unit comes from.
+    pub(super) fn source(&self, id: UnitId) -> Option<SourceId> {
+        self.get(id)?.declared.identity.source()
+    }
+
+    pub(super) fn order(&self) -> &[UnitId] {
+        &self.order
+    }
+
+    #[inline]
+    pub(super) fn hooks(&self) -> &Arc<Hooks> {
+        &self.hooks
     }
 
     /// A unit that is gone counts as failed.
@@ -101,8 +164,76 @@ impl Units {
         self.get(id).map_or(Life::Failed, |unit| unit.life)
     }
 
+    /// A life never goes back.
     pub(super) fn advance(&mut self, id: UnitId, life: Life) {
-        self.get_mut(id).into_iter().for_each(|unit| unit.life = unit.life.max(life));
+        if let Some(unit) = self.get_mut(id) {
+            unit.life = unit.life.max(life);
+        }
+    }
+
+    /// A unit's place in the order of a fresh load. One that is leaving has none.
+    #[inline]
+    pub(super) fn rank(&self, id: UnitId) -> Option<u32> {
+        self.get(id).filter(|unit| unit.life <= Life::Started).map(|unit| unit.rank)
+    }
+
+    /// The keeper of the file that a unit comes from. The game's own units never restart, and keep their own.
+    pub(super) fn keeper_of(&mut self, id: UnitId) -> UnitId {
+        self.source(id).map_or(id, |source| self.keeper(source))
+    }
+
+    /// The keeper of the pack whose code a unit runs, or else of its file.
+    pub(super) fn keeper_of_code(&mut self, id: UnitId) -> UnitId {
+        match self.get(id).and_then(|unit| unit.declared.identity.code()) {
+            Some(pack) => self.keeper(SourceId::Feature(pack)),
+            None => self.keeper_of(id),
+        }
+    }
+
+    fn keeper(&mut self, source: SourceId) -> UnitId {
+        if let Some(&keeper) = self.keepers.get(&source) {
+            return keeper;
+        }
+        let keeper = self.insert(Arc::new(Declared::new(Identity::Play(source), None)), None);
+        self.advance(keeper, Life::Started);
+        self.keepers.insert(source, keeper);
+        keeper
+    }
+
+    /// Whether `id` is this unit, or a keeper that acts for it.
+    pub(super) fn stands_for(&self, id: UnitId, unit: UnitId) -> bool {
+        let keeps = |declared: &Declared| {
+            let sources =
+                declared.identity.source().into_iter().chain(declared.identity.code().map(SourceId::Feature));
+            sources.into_iter().any(|source| self.keepers.get(&source) == Some(&id))
+        };
+        id == unit || self.declared(unit).is_some_and(|declared| keeps(declared))
+    }
+
+    pub(super) fn keepers(&self) -> impl Iterator<Item = UnitId> {
+        self.keepers.values().copied()
+    }
+
+    /// Gives up the keepers of these files, which the caller then removes.
+    pub(super) fn take_keepers(&mut self, goes: impl Fn(SourceId) -> bool) -> Vec<UnitId> {
+        self.keepers.extract_if(.., |&source, _| goes(source)).map(|(_, keeper)| keeper).collect()
+    }
+
+    /// Stops calling a unit, and marks it to be taken out.
+    pub(super) fn fail(&mut self, id: UnitId) {
+        self.advance(id, Life::Failed);
+        self.failed.push(id);
+    }
+
+    #[inline]
+    pub(super) fn has_failures(&self) -> bool {
+        !self.failed.is_empty()
+    }
+
+    /// What has failed since the last call, and has not gone by itself.
+    pub(super) fn take_failures(&mut self) -> Vec<Identity> {
+        let failed = std::mem::take(&mut self.failed).into_iter();
+        failed.filter_map(|id| Some(self.declared(id)?.identity.clone())).collect()
     }
 }
 
@@ -119,12 +250,13 @@ pub(super) struct Hooks {
     pub(super) extensions: Vec<(Name, Target)>,
     pub(super) events: Vec<(Name, Target)>,
     pub(super) ticks: Vec<Target>,
+    pub(super) commits: Vec<Target>,
     pub(super) hears_input: bool,
     named: FxHashMap<(u32, Name), SmallVec<[Target; 1]>>,
 }
 
 impl Hooks {
-    pub(super) fn new(ids: &[UnitId], units: &[Arc<Declared>]) -> Self {
+    fn new(ids: &[UnitId], units: &[Arc<Declared>]) -> Self {
         let mut hooks = Self::default();
         for (&unit, declared) in ids.iter().zip(units) {
             for declared in &declared.hooks {
@@ -134,6 +266,7 @@ impl Hooks {
                     hook::EXTENSION => hooks.extensions.push((declared.name, target)),
                     hook::GAMEPLAY_EVENT => hooks.events.push((declared.name, target)),
                     hook::TICK => hooks.ticks.push(target),
+                    hook::COMMITTED => hooks.commits.push(target),
                     kind => hooks.named.entry((kind, declared.name)).or_default().push(target),
                 }
             }

@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use playset_catalog::Diagnostic;
 use playset_core::{Actor, DefinitionKind, Fault, Name, nearest};
 
+use super::driver::World;
+use super::listing::LedgerEntry;
 use crate::mode::Off;
-use crate::{LedgerEntry, World};
 
 const MOST_ACTORS_SHOWN: usize = 8;
 

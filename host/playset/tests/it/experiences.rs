@@ -28,16 +28,6 @@ fn say(text: &str) -> String {
     format!("[[actions]]\ntype = 'say'\ntext = '{text}'\n")
 }
 
-fn folder(files: &[(&str, &str)]) -> tempfile::TempDir {
-    let root = tempfile::tempdir().unwrap();
-    files.iter().for_each(|(path, text)| write(&root, path, text));
-    root
-}
-
-fn write(root: &tempfile::TempDir, path: &str, text: &str) {
-    playset_catalog::write_atomically(root.path().join(path), text).unwrap();
-}
-
 #[test]
 fn a_load_runs_features_then_the_experience_then_its_sets_and_leaves_in_reverse() {
     let root = folder(&[

@@ -159,3 +159,13 @@ impl Rig {
 }
 
 pub const NONE: [&str; 0] = [];
+
+pub fn folder(files: &[(&str, &str)]) -> tempfile::TempDir {
+    let root = tempfile::tempdir().unwrap();
+    files.iter().for_each(|(path, text)| write(&root, path, text));
+    root
+}
+
+pub fn write(root: &tempfile::TempDir, path: &str, text: &str) {
+    playset_catalog::write_atomically(root.path().join(path), text).unwrap();
+}

@@ -32,7 +32,9 @@ pub fn everything() -> &'static Pack {
                 cx.apply(pawn, "glow", None)?;
                 cx.add_component(pawn, "Wings", &2)?;
                 cx.block_input(pawn, "Fly", true)?;
-                cx.inhibit(pawn, false)?;
+                cx.set_component(pawn, "Wings", &3)?;
+                // Once `fly` has started.
+                cx.after(0.0, move |_: &mut Self, cx| cx.inhibit(pawn, true))?;
                 cx.replicate("score", Some(pawn), &7)?;
                 cx.after(1.0, |_: &mut Self, cx| note(cx, "late"))?;
                 cx.spawn("Drone").map(drop)
@@ -58,6 +60,7 @@ fn off_leaves_no_trace_but_what_has_happened_stays() {
         (Some(200.0), 6, 1)
     );
     assert_eq!(rig.world.edit(|cx| cx.replicated("score", Some(pawn))).unwrap(), Some(7));
+    assert!(rig.world.ledger_of(pawn).iter().any(|entry| entry.kind == "inhibition"));
 
     rig.apply(Change::disable("everything"));
     rig.tick(120);
@@ -116,7 +119,7 @@ fn a_hold_of_a_key_outlives_a_switch_between_modes_that_share_its_context() {
 }
 
 #[test]
-fn a_component_with_two_owners_keeps_its_value_until_the_last_leaves() {
+fn a_component_with_two_owners_has_the_value_of_the_first_that_is_left() {
     let bag = |name: &str, slots: u32| {
         data(
             name,
@@ -127,26 +130,43 @@ fn a_component_with_two_owners_keeps_its_value_until_the_last_leaves() {
         Host::builder().manifest(bag("one", 1)).manifest(bag("two", 2)),
         "pawn = 'Pawn'\nfeatures = ['one', 'two']",
     );
+    assert_eq!(rig.world.component::<u32>(rig.pawn(), "Bag"), Some(1));
     let values = ["one", "two"].map(|name| {
         rig.apply(Change::disable(name));
         rig.world.component::<u32>(rig.pawn(), "Bag")
     });
-    assert_eq!(values, [Some(1), None]);
+    assert_eq!(values, [Some(2), None]);
 }
 
 #[test]
-fn an_ability_that_starts_on_grant_starts_again_after_a_reload() {
-    let aura = data(
-        "aura",
-        &format!(
-            "[abilities.aura]\nstart = 'grant'\nduration = 'infinite'\n{}",
-            grant("abilities = [{ ability = 'aura' }]")
-        ),
+fn an_ability_that_starts_on_grant_starts_again_only_if_its_code_or_definition_is_new() {
+    struct Hum;
+    impl Ability for Hum {
+        async fn activate(&self, cx: &mut AbilityContext, _: Actor) -> Result<()> {
+            cx.commit()
+        }
+    }
+    let auras = pack!(
+        "auras",
+        "settings.cooldown = 9
+        abilities.glow = { start = 'grant', duration = 'infinite', cooldown = '$settings.cooldown' }
+        abilities.hum = { start = 'grant', duration = 'infinite', cooldown = 9 }
+        actions = [{ type = 'add_abilities', target = 'Pawn', abilities = [{ ability = 'glow' }, { ability = 'hum' }] }]",
+        |registrar| registrar.ability("hum", Hum)
     );
-    let mut rig = Rig::new(Host::builder().manifest(aura), "pawn = 'Pawn'\nfeatures = ['aura']");
-    rig.rebuild("aura").unwrap();
+    let other = "pawn = 'Pawn'\nfeatures.auras = { version = '1', settings.cooldown = 5 }";
+    let mut rig = Rig::new(
+        Host::builder().link(auras).experience("other", other),
+        "pawn = 'Pawn'\nfeatures = ['auras']",
+    );
+    rig.forget_events();
+    rig.rebuild("auras").unwrap();
     assert_eq!(
-        rig.take(&["ability"], &["what"]),
-        ["activated", "committed", "canceled", "activated", "committed"]
+        rig.take(&["ability"], &["ability", "what"]),
+        ["hum canceled", "hum activated", "hum committed"]
     );
+    rig.apply(Change::switch("other"));
+    let mut glow = rig.take(&["ability"], &["ability", "what"]);
+    glow.retain(|event| event.starts_with("glow"));
+    assert_eq!(glow, ["glow canceled", "glow activated", "glow committed"]);
 }

@@ -1,36 +1,69 @@
 use playset_abi::capability::{Abilities, Magnitude};
 use playset_abi::{Outcome, ROption, RSlice};
-use playset_abilities::{Application, CueEvent, Error};
+use playset_abilities::{Application, CueEvent, EffectHandle, Error};
 use playset_core::{Actor, Fault, Name};
 use playset_sdk::Cue;
 use smallvec::SmallVec;
 
 use super::{Call, refused};
 use crate::EventKind;
-use crate::world::Request;
-use crate::world::ledger::Grant;
+use crate::mode::AbilitySet;
+use crate::world::ledger::{Author, Grant, Token};
+use crate::world::link::Request;
 use crate::world::queue::Job;
+
+impl Call<'_> {
+    fn ability_set(&self, index: u32) -> Result<AbilitySet, Fault> {
+        let set = self.world.units.declared(self.unit).and_then(|unit| unit.sets.get(index as usize));
+        set.cloned().ok_or_else(|| {
+            Fault::new("that ability set is another instance's").help("ask this one's registrar for it")
+        })
+    }
+
+    /// Writes an application of an effect into the ledger. An owner has no more of them than the effect has
+    /// stacks: a further one only renews it, and shares the newest ticket.
+    fn enter_application(&mut self, target: Actor, effect: Name, handle: EffectHandle, by: Author) -> Token {
+        let world = &mut *self.world;
+        let limit =
+            world.abilities.definitions().effect(effect).and_then(|effect| effect.stack_limit).unwrap_or(1);
+        let own = world.ledger.applications(target, handle).filter(|(_, entry)| entry.by.owner == by.owner);
+        let own: SmallVec<[Token; 8]> = own.map(|(token, _)| token).collect();
+        match own.first().copied().filter(|_| own.len() >= limit as usize) {
+            Some(newest) => {
+                world.abilities.revoke_effect(handle);
+                newest
+            }
+            None => {
+                world.abilities.set_up_with_effect(handle, by.timing);
+                world.ledger.add(Grant::Effect(effect, handle), Some(target), by)
+            }
+        }
+    }
+}
 
 impl Abilities for Call<'_> {
     fn give(&mut self, actor: Actor, index: u32) -> Outcome<()> {
-        let owner = self.owner();
-        self.may_add(owner, Some(actor))?;
-        let state = &mut *self.world.state;
-        if !state.config.role.has_authority() {
+        let by = self.author(Some(actor))?;
+        if !self.world.has_authority() {
             return Ok(());
         }
-        let set = state.units.get(self.unit).and_then(|unit| unit.declared.sets.get(index as usize));
-        let set = set.ok_or_else(|| {
-            Fault::new("that ability set is another instance's").help("ask this one's registrar for it")
-        })?;
-        let granted = state.abilities.grant_set(actor, &set.definition, owner.owner()).map_err(refused)?;
-        state.actors.get_mut(actor).into_iter().for_each(|record| record.equipped = true);
-        self.write(Grant::Set(index, Box::new(granted)), Some(actor));
-        Ok(())
+        let set = self.ability_set(index)?;
+        self.world.give(actor, &set, by).map_err(refused)
     }
 
+    /// A set that was given as play may be another build's, so it is known by its name or its content.
     fn take_back(&mut self, actor: Actor, index: u32) -> Outcome<()> {
-        self.revoke_own(actor, |grant| matches!(grant, Grant::Set(own, _) if *own == index)).map(drop)
+        let Ok(set) = self.ability_set(index) else { return self.record(actor).map(drop) };
+        self.world.begin_grants();
+        let taken = self.revoke_own(actor, |world, grant| match *grant {
+            Grant::Set(None, id) => {
+                set.name.is_none() && world.abilities.given_set(id) == Some(&set.definition)
+            }
+            Grant::Set(name, _) => name == set.name,
+            _ => false,
+        });
+        self.world.end_grants();
+        taken.map(drop)
     }
 
     fn has_tag(&mut self, actor: Actor, tag: Name) -> Outcome<bool> {
@@ -49,7 +82,7 @@ impl Abilities for Call<'_> {
         add: bool,
         instigator: ROption<Actor>,
     ) -> Outcome<()> {
-        if !self.world.config.role.has_authority() {
+        if !self.world.has_authority() {
             return Ok(());
         }
         let abilities = &mut self.world.abilities;
@@ -71,32 +104,19 @@ impl Abilities for Call<'_> {
         instigator: ROption<Actor>,
         magnitudes: RSlice<'_, Magnitude>,
     ) -> Outcome<ROption<u64>> {
-        let owner = self.owner();
-        self.may_add(owner, Some(target))?;
-        if !self.world.config.role.has_authority() {
+        let by = self.author(Some(target))?;
+        if !self.world.has_authority() {
             return Ok(ROption::RNone);
         }
         let magnitudes: SmallVec<[(Name, f64); 4]> =
             magnitudes.iter().map(|magnitude| (magnitude.name, magnitude.value)).collect();
         let application = Application {
-            owner: Some(owner.owner()),
+            owner: (!self.plays()).then(|| by.owner.owner()),
             instigator: instigator.into(),
             magnitudes: &magnitudes,
         };
-        let Some(handle) = self.world.abilities.apply_effect(target, effect, application).map_err(refused)?
-        else {
-            return Ok(ROption::RNone);
-        };
-        // An application that joins a stack shares its entry.
-        let joined = self
-            .world
-            .ledger
-            .of_actor(target)
-            .find(|(_, entry)| matches!(entry.grant, Grant::Effect(_, own) if own == handle));
-        let token = joined
-            .map(|(token, _)| token)
-            .unwrap_or_else(|| self.write(Grant::Effect(effect, handle), Some(target)));
-        Ok(ROption::RSome(token.0))
+        let handle = self.world.abilities.apply_effect(target, effect, application).map_err(refused)?;
+        Ok(handle.map(|handle| self.enter_application(target, effect, handle, by).to_bits()).into())
     }
 
     fn activate(&mut self, actor: Actor, ability: Name) -> Outcome<()> {
@@ -123,7 +143,7 @@ impl Abilities for Call<'_> {
             .abilities
             .cooldown(actor, ability)
             .map_or([0, 0], |cooldown| [cooldown.left, cooldown.total]);
-        Ok(ticks.map(|ticks| self.world.config.tick_rate.seconds(ticks)))
+        Ok(ticks.map(|ticks| self.world.config().tick_rate.seconds(ticks)))
     }
 
     fn settle_targeting(&mut self, actor: Actor, confirm: bool) -> Outcome<()> {

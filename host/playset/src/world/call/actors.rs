@@ -1,11 +1,12 @@
 use playset_abi::capability::Actors;
 use playset_abi::code::grant;
 use playset_abi::{Outcome, ROption, RStr, RString, RVec};
+use playset_abilities::Timing;
 use playset_core::{Actor, Fault, Name};
 use playset_sdk::__private::Coded;
 use playset_sdk::InitState;
 
-use super::{Call, no_such_actor, refused};
+use super::{Call, refused};
 use crate::world::ledger::{Grant, Named};
 use crate::world::queue::Job;
 
@@ -26,9 +27,10 @@ fn named(what: u32, name: Name) -> Result<Named, Fault> {
 
 impl Actors for Call<'_> {
     fn spawn(&mut self, class: Name, name: RStr<'_>) -> Outcome<Actor> {
-        self.may_add(self.owner(), None)?;
+        self.world.queue.may_spawn()?;
+        let by = self.author(None)?;
         let actor = self.world.spawn(class, &name)?;
-        self.write(Grant::Spawned, Some(actor));
+        self.world.ledger.add(Grant::Spawned, Some(actor), by);
         Ok(actor)
     }
 
@@ -68,8 +70,7 @@ impl Actors for Call<'_> {
     }
 
     fn grant(&mut self, actor: Actor, what: u32, name: Name) -> Outcome<()> {
-        let (owner, named) = (self.owner(), named(what, name)?);
-        self.may_add(owner, Some(actor))?;
+        let (named, by) = (named(what, name)?, self.author(Some(actor))?);
         match named {
             Named::Context(context) if self.world.mode.input.context(context).is_none() => {
                 let known = self.world.mode.input.contexts().map(|(name, _)| name);
@@ -79,38 +80,47 @@ impl Actors for Call<'_> {
             }
             // An owner has one choice of class at a time.
             Named::PawnClass(_) => {
-                _ = self.revoke_own(actor, |grant| matches!(grant, Grant::Named(Named::PawnClass(_))))?
+                self.world.queue.may_spawn()?;
+                self.revoke_own(actor, |_, grant| matches!(grant, Grant::Named(Named::PawnClass(_))))?;
             }
             _ => {}
         }
-        self.world.grant(actor, named, owner, self.unit).map_err(refused)
+        self.world.grant(actor, named, by).map_err(refused)
     }
 
     fn revoke(&mut self, actor: Actor, what: u32, name: Name) -> Outcome<bool> {
         let named = named(what, name)?;
-        self.revoke_own(actor, |grant| grant.is(named))
+        self.revoke_own(actor, |_, grant| grant.is(named))
     }
 
     fn add_component(&mut self, actor: Actor, name: Name, value: RStr<'_>) -> Outcome<()> {
-        self.grant(actor, grant::COMPONENT, name)?;
-        let components = &mut self.world.actors.get_mut(actor).ok_or_else(no_such_actor)?.components;
-        if let Err(place) = components.binary_search_by_key(&name, |component| component.0) {
-            components.insert(place, (name, value.into()));
+        let by = self.author(Some(actor))?;
+        self.world.add_component(actor, name, &value, by);
+        Ok(())
+    }
+
+    /// What play writes outlasts the build. A write by or to what is being undone would go at once.
+    fn set_component(&mut self, actor: Actor, name: Name, value: RStr<'_>) -> Outcome<()> {
+        self.record(actor)?;
+        if self.world.values.component(actor, name).is_none() {
+            return Err(Fault::new(format!("the actor has no component `{name}`"))
+                .help("add it first")
+                .into());
+        }
+        if let Ok(by) = self.author_for(self.owner(), Some(actor)) {
+            let by = if by.timing == Timing::Play || self.plays() { self.outlasting_builds(by) } else { by };
+            self.world.write_component(actor, name, &value, by);
         }
         Ok(())
     }
 
-    fn set_component(&mut self, actor: Actor, name: Name, value: RStr<'_>) -> Outcome<()> {
-        let components = &mut self.world.actors.get_mut(actor).ok_or_else(no_such_actor)?.components;
-        let missing = || Fault::new(format!("the actor has no component `{name}`")).help("add it first");
-        value.as_str().clone_into(
-            &mut components.iter_mut().find(|component| component.0 == name).ok_or_else(missing)?.1,
-        );
-        Ok(())
-    }
-
     fn component(&mut self, actor: Actor, name: Name, out: &mut RVec<u8>) -> Outcome<bool> {
-        let found = self.record(actor)?.components.iter().find(|component| component.0 == name);
-        Ok(found.map(|(_, value)| out.extend_from_copy_slice(value.as_bytes())).is_some())
+        self.record(actor)?;
+        Ok(self
+            .world
+            .values
+            .component(actor, name)
+            .map(|json| out.extend_from_copy_slice(json.as_bytes()))
+            .is_some())
     }
 }

@@ -5,22 +5,10 @@ use playset_sdk::{ActorRole, PlayerKind, Role};
 
 use super::Call;
 use crate::EventKind;
-use crate::world::Request;
-use crate::world::ledger::Grant;
+use crate::world::link::Request;
+use crate::world::output::Outgoing;
 use crate::world::queue::Job;
 use crate::world::units::UnitId;
-
-/// A message that a pack has sent to another machine.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Outgoing {
-    /// What the pack calls it.
-    pub name: Name,
-    /// On a client, who sends it. On a server, whom it is for, or `None` for everybody.
-    pub player: Option<Player>,
-    /// Its content.
-    pub payload: Vec<u8>,
-}
 
 impl Call<'_> {
     pub(super) fn show(&mut self, kind: EventKind) {
@@ -38,7 +26,7 @@ impl Call<'_> {
 
 impl Net for Call<'_> {
     fn server_tick(&mut self) -> Outcome<u64> {
-        Ok(self.world.link.server_tick.unwrap_or(self.world.tick))
+        Ok(self.world.link.server_tick.unwrap_or(self.world.clock.now()))
     }
 
     fn unconfirmed_ticks(&mut self) -> Outcome<u32> {
@@ -55,16 +43,12 @@ impl Net for Call<'_> {
     }
 
     fn role(&mut self) -> Outcome<u32> {
-        Ok(self.world.config.role as u32)
+        Ok(self.world.config().role as u32)
     }
 
     fn actor_role(&mut self, actor: Actor) -> Outcome<u32> {
-        let kind = self
-            .world
-            .player_of(actor)
-            .and_then(|player| self.world.player(player))
-            .map(|player| player.kind);
-        Ok(match (self.world.config.role.has_authority(), kind) {
+        let kind = self.world.players.of(actor).map(|player| player.kind);
+        Ok(match (self.world.has_authority(), kind) {
             (true, _) => ActorRole::Authority,
             (false, Some(PlayerKind::Local)) => ActorRole::Autonomous,
             (false, _) => ActorRole::Simulated,
@@ -72,17 +56,15 @@ impl Net for Call<'_> {
     }
 
     fn replicate(&mut self, key: Name, actor: ROption<Actor>, value: RSlice<'_, u8>) -> Outcome<()> {
-        if !self.world.config.role.has_authority() {
+        if !self.world.has_authority() {
             return Ok(());
         }
         let actor = actor.into_option();
-        match self.world.replicated.get_mut(&(key, actor)) {
-            Some(stored) => value.as_slice().clone_into(stored),
-            None => {
-                self.may_add(self.owner(), actor)?;
-                self.world.replicated.insert((key, actor), value.to_vec());
-                self.write(Grant::Replicated(key), actor);
-            }
+        match self.author(actor) {
+            Ok(by) => self.world.replicate(key, actor, &value, by),
+            // A new value from or for what is being undone would go at once.
+            Err(_) if self.world.values.replicated(key, actor).is_some() => {}
+            Err(failure) => return Err(failure),
         }
         Ok(())
     }
@@ -90,8 +72,8 @@ impl Net for Call<'_> {
     fn replicated(&mut self, key: Name, actor: ROption<Actor>, out: &mut RVec<u8>) -> Outcome<bool> {
         Ok(self
             .world
-            .replicated
-            .get(&(key, actor.into()))
+            .values
+            .replicated(key, actor.into())
             .map(|value| out.extend_from_copy_slice(value))
             .is_some())
     }
@@ -103,8 +85,8 @@ impl Net for Call<'_> {
         player: ROption<Player>,
         payload: RSlice<'_, u8>,
     ) -> Outcome<()> {
-        let (role, player) = (self.world.config.role, player.into_option());
-        let kind = player.and_then(|player| self.world.player(player)).map(|player| player.kind);
+        let (role, player) = (self.world.config().role, player.into_option());
+        let kind = player.and_then(|player| self.world.players.get(player)).map(|player| player.kind);
         let (here, away) = match (to_server, role.has_authority()) {
             (true, authority) => (authority, !authority),
             (false, true) => (
@@ -121,7 +103,7 @@ impl Net for Call<'_> {
             self.world.queue.push(Job::Message(name, player.filter(|_| to_server), payload.to_vec()));
         }
         if away {
-            self.world.outbox.push(Outgoing { name, player, payload: payload.to_vec() });
+            self.world.output.messages.push(Outgoing { name, player, payload: payload.to_vec() });
         }
         Ok(())
     }

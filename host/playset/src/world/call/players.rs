@@ -10,20 +10,21 @@ use crate::world::queue::Job;
 
 impl Call<'_> {
     fn player(&self, player: Player) -> Outcome<&PlayerState> {
-        self.world.player(player).ok_or_else(no_such_actor)
+        self.world.players.get(player).ok_or_else(no_such_actor)
     }
 }
 
 impl Players for Call<'_> {
     fn add_bot(&mut self, name: RStr<'_>) -> Outcome<Player> {
-        self.may_add(self.owner(), None)?;
+        self.world.queue.may_spawn()?;
+        let by = self.author(None)?;
         let bot = self.world.add_player(&name, PlayerKind::Bot)?;
-        self.write(Grant::Spawned, Some(bot.controller()));
+        self.world.ledger.add(Grant::Spawned, Some(bot.controller()), by);
         Ok(bot)
     }
 
     fn list_players(&mut self, out: &mut RVec<Player>) -> Outcome<()> {
-        out.extend(self.world.players.iter().map(|player| player.id));
+        out.extend(self.world.players.iter().map(PlayerState::id));
         Ok(())
     }
 
@@ -36,18 +37,18 @@ impl Players for Call<'_> {
     }
 
     fn pawn(&mut self, player: Player) -> Outcome<ROption<Actor>> {
-        Ok(self.world.player(player).and_then(|player| player.pawn).into())
+        Ok(self.world.players.get(player).and_then(PlayerState::pawn).into())
     }
 
     fn player_of(&mut self, actor: Actor) -> Outcome<ROption<Player>> {
-        Ok(self.world.player_of(actor).into())
+        Ok(self.world.players.of(actor).map(PlayerState::id).into())
     }
 
     fn possess(&mut self, player: Player, pawn: ROption<Actor>) -> Outcome<()> {
         self.player(player)?;
         if let Some(pawn) = pawn.into_option() {
             let name = &self.record(pawn)?.name;
-            if self.world.player(Player::from_controller(pawn)).is_some() {
+            if self.world.players.get(Player::from_controller(pawn)).is_some() {
                 return Err(Fault::new(format!("`{name}` is a controller, and cannot be possessed"))
                     .help("name a pawn")
                     .into());
@@ -59,7 +60,7 @@ impl Players for Call<'_> {
 
     fn respawn(&mut self, player: Player) -> Outcome<()> {
         self.player(player)?;
-        self.world.queue.push(Job::Pawn(player, true));
+        self.world.queue.push(Job::Respawn(player));
         Ok(())
     }
 
@@ -69,7 +70,7 @@ impl Players for Call<'_> {
 
     /// An action that is not defined is passed over, so that a bot can outlive the feature that had it.
     fn inject(&mut self, player: Player, action: Name, value: &[f32; 3]) -> Outcome<()> {
-        self.world.player_mut(player).ok_or_else(no_such_actor)?.input.inject(action, *value);
+        self.world.players.get_mut(player).ok_or_else(no_such_actor)?.input.inject(action, *value);
         Ok(())
     }
 

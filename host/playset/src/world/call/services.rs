@@ -1,18 +1,21 @@
 use playset_abi::capability::Services;
 use playset_abi::code::{failure, hook, message};
 use playset_abi::{Failure, Message, Outcome, RSlice, RVec};
+use playset_abilities::Timing;
 use playset_core::{Fault, Name};
 
-use super::Call;
+use super::{Call, Terms};
 use crate::mode::MethodKey;
-use crate::world::units::{Life, Target};
+use crate::world::units::{Target, Unit};
 
 impl Call<'_> {
     #[inline]
     fn provider(&self, kind: u32, name: Name) -> Option<Target> {
-        self.world.hooks.one(kind, name).filter(|target| {
-            self.world.units.get(target.unit).is_some_and(|unit| unit.has_code && unit.life != Life::Failed)
-        })
+        self.world
+            .units
+            .hooks()
+            .one(kind, name)
+            .filter(|target| self.world.units.get(target.unit).is_some_and(Unit::takes_calls))
     }
 
     #[cold]
@@ -40,13 +43,10 @@ impl Services for Call<'_> {
         let Some(Target { unit, callback }) = self.provider(hook::METHOD, method) else {
             return Err(self.unbound(method));
         };
-        let caller = Some(self.owner());
-        match self.world.call(
-            unit,
-            caller,
-            &Message { callback, bytes, ..Message::new(message::HOOK) },
-            reply,
-        ) {
+        let timing = if self.plays() { Timing::Play } else { self.terms.timing };
+        let terms = Terms { timing, caller: Some(self.owner()), caller_plays: self.plays() };
+        match self.world.call(unit, terms, &Message { callback, bytes, ..Message::new(message::HOOK) }, reply)
+        {
             // The panic is the provider's. Passed on as it is, it would fail the caller too.
             Err(panic) if panic.code() == failure::PANICKED => {
                 self.world.blame(unit, &panic);

@@ -8,35 +8,31 @@ use super::Call;
 use crate::event::RESERVED;
 use crate::world::ledger::{Entry, Grant, Token};
 use crate::world::queue::Job;
+use crate::world::state::Left;
 use crate::{Change, EventKind};
 
 impl Call<'_> {
     /// Writes an entry that will call this unit back.
     fn defer(&mut self, grant: Grant, owner: super::UnitId, actor: Option<Actor>) -> Outcome<Token> {
-        self.may_add(owner, actor)?;
+        let by = self.author_for(owner, actor)?;
         if self.unit == super::UnitId::GAME {
             return Err(Fault::new("only a feature, an action or a service can be called back").into());
         }
-        Ok(self.world.ledger.add(Entry { grant, actor, owner, maker: self.unit }))
+        Ok(self.world.ledger.add(grant, actor, by))
     }
 }
 
 impl World for Call<'_> {
     fn tick(&mut self) -> Outcome<u64> {
-        Ok(self.world.tick)
+        Ok(self.world.clock.now())
     }
 
     fn tick_rate(&mut self) -> Outcome<u32> {
-        Ok(self.world.config.tick_rate.hertz())
+        Ok(self.world.config().tick_rate.hertz())
     }
 
-    /// SplitMix64. Recordings depend on the sequence, so no crate's update may change it.
     fn random(&mut self) -> Outcome<u64> {
-        self.world.random = self.world.random.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = [(30, 0xbf58_476d_1ce4_e5b9), (27, 0x94d0_49bb_1331_11eb), (31, 1)];
-        Ok(mixed
-            .into_iter()
-            .fold(self.world.random, |bits, (shift, factor)| (bits ^ (bits >> shift)).wrapping_mul(factor)))
+        Ok(self.world.clock.random())
     }
 
     fn is_active(&mut self, feature: Name) -> Outcome<bool> {
@@ -54,7 +50,7 @@ impl World for Call<'_> {
     }
 
     fn request(&mut self, what: u32, name: RStr<'_>) -> Outcome<()> {
-        self.world.loads.push(match what {
+        self.world.requests.push(match what {
             request::ENABLE => Change::enable(name),
             request::DISABLE => Change::disable(name),
             request::SWITCH | request::SWITCH_FRESH => {
@@ -84,29 +80,31 @@ impl World for Call<'_> {
     fn after(&mut self, seconds: f64, actor: ROption<Actor>) -> Outcome<u64> {
         let token = self.defer(Grant::Timer, self.owner(), actor.into())?;
         // At least the next tick, or a timer that starts itself again would never let this one end.
-        let due = self.world.tick.saturating_add(self.world.config.tick_rate.ticks(seconds).max(1));
+        let due = self.world.clock.now().saturating_add(self.world.config().tick_rate.ticks(seconds).max(1));
         self.world.timers.once(token, due);
         // Stopped timers stay in the heap until they are due, so clear them out as it doubles.
         if self.world.timers.len() >= 1024 && self.world.timers.len().is_power_of_two() {
             self.world.sweep_timers();
         }
-        Ok(token.0)
+        Ok(token.to_bits())
     }
 
     fn on_undo(&mut self, actor: ROption<Actor>) -> Outcome<u64> {
-        Ok(self.defer(Grant::Undo, self.caller.unwrap_or(self.unit), actor.into())?.0)
+        Ok(self.defer(Grant::Undo, self.terms.caller.unwrap_or(self.unit), actor.into())?.to_bits())
     }
 
     fn cancel(&mut self, token: u64) -> Outcome<()> {
-        let token = Token(token);
-        let own = |entry: &Entry| {
+        let key = Token::from_bits(token);
+        let is_own = |entry: &Entry| {
             matches!(entry.grant, Grant::Timer | Grant::Undo | Grant::Effect(..))
-                && [entry.owner, entry.maker].contains(&self.unit)
+                && [entry.by.owner, entry.by.maker]
+                    .iter()
+                    .any(|&id| self.world.units.stands_for(id, self.unit))
         };
-        if self.world.ledger.get(token).is_some_and(own)
-            && let Some(deferred) = self.world.revoke(token)
+        if self.world.ledger.get(key).is_some_and(is_own)
+            && let Some(Left::RunUndo(unit) | Left::DropTimer(unit)) = self.world.revoke(key)
         {
-            self.world.queue.push(Job::Forget(deferred.maker, token.0));
+            self.world.queue.push(Job::Forget(unit, token));
         }
         Ok(())
     }

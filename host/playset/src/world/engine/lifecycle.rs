@@ -4,38 +4,19 @@ use std::sync::Arc;
 
 use playset_abi::code::{hook, message};
 use playset_abi::{Message, RSome};
-use playset_core::{Actor, Fault, Name};
+use playset_core::{Actor, Cadence, Player};
 use playset_sdk::__private::Coded;
 use playset_sdk::{Extension, InitState};
 
-use super::actors::Presence;
-use super::ledger::{Grant, Named};
-use super::queue::Job;
-use super::state::{Engine, State};
-use super::units::{Life, Target, UnitId};
+use super::Engine;
 use crate::EventKind;
+use crate::world::actors::Presence;
+use crate::world::call::Terms;
+use crate::world::units::{Life, Target, UnitId};
 
 fn extension_message(actor: Actor, event: Extension) -> Message<'static> {
     let (detail, name) = event.to_code();
     Message { actor: RSome(actor), detail, name: name.into(), ..Message::new(message::HOOK) }
-}
-
-impl State {
-    pub(super) fn spawn(&mut self, class: Name, name: &str) -> Result<Actor, Fault> {
-        let actor = self.actors.insert(class, name)?;
-        self.abilities.add_actor(actor).map_err(|error| Fault::new(error.to_string()))?;
-        self.queue.push(Job::Announce(actor));
-        Ok(actor)
-    }
-
-    /// The lowest step at which somebody holds an actor.
-    fn ceiling(&self, actor: Actor) -> InitState {
-        let holds = self.ledger.of_actor(actor).filter_map(|(_, entry)| match entry.grant {
-            Grant::Named(Named::Hold(state)) => Some(state),
-            _ => None,
-        });
-        holds.min().unwrap_or(InitState::GameplayReady)
-    }
 }
 
 impl Engine<'_> {
@@ -44,23 +25,35 @@ impl Engine<'_> {
         let Some(class) = self.actors.get(actor).map(|record| record.class) else { return };
         self.emit(EventKind::Extension { actor, event });
         let message = extension_message(actor, event);
-        for &(wanted, target) in &Arc::clone(&self.hooks).extensions {
+        let sets_up =
+            matches!(event, Extension::ReceiverAdded | Extension::Reached(_) | Extension::BindInputsNow);
+        let terms = if sets_up { Terms::SETUP } else { Terms::PLAY };
+        if sets_up {
+            self.begin_grants();
+        }
+        for &(wanted, target) in &Arc::clone(self.units.hooks()).extensions {
             if class.is_a(wanted) {
-                self.notify(target, message);
+                self.notify_on(terms, target, message);
             }
+        }
+        if sets_up {
+            self.end_grants();
         }
     }
 
     /// Tells one unit's handlers of every actor that they cover.
     pub(super) fn introduce(&mut self, unit: UnitId, event: Extension) {
-        let Some(declared) = self.units.get(unit).map(|unit| Arc::clone(&unit.declared)) else { return };
+        let Some(declared) = self.units.declared(unit).cloned() else { return };
         for handler in declared.hooks(hook::EXTENSION) {
             for index in 0..self.actors.end() {
                 let covered = self.actors.at(index).filter(|(_, record)| {
                     record.presence == Presence::Announced && record.class.is_a(handler.name)
                 });
                 if let Some((actor, _)) = covered {
-                    self.notify(Target { unit, callback: handler.callback }, extension_message(actor, event));
+                    self.notify_setup(
+                        Target { unit, callback: handler.callback },
+                        extension_message(actor, event),
+                    );
                 }
             }
         }
@@ -68,16 +61,17 @@ impl Engine<'_> {
 
     /// Starts a unit that has been installed.
     pub(super) fn start(&mut self, unit: UnitId) {
-        let Some(declared) = self.units.get(unit).map(|unit| Arc::clone(&unit.declared)) else { return };
-        declared.hooks(hook::ATTRIBUTE).for_each(|watch| self.abilities.watch_attribute(watch.name));
-        let (tick, rate) = (self.tick, self.config.tick_rate);
-        for timer in declared.hooks(hook::TIMER) {
-            self.timers.repeat(
-                Target { unit, callback: timer.callback },
-                playset_core::Cadence::new(tick, timer.number, rate),
-            );
+        let Some(declared) = self.units.declared(unit).cloned() else { return };
+        for watch in declared.hooks(hook::ATTRIBUTE) {
+            self.abilities.watch_attribute(watch.name);
         }
-        if let Err(failure) = self.call(unit, None, &Message::new(message::START), &mut Default::default()) {
+        for timer in declared.hooks(hook::TIMER) {
+            let cadence = Cadence::new(self.clock.now(), timer.number, self.config().tick_rate);
+            self.timers.repeat(Target { unit, callback: timer.callback }, cadence);
+        }
+        if let Err(failure) =
+            self.call(unit, Terms::SETUP, &Message::new(message::START), &mut Default::default())
+        {
             self.fail(unit, &failure, "could not start");
         }
         self.units.advance(unit, Life::Started);
@@ -119,16 +113,19 @@ impl Engine<'_> {
             return;
         };
         let announced = record.presence == Presence::Announced;
-        if let Some(player) = self.player_of(actor) {
+        if let Some((player, own_pawn)) = self.players.of(actor).map(|player| (player.id(), player.own_pawn))
+        {
             self.possess(player, None);
-            let own_pawn =
-                self.player(player).and_then(|state| state.own_pawn).filter(|_| player.controller() == actor);
-            own_pawn.into_iter().for_each(|pawn| self.despawn(pawn));
+            if let Some(pawn) = own_pawn.filter(|_| player.controller() == actor) {
+                self.despawn(pawn);
+            }
         }
         if announced {
             self.dispatch(actor, Extension::ReceiverRemoved);
         }
-        self.actors.get_mut(actor).into_iter().for_each(|record| record.presence = Presence::Leaving);
+        if let Some(record) = self.actors.get_mut(actor) {
+            record.presence = Presence::Leaving;
+        }
         loop {
             let Some((token, _)) = self.ledger.of_actor(actor).next() else { break };
             self.undo(token);
@@ -137,7 +134,7 @@ impl Engine<'_> {
         self.hear_abilities();
         let removed = self.abilities.remove_actor(actor);
         self.check(removed);
-        self.forget_player(actor);
+        self.players.remove(Player::from_controller(actor));
         self.actors.remove(actor);
     }
 }

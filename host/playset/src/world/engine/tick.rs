@@ -6,10 +6,9 @@ use playset_core::{Actor, Player};
 use playset_input::InputEvent;
 use playset_sdk::Phase;
 
-use super::state::{Engine, State};
-use super::timers::Timer;
-use super::units::Life;
-use crate::{Event, EventKind};
+use super::Engine;
+use crate::EventKind;
+use crate::world::timers::Timer;
 
 #[inline]
 fn phase(phase: playset_input::Phase) -> Phase {
@@ -22,62 +21,33 @@ fn phase(phase: playset_input::Phase) -> Phase {
     }
 }
 
-impl State {
-    /// Evaluates every player's input before anything reacts to it.
-    fn evaluate_input(&mut self) {
-        let (tick, hears_input) = (self.tick, self.hooks.hears_input);
-        for player in &mut self.players {
-            let (id, actor) = (player.id, player.pawn.unwrap_or(player.id.controller()));
-            player.input.tick(|input| {
-                let kind = EventKind::Input {
-                    actor,
-                    action: input.action,
-                    phase: phase(input.phase),
-                    value: input.value,
-                };
-                self.events.push(Event { tick, kind, cause: None });
-                if hears_input || input.is_press() || input.is_release() {
-                    self.inputs.push((id, actor, input));
-                }
-            });
-        }
-    }
-
-    /// Drops the timers that were stopped, or whose unit has gone.
-    pub(super) fn sweep_timers(&mut self) {
-        self.timers.retain(|timer| match *timer {
-            Timer::Once(token) => self.ledger.get(token).is_some(),
-            Timer::Repeating(target, _) => self.units.life(target.unit) < Life::Leaving,
-        });
-    }
-}
-
 impl Engine<'_> {
-    pub(super) fn tick(&mut self) {
-        self.limit_unread();
-        self.settle();
+    pub(in crate::world) fn tick(&mut self) {
+        if self.output.limit() {
+            self.actors.forget_old_names();
+        }
         self.commit_what_is_ready();
 
-        self.tick += 1;
+        self.clock.begin_tick();
         self.abilities.tick();
         self.settle();
         self.run_timers();
 
         self.evaluate_input();
-        for (pack, message) in self.input_panics.take() {
+        for (pack, message) in self.setup.input_panics.take() {
             self.fail_input_code(pack, &message);
         }
-        let mut inputs = std::mem::take(&mut self.inputs);
+        let mut inputs = std::mem::take(self.inputs);
         for (player, actor, input) in inputs.drain(..) {
             self.react(player, actor, &input);
         }
-        self.inputs = inputs;
+        *self.inputs = inputs;
         self.abilities.retry_held();
         self.settle();
 
         // A failure replaces the hooks in mid-loop. The old list then skips the units that have gone.
-        if !self.hooks.ticks.is_empty() {
-            for &target in &std::sync::Arc::clone(&self.hooks).ticks {
+        if !self.units.hooks().ticks.is_empty() {
+            for &target in &std::sync::Arc::clone(self.units.hooks()).ticks {
                 self.notify(target, Message::new(message::HOOK));
                 self.settle();
             }
@@ -85,15 +55,32 @@ impl Engine<'_> {
         self.start_loading();
     }
 
+    /// Evaluates every player's input before anything reacts to it.
+    fn evaluate_input(&mut self) {
+        let state = &mut *self.caller.state;
+        let (tick, hears_input) = (state.clock.now(), state.units.hooks().hears_input);
+        for player in state.players.iter_mut() {
+            let (id, actor) = (player.id(), player.pawn().unwrap_or(player.id().controller()));
+            player.input.tick(|input| {
+                let InputEvent { action, value, .. } = input;
+                state.output.emit(tick, EventKind::Input { actor, action, phase: phase(input.phase), value });
+                if hears_input || input.is_press() || input.is_release() {
+                    self.inputs.push((id, actor, input));
+                }
+            });
+        }
+    }
+
     fn run_timers(&mut self) {
-        while let Some(timer) = self.state.timers.pop(self.state.tick) {
+        let now = self.clock.now();
+        while let Some(timer) = self.timers.pop(now) {
             match timer {
                 Timer::Repeating(target, _) => self.notify(target, Message::new(message::HOOK)),
                 Timer::Once(token) => {
                     if let Some(entry) = self.ledger.remove(token) {
                         self.send(
-                            entry.maker,
-                            &Message { token: token.0, ..Message::new(message::RUN_DEFERRED) },
+                            entry.by.maker,
+                            &Message { token: token.to_bits(), ..Message::new(message::RUN_DEFERRED) },
                         );
                     }
                 }
@@ -117,7 +104,7 @@ impl Engine<'_> {
             }
             self.settle();
         }
-        if self.hooks.hears_input && self.actors.get(actor).is_some() {
+        if self.units.hooks().hears_input && self.actors.get(actor).is_some() {
             let [x, y, z] = input.value.map(f64::from);
             let message = Message {
                 actor: RSome(actor),

@@ -5,14 +5,12 @@ use std::sync::Arc;
 use playset_abi::code::{hook, message};
 use playset_abi::{Message, RSome};
 use playset_abilities::{
-    AbilityEvent, Activation, AttributeChange, CueEvent, EffectEvent, Error, GameplayEvent, Notice, Outcome,
+    AbilityEvent, Activation, AttributeChange, CueEvent, EffectEvent, GameplayEvent, Notice, Outcome,
 };
-use playset_catalog::Diagnostic;
 use playset_core::{Actor, Name};
 use playset_sdk::{AbilityStep, Cue};
 
-use super::ledger::Grant;
-use super::state::{Engine, State};
+use super::Engine;
 use crate::EventKind;
 
 fn about_event(event: &GameplayEvent, message: Message<'static>) -> Message<'static> {
@@ -49,38 +47,7 @@ fn step(what: AbilityEvent) -> Option<AbilityStep> {
     }
 }
 
-impl State {
-    /// Reports what the ability system refused the host itself. That an actor or an ability has ended in
-    /// the meantime is no fault.
-    #[inline]
-    pub(super) fn check<T>(&mut self, result: playset_abilities::Result<T>) {
-        match result {
-            Ok(_) | Err(Error::NoSuchActor(_) | Error::NotRunning | Error::NotTargeting(_)) => {}
-            Err(error) => self.report_ability_error(None, &error),
-        }
-    }
-
-    #[cold]
-    fn report_ability_error(&mut self, actor: Option<Actor>, error: &Error) {
-        let on = actor
-            .and_then(|actor| self.actors.name(actor))
-            .map(|name| format!("on `{name}`: "))
-            .unwrap_or_default();
-        let mut diagnostic = Diagnostic::error(format!("{on}{error}"));
-        if let (Error::Runaway { name, .. } | Error::MissingMagnitude { effect: name, .. }, Some(linked)) =
-            (error, &self.mode.linked)
-        {
-            let definers =
-                playset_core::DefinitionKind::ALL.iter().flat_map(|&kind| linked.definers(kind, *name));
-            diagnostic =
-                definers.take(1).fold(diagnostic, |diagnostic, (_, origin)| diagnostic.at(origin, ""));
-        }
-        self.report(diagnostic);
-    }
-}
-
 impl Engine<'_> {
-    /// No callback may be in progress.
     #[inline]
     pub(super) fn hear_abilities(&mut self) {
         while let Some(notice) = self.abilities.poll() {
@@ -136,19 +103,10 @@ impl Engine<'_> {
                 self.follow_targeting(actor, ability, activation, &what);
                 self.emit(EventKind::Target { actor, ability, what: Box::new(what) })
             }
-            Notice::Effect {
-                actor,
-                handle: Some(handle),
-                owner: Some(_),
-                what: EffectEvent::Removed,
-                ..
-            } => {
-                let entry = self
-                    .ledger
-                    .of_actor(actor)
-                    .find(|(_, entry)| matches!(entry.grant, Grant::Effect(_, own) if own == handle));
-                entry.map(|(token, _)| token).map(|token| self.ledger.remove(token));
-            }
+            Notice::Effect { actor, handle: Some(handle), what: EffectEvent::Removed, .. } => loop {
+                let Some((token, _)) = self.ledger.applications(actor, handle).next() else { break };
+                self.ledger.remove(token);
+            },
             Notice::Attribute(change) => self.broadcast(
                 hook::ATTRIBUTE,
                 change.attribute,
@@ -156,7 +114,7 @@ impl Engine<'_> {
             ),
             Notice::Event { actor, event } => {
                 for &(_, target) in
-                    Arc::clone(&self.hooks).events.iter().filter(|(tag, _)| event.tag.is_a(*tag))
+                    Arc::clone(self.units.hooks()).events.iter().filter(|(tag, _)| event.tag.is_a(*tag))
                 {
                     self.notify(target, about_event(&event, to(actor, message::HOOK)));
                 }
@@ -201,7 +159,7 @@ impl Engine<'_> {
 
     /// `None` if the ability has no code, or that failed.
     fn ask_ability(&mut self, ability: Name, message: Message<'_>) -> Option<bool> {
-        let target = self.hooks.one(hook::ABILITY, ability)?;
+        let target = self.units.hooks().one(hook::ABILITY, ability)?;
         Some(self.send(target.unit, &Message { callback: target.callback, ..message })?.code == 1)
     }
 }
