@@ -83,7 +83,7 @@ impl Ability for Meteor {
         for victim in target.actors {
             if victim != pawn && !self.teams.allied(cx, pawn, victim) {
                 cx.add_to_attribute(victim, "Health", -self.settings.damage, Some(pawn))?;
-                cx.apply(victim, self.burn, Some(pawn))?;
+                cx.as_play(|cx| cx.apply(victim, self.burn, Some(pawn)))?;
             }
         }
         Ok(())

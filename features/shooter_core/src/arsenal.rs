@@ -6,7 +6,7 @@ mod tests;
 use std::sync::Arc;
 
 use playset_sdk::{Cadence, TickRate};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use shooter_api::{State, Status, Weapon};
 
 /// What a pawn wants on one tick.
@@ -52,7 +52,7 @@ struct Slot {
 }
 
 /// What keeps the weapon from firing, and until which tick.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 enum Busy {
     Equipping(u64),
     Reloading(u64),
@@ -86,42 +86,105 @@ pub(crate) struct Arsenal {
     burst: Option<Burst>,
 }
 
+/// What an [`Arsenal`] keeps over a reload of this pack.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct SavedArsenal {
+    /// Each weapon with its clip, all its rounds, and the tick of its next burst.
+    slots: Vec<(Weapon, u32, u32, u64)>,
+    in_hand: Option<usize>,
+    busy: Option<Busy>,
+}
+
 impl Arsenal {
     pub(crate) fn new(rate: TickRate) -> Self {
         let (slots, press) = (Vec::new(), Press::Up);
         Self { rate, slots, current: 0, settled: false, busy: None, press, firing: false, burst: None }
     }
 
+    /// A weapon that has been released takes the new description, and keeps the rounds that play has left it.
     pub(crate) fn add(&mut self, weapon: &Weapon) {
-        if let Some(slot) = self.slots.iter_mut().find(|slot| slot.weapon.name == weapon.name) {
-            slot.givers += 1;
+        let Some(at) = self.slots.iter().position(|slot| slot.weapon.name == weapon.name) else {
+            self.insert(Slot::full(weapon));
+            return;
+        };
+        let old = &mut self.slots[at];
+        old.givers += 1;
+        if old.givers > 1 || *old.weapon == *weapon {
             return;
         }
-        let at = self.slots.partition_point(|slot| slot.weapon.order <= weapon.order);
-        self.slots
-            .insert_mut(at, Slot { weapon: Arc::new(weapon.clone()), givers: 1, clip: 0, ammo: 0, rested: 0 })
-            .fill();
-        if self.settled && at <= self.current {
-            self.current += 1;
+        let mut new = Slot { rested: old.rested, ..Slot::full(weapon) };
+        if (old.clip, old.ammo) != (Slot::full(&old.weapon).clip, old.weapon.ammo) {
+            new.ammo = if is_endless(&old.weapon) { new.ammo } else { old.ammo };
+            new.clip = old.clip.min(new.full_clip());
+        }
+        let in_hand = at == self.current && self.settled;
+        self.burst =
+            self.burst.filter(|_| !in_hand || old.weapon.time_between_shots == weapon.time_between_shots);
+        if old.weapon.order == weapon.order {
+            *old = new;
+        } else {
+            self.slots.remove(at);
+            self.current -= usize::from(at < self.current);
+            let at = self.insert(new);
+            self.current = if in_hand { at } else { self.current };
         }
     }
 
-    /// Takes back one giver's weapon. Gives the weapon if that was the last.
-    pub(crate) fn remove(&mut self, name: &str, tick: u64) -> Option<Arc<Weapon>> {
-        let at = self.slots.iter().position(|slot| slot.weapon.name == name)?;
-        self.slots[at].givers -= 1;
-        if self.slots[at].givers > 0 {
-            return None;
+    fn insert(&mut self, slot: Slot) -> usize {
+        let at = self.slots.partition_point(|other| other.weapon.order <= slot.weapon.order);
+        self.slots.insert(at, slot);
+        self.current += usize::from(self.settled && at <= self.current);
+        at
+    }
+
+    /// Takes back one giver's weapon. It stays until [`Self::drop_released`], since a new build may give it again.
+    pub(crate) fn release(&mut self, name: &str) {
+        if let Some(slot) = self.slots.iter_mut().find(|slot| slot.weapon.name == name) {
+            slot.givers = slot.givers.saturating_sub(1);
         }
-        let gone = self.slots.remove(at).weapon;
-        if self.slots.is_empty() {
-            *self = Self::new(self.rate);
-        } else if at < self.current {
-            self.current -= 1;
-        } else if at == self.current && self.settled {
-            self.draw(0, tick);
+    }
+
+    /// Removes the weapons that have no giver.
+    pub(crate) fn drop_released(&mut self, tick: u64) {
+        while let Some(at) = self.slots.iter().rposition(|slot| slot.givers == 0) {
+            self.slots.remove(at);
+            if self.slots.is_empty() {
+                *self = Self::new(self.rate);
+            } else if at < self.current {
+                self.current -= 1;
+            } else if at == self.current && self.settled {
+                self.draw(0, tick);
+            }
         }
-        Some(gone)
+    }
+
+    pub(crate) fn named(&self, name: &str) -> Option<&Arc<Weapon>> {
+        self.slots.iter().map(|slot| &slot.weapon).find(|weapon| weapon.name == name)
+    }
+
+    pub(crate) fn save(&self) -> SavedArsenal {
+        let slots =
+            self.slots.iter().map(|slot| (Weapon::clone(&slot.weapon), slot.clip, slot.ammo, slot.rested));
+        SavedArsenal {
+            slots: slots.collect(),
+            in_hand: self.settled.then_some(self.current),
+            busy: self.busy,
+        }
+    }
+
+    /// Its weapons are released, until their givers give them again.
+    pub(crate) fn restore(saved: SavedArsenal, rate: TickRate) -> Self {
+        let slot =
+            |(weapon, clip, ammo, rested)| Slot { weapon: Arc::new(weapon), givers: 0, clip, ammo, rested };
+        let slots = Vec::from_iter(saved.slots.into_iter().map(slot));
+        let in_hand = saved.in_hand.filter(|&at| at < slots.len());
+        Self {
+            slots,
+            current: in_hand.unwrap_or(0),
+            settled: in_hand.is_some(),
+            busy: saved.busy,
+            ..Self::new(rate)
+        }
     }
 
     /// Drops whatever is under way. A reload moves no rounds.
@@ -292,6 +355,12 @@ impl Arsenal {
 }
 
 impl Slot {
+    fn full(weapon: &Weapon) -> Self {
+        let mut slot = Self { weapon: Arc::new(weapon.clone()), givers: 1, clip: 0, ammo: 0, rested: 0 };
+        slot.fill();
+        slot
+    }
+
     fn fill(&mut self) {
         self.ammo = self.weapon.ammo;
         self.clip = self.full_clip();

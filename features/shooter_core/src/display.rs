@@ -1,5 +1,7 @@
 //! The weapon in each local player's hands, on the HUD.
 
+use std::sync::Arc;
+
 use playset_sdk::PlayerKind;
 use playset_sdk::prelude::*;
 use playset_services::{Content, Hud, Panel, Widget};
@@ -15,7 +17,7 @@ pub(crate) struct Display {
 
 struct Viewer {
     player: Player,
-    weapon: Panel<(Actor, Status)>,
+    weapon: Panel<(Actor, Status, Arc<Weapon>)>,
     notice: Panel<()>,
 }
 
@@ -48,13 +50,15 @@ impl Shooter {
                 .zip(status)
                 .and_then(|(armed, status)| Some((armed.pawn, status, armed.arsenal.weapon(status.slot)?)))
             {
-                Some((pawn, status, weapon)) => viewer.weapon.show(cx, (pawn, status), |_| {
-                    Ok(Widget {
-                        player,
-                        icon: weapon.icon.clone(),
-                        ..Widget::new("weapon", rounds(weapon, status))
-                    })
-                })?,
+                Some((pawn, status, weapon)) => {
+                    viewer.weapon.show(cx, (pawn, status, Arc::clone(weapon)), |_| {
+                        Ok(Widget {
+                            player,
+                            icon: weapon.icon.clone(),
+                            ..Widget::new("weapon", rounds(weapon, status))
+                        })
+                    })?
+                }
                 None => viewer.weapon.hide(cx)?,
             }
             if pawn.is_some_and(|pawn| cx.has_tag(pawn, self.display.dead)) {

@@ -10,10 +10,11 @@ mod display;
 mod life;
 mod prediction;
 mod projectile;
+mod saving;
 mod shot;
 
 use playset_sdk::prelude::*;
-use playset_sdk::{AbilityStep, ErrorKind, TriggerState};
+use playset_sdk::{AbilityStep, Saved, TickRate, TriggerState};
 use playset_services::Scene;
 use shooter_api::{Status, Weapon, Weapons};
 
@@ -43,6 +44,9 @@ struct Shooter {
     cosmetics: Cosmetics,
     display: Display,
     happenings: Vec<Happening>,
+    /// Whether a weapon may have lost its last giver.
+    has_released: bool,
+    rate: TickRate,
 }
 
 struct Names {
@@ -52,6 +56,7 @@ struct Names {
     status: Name,
     burst: Name,
     dead: Name,
+    in_flight: Name,
 }
 
 /// A pawn that has been given a weapon.
@@ -64,6 +69,19 @@ struct Armed {
     /// The burst counter: as counted here, or on a client as last shown.
     shots: Option<u32>,
     history: History,
+}
+
+impl Armed {
+    fn new(pawn: Actor, arsenal: Arsenal) -> Self {
+        Self {
+            pawn,
+            arsenal,
+            requests: Intent::default(),
+            replicated: None,
+            shots: None,
+            history: History::default(),
+        }
+    }
 }
 
 /// The fields of the event `weapon`.
@@ -85,6 +103,7 @@ impl Feature for Shooter {
     fn stage(settings: Settings, registrar: &mut Registrar<Self>) -> Result<Self> {
         let (role, scene) = (registrar.role(), registrar.service()?);
         registrar.provide::<dyn Weapons>()?;
+        registrar.on_committed(Self::drop_released)?;
         registrar.on_tick(if role.has_authority() { Self::simulate } else { Self::predict })?;
         Self::on_request(registrar, "reload", |requests| requests.reload = true)?;
         Self::on_request(registrar, "next_weapon", |requests| requests.next_weapon = true)?;
@@ -97,6 +116,7 @@ impl Feature for Shooter {
                 status: "weapon.status".into(),
                 burst: "weapon.burst".into(),
                 dead: "State.Dead".into(),
+                in_flight: "Shot.InFlight".into(),
             },
             armed: Vec::new(),
             projectiles: Vec::new(),
@@ -104,11 +124,26 @@ impl Feature for Shooter {
             life: Life::stage(settings, registrar)?,
             display: Display::stage(registrar)?,
             happenings: Vec::new(),
+            has_released: false,
+            rate: registrar.tick_rate(),
         })
     }
 
     fn kinds(kinds: &mut Kinds) {
         kinds.action::<add_weapon::AddWeapon>("add_weapon");
+    }
+
+    fn start(&mut self, cx: &mut Context) -> Result<()> {
+        self.life.mark_the_dead(cx)?;
+        self.clear_stray_projectiles(cx)
+    }
+
+    fn save(&self) -> Result<Option<Saved>> {
+        self.saved().map(Some)
+    }
+
+    fn restore(&mut self, saved: Saved) -> Result<()> {
+        self.take_over(&saved)
     }
 }
 
@@ -116,19 +151,17 @@ impl Weapons for Shooter {
     fn give(&mut self, cx: &mut Context, pawn: Actor, weapon: &Weapon) -> Result<()> {
         weapon.check()?;
         let name = weapon.name.clone();
-        cx.on_undo(Some(pawn), move |this: &mut Self, cx| this.take_back(cx, pawn, &name))?;
-        if self.armed(pawn).is_none() {
-            let arsenal = Arsenal::new(cx.tick_rate());
-            self.armed.push(Armed {
-                pawn,
-                arsenal,
-                requests: Intent::default(),
-                replicated: None,
-                shots: None,
-                history: History::default(),
-            });
+        cx.on_undo(Some(pawn), move |this: &mut Self, _| {
+            this.has_released = true;
+            if let Some(armed) = this.armed(pawn) {
+                armed.arsenal.release(&name);
+            }
+            Ok(())
+        })?;
+        match self.armed(pawn) {
+            Some(armed) => armed.arsenal.add(weapon),
+            None => self.armed.push_mut(Armed::new(pawn, Arsenal::new(self.rate))).arsenal.add(weapon),
         }
-        self.armed(pawn).into_iter().for_each(|armed| armed.arsenal.add(weapon));
         Ok(())
     }
 
@@ -151,22 +184,25 @@ impl Shooter {
         })
     }
 
-    fn take_back(&mut self, cx: &mut Context, pawn: Actor, name: &str) -> Result<()> {
-        let Some(at) = self.armed.iter().position(|armed| armed.pawn == pawn) else { return Ok(()) };
-        let Some(weapon) = self.armed[at].arsenal.remove(name, cx.tick()) else { return Ok(()) };
-        self.recall_projectiles(cx, &weapon)?;
-        let published = if cx.role().has_authority() { self.publish(cx, at) } else { Ok(()) };
-        if self.armed[at].arsenal.status().is_none() {
-            self.armed.remove(at);
+    /// Runs once a change is over, when it is known which weapons a new build has given again. A pawn that is
+    /// despawned releases its weapons too, so it also runs before each tick.
+    fn drop_released(&mut self, cx: &mut Context) -> Result<()> {
+        if !std::mem::take(&mut self.has_released) {
+            return Ok(());
         }
-        match published {
-            // The weapon goes because its pawn does.
-            Err(error) if error.kind() == ErrorKind::NoSuchActor => Ok(()),
-            other => other.and_then(|()| self.draw_hud(cx)),
+        for at in 0..self.armed.len() {
+            self.armed[at].arsenal.drop_released(cx.tick());
+            if cx.role().has_authority() {
+                self.publish(cx, at)?;
+            }
         }
+        self.armed.retain(|armed| armed.arsenal.status().is_some());
+        self.follow_weapons(cx)?;
+        self.draw_hud(cx)
     }
 
     fn simulate(&mut self, cx: &mut Context) -> Result<()> {
+        self.drop_released(cx)?;
         self.respawn(cx)?;
         self.fly_projectiles(cx)?;
         let tick = cx.tick();
@@ -217,6 +253,10 @@ impl Shooter {
         if std::mem::replace(&mut armed.replicated, status) == status {
             return Ok(());
         }
-        cx.replicate(self.names.status, Some(armed.pawn), &status)
+        if status.is_some() {
+            return cx.replicate(self.names.status, Some(armed.pawn), &status);
+        }
+        cx.unreplicate(self.names.status, Some(armed.pawn))?;
+        cx.unreplicate(self.names.burst, Some(armed.pawn))
     }
 }

@@ -15,7 +15,7 @@ pub(crate) struct Life {
     health: Name,
     dead_tag: Name,
     /// The dead, each with the tick of its respawn, earliest first.
-    dead: Vec<(Actor, u64)>,
+    pub dead: Vec<(Actor, u64)>,
     /// The weapon of each fatal hit whose change of `Health` has not been heard yet.
     fatal: Vec<(Actor, Arc<Weapon>)>,
 }
@@ -42,6 +42,12 @@ impl Life {
         }
         let (health, dead_tag) = ("Health".into(), "State.Dead".into());
         Ok(Self { settings, teams: Teams::new(), health, dead_tag, dead: Vec::new(), fatal: Vec::new() })
+    }
+
+    /// Gives their tag to those who died under the last build.
+    pub(crate) fn mark_the_dead(&mut self, cx: &mut Context) -> Result<()> {
+        self.dead.retain(|&(actor, _)| cx.class(actor).is_some());
+        self.dead.iter().try_for_each(|&(actor, _)| cx.add_tag(actor, self.dead_tag))
     }
 
     pub(crate) fn is_dead(&self, actor: Actor) -> bool {

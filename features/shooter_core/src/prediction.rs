@@ -44,6 +44,7 @@ impl History {
 
 impl Shooter {
     pub(crate) fn predict(&mut self, cx: &mut Context) -> Result<()> {
+        self.drop_released(cx)?;
         let tick = cx.tick();
         for at in 0..self.armed.len() {
             let pawn = self.armed[at].pawn;

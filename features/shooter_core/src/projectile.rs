@@ -12,11 +12,11 @@ use crate::Shooter;
 const STANDOFF: f32 = 0.02;
 
 pub(crate) struct Projectile {
-    actor: Actor,
-    shooter: Actor,
-    weapon: Arc<Weapon>,
+    pub actor: Actor,
+    pub shooter: Actor,
+    pub weapon: Arc<Weapon>,
     /// The rest of its flight.
-    path: Ray,
+    pub path: Ray,
 }
 
 impl Shooter {
@@ -27,22 +27,36 @@ impl Shooter {
         weapon: Arc<Weapon>,
         path: Ray,
     ) -> Result<()> {
-        let actor = cx.spawn("Projectile")?;
         let look = Look { shape: Shape::Projectile, radius: 0.2, color: weapon.color, fill: 0.0 };
-        cx.add_component(actor, Look::COMPONENT, &look)?;
+        let actor = cx.as_play(|cx| {
+            let actor = cx.spawn("Projectile")?;
+            cx.add_component(actor, Look::COMPONENT, &look)?;
+            cx.add_tag(actor, self.names.in_flight).map(|()| actor)
+        })?;
         self.scene.set_position(cx, actor, path.origin)?;
         self.scene.set_aim(cx, actor, path.direction)?;
         self.projectiles.push(Projectile { actor, shooter, weapon, path });
         Ok(())
     }
 
-    /// Removes what this weapon has in the air, with no explosion.
-    pub(crate) fn recall_projectiles(&mut self, cx: &mut Context, weapon: &Arc<Weapon>) -> Result<()> {
-        for projectile in
-            self.projectiles.extract_if(.., |projectile| Arc::ptr_eq(&projectile.weapon, weapon))
-        {
-            if cx.class(projectile.actor).is_some() {
-                cx.despawn(projectile.actor)?;
+    /// Lets each projectile fly on as its weapon is now. One whose weapon has gone goes too, with no explosion.
+    pub(crate) fn follow_weapons(&mut self, cx: &mut Context) -> Result<()> {
+        self.projectiles.retain_mut(|projectile| {
+            let armed = self.armed.iter().find(|armed| armed.pawn == projectile.shooter);
+            let weapon = armed.and_then(|armed| armed.arsenal.named(&projectile.weapon.name));
+            weapon.map(|weapon| projectile.weapon = Arc::clone(weapon)).is_some()
+        });
+        self.clear_stray_projectiles(cx)
+    }
+
+    /// Removes the projectiles that nothing flies, as after a reload without the saved state.
+    pub(crate) fn clear_stray_projectiles(&self, cx: &mut Context) -> Result<()> {
+        let mut actors = Vec::new();
+        cx.actors("Projectile", &mut actors);
+        for actor in actors {
+            let is_flown = self.projectiles.iter().any(|projectile| projectile.actor == actor);
+            if !is_flown && cx.role().has_authority() && cx.has_tag(actor, self.names.in_flight) {
+                cx.despawn(actor)?;
             }
         }
         Ok(())

@@ -75,6 +75,13 @@ impl Game {
         self.collect()
     }
 
+    /// Reloads a feature as if it had been built anew.
+    pub fn rebuild(&mut self, feature: &str) -> &mut Self {
+        let prepared = self.world.prepare(Change::reload(feature)).as_new_builds().run();
+        prepared.and_then(|prepared| self.world.commit(prepared)).unwrap_or_else(|faults| panic!("{faults}"));
+        self.collect()
+    }
+
     fn collect(&mut self) -> &mut Self {
         for event in self.world.drain_json() {
             assert!(event["event"] != "error" && event["event"] != "warning", "{}", event["message"]);

@@ -89,11 +89,7 @@ fn when_time_is_up_the_higher_score_wins_and_equal_scores_draw() {
 fn scores_timer_teams_and_places_outlast_a_reload() {
     let mut game = round("elimination", "time_limit = 2");
     game.yard().markers.push(("spawn", [-9.0, 0.0, 0.0]));
-    game.kill("enemy", "player")
-        .tick(30)
-        .apply(Change::reload("elimination"))
-        .apply(Change::reload("teams"))
-        .tick(90);
+    game.kill("enemy", "player").tick(30).rebuild("elimination").rebuild("teams").tick(90);
     assert_eq!(
         (result(&game), game.column("round", "", "tick")),
         (vec![json!(["red", 1, 0])], vec![json!(1), json!(121)])
@@ -114,7 +110,7 @@ fn a_point_goes_to_the_living_majority_and_scores_each_second_until_it_is_neutra
     game.place("player", [1.0, 0.0]).place("enemy", [-1.0, 0.0]).tick(119);
     assert_eq!(game.all("point", "").len(), 0, "one against one is a stalemate");
     game.kill("enemy", "player").place("enemy", [20.0, 0.0]).tick(150).place("player", [10.0, 0.0]);
-    game.apply(Change::reload("control_point")).tick(120).place("enemy", [0.0, 0.0]).tick(125);
+    game.rebuild("control_point").tick(120).place("enemy", [0.0, 0.0]).tick(125);
     let story =
         Vec::from_iter(game.all("point", "").iter().map(|it| json!([it["tick"], it["what"], it["team"]])));
     assert_eq!(

@@ -177,12 +177,61 @@ fn a_weapon_that_arrives_later_does_not_take_the_hand() {
 
 #[test]
 fn a_rocket_in_the_air_goes_at_once_with_its_pack() {
-    let mut game = Game::new(&mode("'rocket_launcher'", ""));
-    game.spawn("dummy", "Dummy", [10.0, 0.0]).tap(Key::Q).tick(30).tap(Key::MouseLeft).tick(10);
+    let mut game = with_a_rocket_in_the_air();
     assert_eq!(game.count("Projectile"), 1);
     assert_eq!(game.apply(Change::disable("rocket_launcher")).count("Projectile"), 0);
     assert_eq!(game.tick(120).tap(Key::MouseLeft).health("dummy"), 90.0);
     assert_eq!(game.all("cue", "Cue.Explosion").len(), 0);
+}
+
+fn with_a_rocket_in_the_air() -> Game {
+    let mut game = Game::new(&mode("'rocket_launcher'", ""));
+    game.spawn("dummy", "Dummy", [10.0, 0.0]).tap(Key::Q).tick(30).tap(Key::MouseLeft).tick(10);
+    game
+}
+
+#[test]
+fn a_new_build_leaves_rockets_in_the_air_and_rounds_in_the_clip() {
+    let story = |game: &mut Game| {
+        game.events.clear();
+        game.tick(60).tap(Key::MouseLeft).tick(60);
+        (
+            game.health("dummy"),
+            Vec::from_iter(game.all("weapon", "").into_iter().chain(game.all("cue", "")).cloned()),
+        )
+    };
+    let untouched = story(&mut with_a_rocket_in_the_air());
+    assert_eq!(untouched.0, -40.0);
+    for pack in ["rocket_launcher", "shooter_core"] {
+        let mut game = with_a_rocket_in_the_air();
+        assert_eq!(game.rebuild(pack).count("Projectile"), 1, "{pack}");
+        assert_eq!(story(&mut game), untouched, "{pack}");
+    }
+}
+
+#[test]
+fn a_rocket_hits_with_the_damage_that_the_files_give_now() {
+    let mut game = with_a_rocket_in_the_air();
+    let settings = "settings.weapon = { name = 'rocket_launcher', kind = 'projectile', damage = 5 }";
+    game.load(&format!(
+        "features.rocket_launcher = {{ version = '1', {settings} }}\n{}",
+        mode("", "").split_once('\n').unwrap().1
+    ));
+    assert_eq!(game.tick(60).health("dummy"), 95.0);
+}
+
+#[test]
+fn a_reload_without_the_saved_state_leaves_no_rocket_hanging() {
+    let fresh = Change::ReloadTogether { features: vec!["shooter_core".into()], fresh: true };
+    assert_eq!(with_a_rocket_in_the_air().apply(fresh).count("Projectile"), 0);
+}
+
+#[test]
+fn what_is_replicated_of_a_weapon_goes_with_the_last_one() {
+    let mut game = Game::new("features = ['shooter_core']");
+    let before = game.tick(1).world.ledger();
+    game.apply(Change::enable("small_arms")).tap(Key::MouseLeft).apply(Change::disable("small_arms"));
+    assert_eq!(game.world.ledger(), before);
 }
 
 #[test]

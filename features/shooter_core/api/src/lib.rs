@@ -22,7 +22,8 @@ pub use weapon::{Kind, Weapon};
 #[service(name = "weapons", version = "1.0.0")]
 pub trait Weapons {
     /// Gives a pawn a weapon, which goes when the caller does, with its projectiles in the air. A pawn
-    /// that has one of this name keeps that, until its last giver leaves.
+    /// that has one of this name keeps that, until its last giver leaves. If the caller is reloaded and gives
+    /// it again, it takes the new description, and its rounds and projectiles stay.
     ///
     /// Call it on every side: a client needs the weapon's description, and gets its rounds from the server.
     fn give(&mut self, cx: &mut Context, pawn: Actor, weapon: &Weapon) -> Result<()>;

@@ -168,10 +168,27 @@ fn a_pawn_starts_with_the_lowest_order_and_a_later_weapon_does_not_take_its_hand
 #[test]
 fn a_weapon_stays_with_its_rounds_until_its_last_giver_leaves() {
     let mut range = Range::new(&[rifle(), rifle(), pistol()]);
-    assert!(range.run(1, FIRE).arsenal.remove("rifle", 1).is_none());
+    range.run(1, FIRE).arsenal.release("rifle");
+    range.arsenal.drop_released(1);
     assert_eq!((range.in_hand(), range.status().clip), ("rifle", 19));
-    assert!(range.arsenal.remove("rifle", 1).is_some());
+    range.arsenal.release("rifle");
+    range.arsenal.drop_released(1);
     assert_eq!((range.in_hand(), range.status().state), ("pistol", State::Equipping));
+}
+
+#[test]
+fn a_weapon_that_is_given_again_takes_its_new_numbers_and_keeps_what_play_has_done() {
+    let mut range = Range::new(&[rifle(), pistol()]);
+    range.run(1, FIRE);
+    for weapon in [Weapon { clip: 30, order: 9, ..rifle() }, Weapon { clip: 7, ..pistol() }] {
+        range.arsenal.release(&weapon.name);
+        range.arsenal.add(&weapon);
+    }
+    range.arsenal.drop_released(1);
+    assert_eq!((range.in_hand(), range.status().slot), ("rifle", 1));
+    assert_eq!((range.status().clip, range.status().clip_size), (19, 30));
+    range.run(1, Intent { next_weapon: true, ..IDLE });
+    assert_eq!((range.in_hand(), range.status().clip), ("pistol", 7));
 }
 
 #[test]
