@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use playset_sdk::prelude::*;
-use playset_services::{Ray, Scene, as_seen_by};
+use playset_services::{Ray, Scene, as_seen_by, eye_of};
 use serde::{Deserialize, Serialize};
 use shooter_api::{Kind, Weapon, shot_direction};
 
@@ -29,7 +29,7 @@ pub(crate) struct Burst {
 impl Shot {
     fn ray(self, cx: &mut Context, scene: Service<dyn Scene>, pawn: Actor, range: f32) -> Result<Ray> {
         let direction = shot_direction(self.aim, self.spread, self.seed);
-        Ok(Ray { origin: scene.position(cx, pawn)?, direction, range, ignore: Some(pawn), hits_actors: true })
+        Ok(Ray { origin: eye_of(cx, scene, pawn)?, direction, range, ignore: Some(pawn), hits_actors: true })
     }
 }
 

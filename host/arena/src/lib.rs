@@ -4,7 +4,7 @@
 //! are packs.
 //!
 //! ```
-//! use playset::services::Scene;
+//! use playset::services::{Look, Scene};
 //! use playset::{Host, Service, WorldConfig};
 //!
 //! let host = playset_arena::install(Host::builder()).build()?;
@@ -32,8 +32,9 @@ use playset::{HostBuilder, Widgets};
 pub use window::{Game, open_window};
 
 /// Gives every world of a host an [`Arena`], and the `scene` and `hud` services that work on it.
+/// It registers the component [`Look`].
 pub fn install(host: HostBuilder) -> HostBuilder {
     let host = host.state(Arena::default).service::<dyn Scene, _>(scene::ArenaScene::default());
     let host = host.classes(["Dummy"]).tags(["State.Burning", "State.Dead"]);
-    Widgets::install_in(host, |arena: &mut Arena| &mut arena.widgets)
+    Widgets::install_in(host.component::<Look>(Look::COMPONENT), |arena: &mut Arena| &mut arena.widgets)
 }

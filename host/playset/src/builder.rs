@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex};
 
 use playset_abi::code::{create, hook};
 use playset_catalog::{Catalog, Diagnostic, Diagnostics, Folders, Overrides, Pack, Provided};
+use playset_core::Name;
 use playset_loader::{Candidate, Loader, Options, Probe};
 use playset_sdk::__private::{action_schemas, stage_feature, stage_service};
 use playset_sdk::{Feature, GameFeatureAction, Kinds, ServedBy};
@@ -14,7 +15,7 @@ use playset_sdk::{Feature, GameFeatureAction, Kinds, ServedBy};
 use crate::code::{Code, GameFeature, GameKinds};
 use crate::host::{Compiler, Files, GameState, Host, Shared, Vocabulary};
 use crate::prepare::stage_game;
-use crate::{Progress, WorldConfig};
+use crate::{ComponentType, Progress, WorldConfig};
 
 /// Sets up a [`Host`].
 #[derive(Default)]
@@ -28,6 +29,7 @@ pub struct HostBuilder {
     features: Vec<(&'static str, Box<dyn Code>)>,
     states: Vec<GameState>,
     vocabulary: Vocabulary,
+    components: Vec<ComponentType>,
     loader: Options,
     compiler: Option<Compiler>,
 }
@@ -125,6 +127,27 @@ impl HostBuilder {
         self
     }
 
+    /// Gives packs' component of this name a type. What files write for it is checked against the type while
+    /// it is staged, and each [`Asset`](playset_services::Asset) in it must exist.
+    ///
+    /// ```
+    /// use playset::{Host, services::Look};
+    ///
+    /// let mode = r#"actions = [{ type = "add_components", target = "Pawn", components.Look.raduis = 3 }]"#;
+    /// let host = Host::builder().component::<Look>("Look").experience("yard", mode).build()?;
+    /// assert!(host.plan("yard").unwrap_err().to_string().contains("did you mean `radius`?"));
+    /// # Ok::<(), playset::Diagnostics>(())
+    /// ```
+    pub fn component<T: serde::de::DeserializeOwned>(self, name: &str) -> Self {
+        self.component_type(ComponentType::of::<T>(name))
+    }
+
+    /// The same, for an engine's plugin that keeps more with the type.
+    pub fn component_type(mut self, component: ComponentType) -> Self {
+        self.components.push(component);
+        self
+    }
+
     /// Gives each world a state of this type, for [`Context::with_game`](crate::Context::with_game) to
     /// find when the game lends none. That lets the command line run a game's services.
     pub fn state<G: Any + Send>(mut self, make: impl Fn() -> G + Send + Sync + 'static) -> Self {
@@ -200,9 +223,22 @@ impl HostBuilder {
             features: self.features,
             states: self.states,
             vocabulary: Vocabulary { actions, ..self.vocabulary },
+            components: by_name(self.components)?,
             provided,
         })))
     }
+}
+
+fn by_name(components: Vec<ComponentType>) -> Result<BTreeMap<Name, ComponentType>, Diagnostic> {
+    let mut by_name = BTreeMap::new();
+    for component in components {
+        if let Some(first) = by_name.insert(component.name(), component) {
+            let error =
+                Diagnostic::error(format!("the game registers the component `{}` twice", first.name()));
+            return Err(error.help("keep one type for each name"));
+        }
+    }
+    Ok(by_name)
 }
 
 /// Stages the game's features once, to learn their services and targeters.

@@ -3,6 +3,8 @@
 use playset_core::TickRate;
 use playset_sdk::Role;
 
+use crate::assets::AssetLoader;
+
 /// How to make a [`World`](crate::World). Start from the default and set what you need.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -17,6 +19,7 @@ pub struct WorldConfig {
     pub role: Role,
     /// How requested changes get prepared.
     pub loading: Loading,
+    pub(crate) asset_loader: Option<AssetLoader>,
 }
 
 impl Default for WorldConfig {
@@ -27,6 +30,7 @@ impl Default for WorldConfig {
             seed: 0,
             role: Role::default(),
             loading: Loading::default(),
+            asset_loader: None,
         }
     }
 }

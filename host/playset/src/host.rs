@@ -10,8 +10,8 @@ use playset_core::Name;
 use playset_loader::Loader;
 use semver::Version;
 
-use crate::Progress;
 use crate::code::Code;
+use crate::{ComponentType, Progress};
 
 /// The catalog and the loaded libraries. Clones share both, and worlds share nothing else.
 ///
@@ -46,6 +46,7 @@ pub(crate) struct Shared {
     pub(crate) kinds: Arc<dyn Code>,
     pub(crate) features: Vec<(&'static str, Box<dyn Code>)>,
     pub(crate) states: Vec<GameState>,
+    pub(crate) components: BTreeMap<Name, ComponentType>,
     pub(crate) provided: Provided,
     pub(crate) vocabulary: Vocabulary,
 }
@@ -118,6 +119,16 @@ impl Host {
     /// The services and kinds that the game itself brings.
     pub fn provided(&self) -> &Provided {
         &self.0.provided
+    }
+
+    /// The components that the game has given types, by name.
+    pub fn component_types(&self) -> impl Iterator<Item = &ComponentType> {
+        self.0.components.values()
+    }
+
+    /// One of those.
+    pub fn component_type(&self, name: Name) -> Option<&ComponentType> {
+        self.0.components.get(&name)
     }
 
     fn files(&self) -> MutexGuard<'_, Files> {

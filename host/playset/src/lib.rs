@@ -25,10 +25,12 @@
 //! ```
 #![forbid(unsafe_code)]
 
+mod assets;
 mod builder;
 mod change;
 mod check;
 mod code;
+mod components;
 mod config;
 mod console;
 mod describe;
@@ -47,15 +49,17 @@ pub mod testing;
 mod widgets;
 mod world;
 
+pub use assets::{AssetLoader, PackFiles};
 pub use builder::HostBuilder;
 pub use change::Change;
+pub use components::ComponentType;
 pub use config::{Loading, WorldConfig};
 pub use console::{Completions, Console, ConsoleView, Line, Prominence, Report, Shell, Step};
 pub use describe::{Described, Description};
 pub use event::{Event, EventKind, FeatureState, LoadState, StopCause};
 pub use follower::Follower;
 pub use host::Host;
-pub use mirror::Entities;
+pub use mirror::{Entities, EntityStore};
 pub use overrides::Override;
 pub use playset_abilities as abilities;
 pub use playset_catalog::{Diagnostic, Diagnostics};

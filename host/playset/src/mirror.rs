@@ -59,7 +59,50 @@ impl HostBuilder {
     }
 }
 
+/// How an engine's plugin that keeps its own record of actors and entities is asked about them. With one,
+/// [`Entities`] works without [`HostBuilder::mirror`], and with it, each actor still has one entity.
+pub struct EntityStore<E> {
+    find: InGame<Actor, Option<E>>,
+    link: InGame<(Actor, Name, E), ()>,
+    spawn: InGame<Name, E>,
+    despawn: InGame<E, ()>,
+}
+
+impl<E: 'static> EntityStore<E> {
+    /// The functions get the game's state `G`. `link` and `spawn` get the actor's class too. The plugin itself
+    /// despawns an entity when its actor goes: `despawn` is for one that could not become an actor.
+    pub fn new<G: Any + Send>(
+        find: fn(&mut G, Actor) -> Option<E>,
+        link: fn(&mut G, Actor, Name, E),
+        spawn: fn(&mut G, Name) -> E,
+        despawn: fn(&mut G, E),
+    ) -> Self {
+        Self {
+            find: Arc::new(move |cx, actor| cx.with_game(|game| find(game, actor))),
+            link: Arc::new(move |cx, (actor, class, entity)| {
+                cx.with_game(|game| link(game, actor, class, entity))
+            }),
+            spawn: Arc::new(move |cx, class| cx.with_game(|game| spawn(game, class))),
+            despawn: Arc::new(move |cx, entity| cx.with_game(|game| despawn(game, entity))),
+        }
+    }
+}
+
+impl<E> std::fmt::Debug for EntityStore<E> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("EntityStore").finish_non_exhaustive()
+    }
+}
+
 impl World {
+    /// Makes [`Entities`] use this store. Call it before the world has actors.
+    pub fn set_entity_store<E: Send + 'static>(&mut self, store: EntityStore<E>) {
+        match self.state_mut::<Arc<EntityStore<E>>>() {
+            Some(old) => *old = Arc::new(store),
+            None => self.add_state(Box::new(Arc::new(store))),
+        }
+    }
+
     /// The entity that [`HostBuilder::mirror`] keeps for an actor.
     pub fn entity<E: Copy + 'static>(&self, actor: Actor) -> Option<E> {
         self.state::<Table<E>>()?.entities.get(&actor).copied()
@@ -83,20 +126,24 @@ pub trait Entities: sealed::Sealed {
 
 impl Entities for Context {
     fn entity<E: Copy + Send + 'static>(&mut self, actor: Actor) -> Result<E> {
-        if let Some(entity) = with_table(self, |table| table.entities.get(&actor).copied())? {
+        let known = match with_table(self, |table| table.entities.get(&actor).copied()) {
+            Ok(Some(entity)) => Some(entity),
+            mirrored => store(self).map_or(mirrored, |store| (store.find)(self, actor))?,
+        };
+        if let Some(entity) = known {
             return Ok(entity);
         }
         // Fails with the kind of error that callers test for.
         self.init_state(actor)?;
         let class = self.class(actor).unwrap_or_else(|| Name::new(""));
-        let entity = with_table(self, |table| Arc::clone(&table.spawn))?(self, class)?;
-        link(self, actor, entity).map(|()| entity)
+        let entity = makers(self)?.0(self, class)?;
+        link(self, actor, class, entity).map(|()| entity)
     }
 
     fn spawn_for<E: Copy + Send + 'static>(&mut self, class: impl Into<Name>, entity: E) -> Result<Actor> {
-        let despawn = with_table(self, |table| Arc::clone(&table.despawn))?;
+        let (class, (_, despawn)) = (class.into(), makers(self)?);
         match self.spawn(class) {
-            Ok(actor) => link(self, actor, entity).map(|()| actor),
+            Ok(actor) => link(self, actor, class, entity).map(|()| actor),
             Err(error) => despawn(self, entity).and(Err(error)),
         }
     }
@@ -143,11 +190,22 @@ fn with_table<E: Send + 'static, T>(cx: &mut Context, body: impl FnOnce(&mut Tab
     })
 }
 
-fn link<E: Send + 'static>(cx: &mut Context, actor: Actor, entity: E) -> Result<()> {
-    with_table(cx, |table| {
+fn store<E: 'static>(cx: &mut Context) -> Option<Arc<EntityStore<E>>> {
+    cx.with_game(|store: &mut Arc<EntityStore<E>>| Arc::clone(store)).ok()
+}
+
+/// How to spawn and to despawn an entity: the game's way if it has given one, and else its plugin's.
+fn makers<E: Send + 'static>(cx: &mut Context) -> Result<(InGame<Name, E>, InGame<E, ()>)> {
+    with_table(cx, |table| (Arc::clone(&table.spawn), Arc::clone(&table.despawn)))
+        .or_else(|error| store(cx).map(|store| (store.spawn.clone(), store.despawn.clone())).ok_or(error))
+}
+
+fn link<E: Copy + Send + 'static>(cx: &mut Context, actor: Actor, class: Name, entity: E) -> Result<()> {
+    let mirrored = with_table(cx, |table| {
         table.entities.insert(actor, entity);
         table.new.push(actor);
-    })
+    });
+    store(cx).map_or(mirrored, |store| (store.link)(cx, (actor, class, entity)))
 }
 
 fn unlink<E: Send + 'static>(cx: &mut Context, actor: Actor) -> Result<()> {

@@ -174,6 +174,8 @@ pub(crate) struct Declared {
     pub(crate) methods: Vec<Name>,
     pub(crate) sets: Vec<AbilitySet>,
     pub(crate) assets: Vec<Asset>,
+    /// What the game has loaded for it.
+    pub(crate) loaded: Vec<crate::assets::LoadedAsset>,
 }
 
 /// An ability set that a unit may give.
@@ -211,6 +213,7 @@ impl Declared {
             methods: Vec::new(),
             sets: Vec::new(),
             assets: Vec::new(),
+            loaded: Vec::new(),
         }
     }
 

@@ -1,5 +1,6 @@
 //! Everything that can refuse a change, done where it cannot touch the world.
 
+mod data;
 mod difference;
 mod goal;
 mod input_kinds;

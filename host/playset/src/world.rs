@@ -7,6 +7,7 @@
 //! 5. `driver` and the modules that add to its [`World`]: what the game sees.
 
 mod actors;
+mod assets;
 mod call;
 mod changes;
 mod driver;

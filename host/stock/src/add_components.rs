@@ -3,6 +3,7 @@
 use playset_reader::Table;
 use playset_sdk::Value;
 use playset_sdk::prelude::*;
+use playset_services::check_components;
 use serde::Deserialize;
 
 use crate::keys;
@@ -20,7 +21,8 @@ pub(crate) fn read(table: &Table<'_>) -> Option<(Name, Vec<(Name, Value)>)> {
 
 impl GameFeatureAction for AddComponents {
     fn activating(&mut self, registrar: &mut Registrar<Self>) -> Result<()> {
-        let (target, components) = keys::read(&self.0, read)?;
+        let (target, mut components) = keys::read(&self.0, read)?;
+        check_components("components", components.iter_mut().map(|(name, value)| (*name, value)));
         registrar.on_extension(target, move |_, cx, actor, event| {
             if !event.is_arrival() {
                 return Ok(());

@@ -8,6 +8,7 @@
 //! Cues need no service: they are events, sent with [`Context::cue`](playset_sdk::Context::cue).
 #![forbid(unsafe_code)]
 
+mod asset;
 mod hud;
 mod look;
 mod panel;
@@ -15,8 +16,9 @@ mod rewind;
 mod scene;
 pub mod vector;
 
+pub use asset::{Asset, Checker, check_components, with_checker};
 pub use hud::{Content, Hud, HudCalls, Widget, WidgetId};
 pub use look::{Color, Look, Shape};
 pub use panel::Panel;
 pub use rewind::as_seen_by;
-pub use scene::{Hit, Ray, Scene, SceneCalls};
+pub use scene::{Hit, Ray, Scene, SceneCalls, eye_of};

@@ -1,6 +1,6 @@
 //! Space, which belongs to the game.
 
-use playset_sdk::{Actor, Context, Result, Vec3, service};
+use playset_sdk::{Actor, Context, ErrorKind, Result, Service, Vec3, service};
 use serde::{Deserialize, Serialize};
 
 use crate::vector;
@@ -71,6 +71,11 @@ pub trait Scene {
         self.set_position(cx, actor, position).map(|()| position)
     }
 
+    /// Where an actor looks and shoots from. Call it through [`eye_of`], which also works in an older game.
+    fn eye(&mut self, cx: &mut Context, actor: Actor) -> Result<Vec3> {
+        self.position(cx, actor)
+    }
+
     /// The point on the ground that an actor aims at, at most `range` away.
     fn aim_point(&mut self, cx: &mut Context, actor: Actor, range: f32) -> Result<Vec3> {
         Ok(vector::add(self.position(cx, actor)?, vector::scale(self.aim(cx, actor)?, range)))
@@ -79,5 +84,13 @@ pub trait Scene {
     /// The level's points of one kind, such as `spawn`, `objective` or `waypoint`.
     fn markers(&mut self, _cx: &mut Context, _kind: &str) -> Result<Vec<Vec3>> {
         Ok(Vec::new())
+    }
+}
+
+/// Where an actor looks and shoots from. That is its position, if the scene has no method `eye`.
+pub fn eye_of(cx: &mut Context, scene: Service<dyn Scene>, actor: Actor) -> Result<Vec3> {
+    match scene.eye(cx, actor) {
+        Err(error) if error.kind() == ErrorKind::Unsupported => scene.position(cx, actor),
+        eye => eye,
     }
 }

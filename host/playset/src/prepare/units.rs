@@ -7,11 +7,12 @@ use playset_catalog::{ActionEntry, Diagnostic, Diagnostics, Linked, Source, Sour
 use playset_core::{Fault, Name};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::data::ActionData;
 use super::difference::runs_on;
 use super::stage::{Staged, Stager, blame};
 use crate::code::Order;
 use crate::mode::{Active, Declared, Identity};
-use crate::{Host, Progress, WorldConfig};
+use crate::{Host, PackFiles, Progress, WorldConfig};
 
 /// How far staging goes.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,6 +29,7 @@ pub(super) struct Staging<'a> {
     linked: &'a Linked,
     features: &'a [Active],
     by_name: FxHashMap<Name, &'a Active>,
+    files: PackFiles,
     progress: &'a Progress,
     /// In activation order.
     pub(super) staged: Vec<Staged>,
@@ -50,7 +52,18 @@ impl<'a> Staging<'a> {
         progress: &'a Progress,
     ) -> Self {
         let by_name = features.iter().map(|feature| (feature.name(), feature)).collect();
-        Self { host, config, linked, features, by_name, progress, staged: Vec::new(), dangling: Vec::new() }
+        let files = PackFiles::new(host.root(), features.iter().map(|feature| feature.planned.clone()));
+        Self {
+            host,
+            config,
+            linked,
+            features,
+            by_name,
+            files,
+            progress,
+            staged: Vec::new(),
+            dangling: Vec::new(),
+        }
     }
 
     /// Counts what linking has left out as dangling.
@@ -189,14 +202,22 @@ impl<'a> Staging<'a> {
         let config = action.config.to_string();
         let code = provider.map_or(Some(&self.host.0.kinds), |name| self.by_name[&name].code.as_ref());
         let order = Order { what: create::ACTION, kind: kind.as_str(), config: &config };
+        let data =
+            ActionData::new(self.host, &self.files, stager.declared.identity.feature(), &action.origin);
         let made = match code {
+            // A pack's code is not watched, so that it does the same linked in as in a library.
+            Some(code) if provider.is_none() => data.watch(|| code.create(Some(&mut stager), order)),
             Some(code) => code.create(Some(&mut stager), order),
             None => Err(Fault::new("the pack that provides this kind has no code")
                 .help("give it a `library`")
                 .into()),
         };
         let failure = match made {
-            Ok(instance) => return Ok(Staged { declared: stager.declared, instance: Some(instance) }),
+            Ok(instance) => {
+                data.load(&mut stager.declared, self.config.asset_loader.as_ref(), self.progress)
+                    .map_err(|faults| Refusal { faults, lacks_definition: false })?;
+                return Ok(Staged { declared: stager.declared, instance: Some(instance) });
+            }
             Err(failure) => failure,
         };
         let fault = blame(&stager.declared.identity, &failure);

@@ -198,6 +198,10 @@ impl World {
     pub fn state_mut<G: Any>(&mut self) -> Option<&mut G> {
         self.0.setup.game_states.iter_mut().find_map(|state| state.downcast_mut())
     }
+
+    pub(crate) fn add_state(&mut self, state: Box<dyn Any + Send>) {
+        self.0.setup.game_states.push(state);
+    }
 }
 
 impl Lent<'_> {

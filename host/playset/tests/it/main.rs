@@ -5,6 +5,7 @@ mod rig;
 
 mod abilities_in_code;
 mod containment;
+mod data;
 mod experiences;
 mod extensions;
 mod live;
