@@ -9,6 +9,7 @@ use playset::catalog::{Catalog, Pack, Side};
 use playset::replica::Outline;
 use playset::{Change, Diagnostic, Diagnostics, Name};
 use serde::{Deserialize, Serialize};
+use walkdir::{DirEntry, WalkDir};
 
 type Hash = [u8; 16];
 
@@ -46,9 +47,11 @@ impl Print {
         if let Some(folder) =
             pack.folder.as_ref().map(|folder| folder.join("assets")).filter(|it| it.is_dir())
         {
-            hash_folder(&folder, "", &mut assets).map_err(|error| {
-                Diagnostic::error(format!("cannot read the assets of `{name}`: {error}"))
-                    .help(format!("check that this user may read {}", folder.display()))
+            hash_folder(&folder, &mut assets).map_err(|error| {
+                Diagnostic::error(format!("cannot read the assets of `{name}`: {error}")).help(format!(
+                    "check that this user may read {}, and that no link there loops",
+                    folder.display()
+                ))
             })?;
         }
         let source = pack.source_digest()?.map(|digest| *digest.as_bytes());
@@ -119,18 +122,22 @@ fn shorten(hash: blake3::Hash) -> Hash {
 }
 
 /// Hidden files and editors' backups are left out, and text has one kind of line end.
-fn hash_folder(folder: &Path, prefix: &str, hasher: &mut blake3::Hasher) -> io::Result<()> {
-    let mut entries = fs::read_dir(folder)?.collect::<io::Result<Vec<_>>>()?;
-    entries.sort_by_key(fs::DirEntry::file_name);
-    for entry in entries {
-        let (own, path) = (entry.file_name().to_string_lossy().into_owned(), entry.path());
-        let name = format!("{prefix}/{own}");
-        if own.starts_with('.') || own.ends_with('~') {
-            continue;
-        } else if path.is_dir() {
-            hash_folder(&path, &name, hasher)?;
-        } else if path.is_file() {
-            let bytes = fs::read(&path)?;
+fn hash_folder(folder: &Path, hasher: &mut blake3::Hasher) -> io::Result<()> {
+    let counts = |entry: &DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        !name.starts_with('.') && !name.ends_with('~')
+    };
+    for entry in WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(counts)
+    {
+        let entry = match entry {
+            // A link to nothing, as some editors leave beside an open file.
+            Err(error) if error.io_error().is_some_and(|it| it.kind() == io::ErrorKind::NotFound) => continue,
+            entry => entry?,
+        };
+        if entry.file_type().is_file() {
+            let parts = entry.path().iter().skip(folder.iter().count());
+            let name = String::from_iter(parts.map(|part| format!("/{}", part.to_string_lossy())));
+            let bytes = fs::read(entry.path())?;
             let text = str::from_utf8(&bytes).map(|text| text.replace("\r\n", "\n"));
             for part in [name.as_bytes(), text.as_ref().map_or(&bytes, |text| text.as_bytes())] {
                 hasher.update(&(part.len() as u64).to_le_bytes()).update(part);

@@ -16,6 +16,8 @@ use crate::udp::{Token, UdpClient};
 
 /// How long a server gets for its first answer, unless the transport gives up sooner.
 const GREETING_TIME: Duration = Duration::from_secs(10);
+/// A longer gap between two of a server's ticks is reported.
+const STALL: Duration = Duration::from_secs(2);
 
 /// Ticks a world as a server or as a client, and carries its packets. Dropping it tells the other side.
 ///
@@ -47,6 +49,8 @@ const GREETING_TIME: Duration = Duration::from_secs(10);
 pub struct Network {
     side: Side,
     address: Option<SocketAddr>,
+    /// When a server last ticked.
+    ticked: Option<Instant>,
 }
 
 enum Side {
@@ -65,7 +69,11 @@ impl Network {
         let server = Server::new(world, listen.config.clone())?;
         let udp = listen.bind(&server).inspect_err(|_| world.set_loading(loading))?;
         let address = Some(udp.address());
-        Ok(Self { side: Side::Serving { server: Box::new(server), transport: Box::new(udp) }, address })
+        Ok(Self {
+            side: Side::Serving { server: Box::new(server), transport: Box::new(udp) },
+            address,
+            ticked: None,
+        })
     }
 
     /// Serves over the game's own transport.
@@ -73,6 +81,7 @@ impl Network {
         Self {
             side: Side::Serving { server: Box::new(server), transport: Box::new(transport) },
             address: None,
+            ticked: None,
         }
     }
 
@@ -90,7 +99,11 @@ impl Network {
     /// Starts to join over the game's own transport.
     pub fn join_over(client: Client, transport: impl ClientTransport) -> Self {
         let (client, transport) = (Box::new(client), Box::new(transport));
-        Self { side: Side::Joined { client, transport, started: Instant::now() }, address: None }
+        Self {
+            side: Side::Joined { client, transport, started: Instant::now() },
+            address: None,
+            ticked: None,
+        }
     }
 
     /// See [`Server::add_motion`] and [`Client::add_motion`].
@@ -138,6 +151,14 @@ impl Network {
     pub fn begin_tick(&mut self, world: &mut World, game: &mut dyn Any) {
         match &mut self.side {
             Side::Serving { server, transport } => {
+                let gap = self.ticked.replace(Instant::now()).map(|ticked| ticked.elapsed());
+                if let Some(seconds) = gap.filter(|&gap| gap > STALL).map(|gap| gap.as_secs_f32()) {
+                    let warning =
+                        Diagnostic::warning(format!("the server did not tick for {seconds:.1} seconds"));
+                    server.warn(
+                        warning.help("clients give up after 5: look for a slow pack or a busy machine"),
+                    );
+                }
                 transport.receive(server);
                 server.begin_tick(world, game);
             }

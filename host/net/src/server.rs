@@ -61,6 +61,8 @@ pub struct Server {
     peers_made: u64,
     modes: Modes,
     shadow: Shadow,
+    /// For the next tick's events.
+    warnings: Vec<Diagnostic>,
 }
 
 impl Server {
@@ -86,6 +88,7 @@ impl Server {
             peers_made: 0,
             modes,
             shadow: Shadow::default(),
+            warnings: Vec::new(),
         })
     }
 
@@ -99,7 +102,7 @@ impl Server {
         let mut connection = Connection::new(self.now, self.rate);
         if self.connections.values().filter(|it| it.is_open()).count() >= self.config.max_clients {
             connection
-                .close(&format!("the server is full: it takes {} clients", self.config.max_clients), false);
+                .close(&format!("the server is full: it takes {} clients", self.config.max_clients), true);
         }
         self.peers_made += 1;
         self.connections.insert(Peer(self.peers_made), connection);
@@ -156,6 +159,7 @@ impl Server {
 
     /// The first half of [`tick_with`](Self::tick_with), which ticks the world. Step the game's physics next.
     pub fn begin_tick(&mut self, world: &mut World, game: &mut dyn Any) {
+        self.warnings.drain(..).for_each(|warning| report(world, warning));
         self.drop_the_absent(world);
         self.modes.advance(world, game, &mut self.connections);
         if self.modes.take_news() {
@@ -178,6 +182,10 @@ impl Server {
         if self.now.is_multiple_of(update_interval(self.rate)) {
             self.send_state(world, game);
         }
+    }
+
+    pub(crate) fn warn(&mut self, warning: Diagnostic) {
+        self.warnings.push(warning);
     }
 
     pub(crate) fn disconnect_all(&mut self, reason: &str) {

@@ -6,6 +6,7 @@ mod netcode;
 mod screen;
 mod seal;
 mod server;
+mod socket;
 mod token;
 
 pub use client::UdpClient;

@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use playset::{Change, Host, Key, Override};
-use playset_net::{ServerConfig, Status};
+use playset::{Change, Host, Key, Override, Role};
+use playset_net::{Client, Server, ServerConfig, SimulatedLink, Status};
 
-use super::rig::{ARENA, EXTRA, KIT, Match, bad, data_game, slow};
+use super::rig::{ARENA, EXTRA, Guest, KIT, Machine, Match, bad, data_game, slow};
 
 #[test]
 fn a_client_that_differs_is_refused_with_the_difference() {
@@ -174,4 +174,54 @@ fn a_full_server_says_so() {
     let host = data_game(&[KIT]);
     let mut game = Match::with(&host, "main", config);
     assert!(game.join("ann", slow).knock(&host, "bob", slow).end().contains("the server is full"));
+    assert!(game.machine.complaints().contains("a client was dropped: the server is full"));
+}
+
+#[test]
+fn a_client_joins_a_server_that_commits_more_often_than_it_can_answer() {
+    let host = data_game(&[KIT, EXTRA]);
+    let mut game = Match::new(&host, "main");
+    let link =
+        SimulatedLink::connect(&mut game.server, 1).latency(Duration::from_millis(150), Duration::ZERO);
+    game.guests.push(Guest {
+        machine: Machine::new(&host, Role::Client),
+        client: Client::new(None),
+        link,
+        pace: 1,
+    });
+    for change in [Change::enable("extra"), Change::disable("extra")].iter().cycle().take(19) {
+        game.run(5).machine.world.apply(change.clone()).unwrap();
+    }
+    assert_eq!(*game.guests[0].client.status(), Status::Playing);
+    game.run(30).assert_converged();
+    assert_eq!(game.guests[0].features(), ["extra", "kit"]);
+}
+
+#[test]
+fn a_silent_client_holds_up_a_block_for_only_a_second_and_follows_if_it_comes_back() {
+    let host = data_game(&[KIT]);
+    let mut game = Match::new(&host, "main");
+    game.knock(&data_game(&[KIT]), "ann", slow).pace = 0;
+    host.set_overrides(Override::Block("kit".into()).applied(&host).unwrap()).unwrap();
+    assert!(game.change(Change::Refresh).machine.features().is_empty());
+    game.guests[0].pace = 1;
+    let guest = &game.run(30).guests[0];
+    assert_eq!((guest.client.status(), guest.features()), (&Status::Playing, vec![]));
+}
+
+#[test]
+#[cfg(unix)]
+fn links_that_loop_among_a_packs_assets_are_named() {
+    let folder = tempfile::tempdir().unwrap();
+    let kit = folder.path().join("features/kit");
+    playset_catalog::write_atomically(kit.join("feature.toml"), KIT).unwrap();
+    std::fs::create_dir(kit.join("assets")).unwrap();
+    for link in ["assets/a", "assets/b"] {
+        std::os::unix::fs::symlink(".", kit.join(link)).unwrap();
+    }
+    let host = Host::builder().root(folder.path()).experience("main", "features = ['kit']").build().unwrap();
+    let mut world = Machine::new(&host, Role::DedicatedServer).world;
+    world.apply(Change::switch("main")).unwrap();
+    let refusal = Server::new(&mut world, ServerConfig::default()).unwrap_err().to_string();
+    assert!(refusal.contains("the assets of `kit`") && refusal.contains("assets/a"), "{refusal}");
 }

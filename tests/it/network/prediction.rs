@@ -125,3 +125,16 @@ fn targets_that_come_before_their_task_are_kept_for_it() {
     let confirmed = game.machine.events.iter().find(|event| event["what"] == "confirmed").unwrap();
     assert_eq!((&confirmed["targets"][0], game.machine.attribute("ann", "Mana")), (&"bob".into(), 4.0));
 }
+
+#[test]
+fn a_predicted_cue_with_no_actor_is_not_taken_for_another_players() {
+    let mut game = Match::new(&data_game(&[KIT]), "main");
+    let blast = |world: &mut playset::World, x: f32| {
+        world.edit(|cx| cx.cue(playset::sdk::Cue::new("Cue.Blast").at([x, 0.0, 0.0]))).unwrap();
+    };
+    blast(&mut game.join("ann", slow).guests[0].world, 1.0);
+    blast(&mut game.run(1).machine.world, 9.0);
+    blast(&mut game.run(6).machine.world, 1.1);
+    let cues = game.run(30).guests[0].events.iter().filter(|event| event["event"] == "cue");
+    assert_eq!(Vec::from_iter(cues.map(|cue| cue["at"][0].as_f64().unwrap())), [1.0, 9.0]);
+}

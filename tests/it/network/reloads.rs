@@ -147,3 +147,34 @@ fn an_unchanged_pack_restarts_on_neither_side_unless_the_reload_is_fresh() {
         assert!(restarts || cooldown.left > 0, "{change}");
     }
 }
+
+#[test]
+fn clients_follow_a_new_starting_value_and_a_new_winner_among_overrides() {
+    let pack = |name: &str, value: u32, more: &str| {
+        format!(
+            "name = '{name}'\nversion = '1.0.0'\n{more}
+            effects.{name} = {{ duration = 'infinite', modifiers = [{{ attribute = 'Mana', op = 'override', value = {value} }}] }}
+            actions = [{{ type = 'add_abilities', target = 'Pawn', effects = ['{name}'] }}]"
+        )
+    };
+    let mut studio = Studio::new();
+    studio.save("features/curse/feature.toml", &pack("curse", 1, ""));
+    studio.save("features/ward/feature.toml", &pack("ward", 2, ""));
+    let values = |game: &Match| ["Mana", "Armor"].map(|name| game.guests[0].attribute("player", name));
+    studio.game.change(Change::enable("ward")).change(Change::enable("curse")).assert_converged();
+    assert_eq!(values(&studio.game), [2.0, 5.0]);
+
+    studio.save("features/curse/feature.toml", &pack("curse", 1, "dependencies.ward = '1'"));
+    studio.save("features/armor/feature.toml", &ARMOR.replace("Armor = 5", "Armor = 8"));
+    studio.game.change(Change::ReloadChanged).assert_converged();
+    assert_eq!(values(&studio.game), [1.0, 8.0]);
+
+    // Neither effect is applied again, and they only change places.
+    studio.save("features/curse/feature.toml", &pack("curse", 1, ""));
+    studio.game.change(Change::ReloadChanged).assert_converged();
+    for (features, mana) in [("'ward', 'curse'", 1.0), ("'curse', 'ward'", 2.0)] {
+        studio.save("experiences/other.toml", &MAIN.replace("'armor'", &format!("'armor', {features}")));
+        studio.game.change(Change::switch("other")).assert_converged();
+        assert_eq!(values(&studio.game), [mana, 8.0]);
+    }
+}

@@ -148,3 +148,17 @@ fn messages_go_both_ways_in_order_and_make_no_names() {
     assert_eq!((heard(0), heard(1)), (Vec::from_iter(1..=40), Vec::new()));
     assert_eq!(Name::find("Made.Up.By.A.Client"), None);
 }
+
+#[test]
+fn a_player_keeps_its_name_on_other_clients_when_slots_are_reused() {
+    let mut game = Match::new(&data_game(&[KIT]), "main");
+    game.join("ann", slow);
+    // Of the next two actors, the second gets the lower slot.
+    let rocks = [(); 2].map(|()| game.machine.world.edit(|cx| cx.spawn("Rock")).unwrap());
+    for rock in rocks {
+        game.run(4).machine.world.edit(|cx| cx.despawn(rock)).unwrap();
+    }
+    game.join("bob", slow);
+    assert!(game.machine.actor("bob") < game.machine.actor("bob.controller"));
+    game.assert_converged();
+}

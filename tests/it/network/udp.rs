@@ -4,10 +4,35 @@ use std::net::{SocketAddr, UdpSocket};
 use std::time::{Duration, Instant, SystemTime};
 
 use playset::Role;
-use playset_net::{Access, Client, PrivateKey, Status, Token, UdpClient, UdpServer};
-use renetcode::{ClientAuthentication, NetcodeClient};
+use playset_net::{Access, Client, Listen, Network, PrivateKey, Status, Token, UdpClient, UdpServer};
+use renetcode::{
+    ClientAuthentication, ConnectToken, NetcodeClient, NetcodeServer, ServerAuthentication, ServerResult,
+};
 
 use super::rig::{KIT, Machine, Match, data_game};
+
+const PROTOCOL_ID: u64 = u64::from_be_bytes(*b"playset\0");
+const HOUR: Duration = Duration::from_secs(3600);
+
+fn unix_time() -> Duration {
+    SystemTime::UNIX_EPOCH.elapsed().unwrap()
+}
+
+fn key_bytes(key: &PrivateKey) -> [u8; 32] {
+    let text = key.to_text();
+    let digits = text.split_once(':').unwrap().1;
+    std::array::from_fn(|at| u8::from_str_radix(&digits[2 * at..2 * at + 2], 16).unwrap())
+}
+
+/// As a machine with this clock issues it.
+fn token_made_at(time: Duration, server: SocketAddr, key: &PrivateKey) -> Token {
+    let token = ConnectToken::generate(time, PROTOCOL_ID, 300, 1, 15, vec![server], None, &key_bytes(key));
+    let mut bytes = Vec::new();
+    token.unwrap().write(&mut bytes).unwrap();
+    format!("playset-token-1:{}", String::from_iter(bytes.iter().map(|byte| format!("{byte:02x}"))))
+        .parse()
+        .unwrap()
+}
 
 struct Hall {
     game: Match,
@@ -17,13 +42,21 @@ struct Hall {
 
 impl Hall {
     fn open(access: Access) -> Self {
+        Self::open_at("127.0.0.1:0".parse().unwrap(), access)
+    }
+
+    fn open_at(address: SocketAddr, access: Access) -> Self {
         let game = Match::new(&data_game(&[KIT]), "main");
-        let udp = UdpServer::bind(&game.server, "127.0.0.1:0".parse().unwrap(), access).unwrap();
+        let udp = UdpServer::bind(&game.server, address, access).unwrap();
         Self { game, udp, visitors: Vec::new() }
     }
 
     fn visit(&mut self, token: Option<Token>) {
-        let udp = UdpClient::connect(self.udp.address(), token).unwrap();
+        self.visit_at(self.udp.address(), token);
+    }
+
+    fn visit_at(&mut self, address: SocketAddr, token: Option<Token>) {
+        let udp = UdpClient::connect(address, token).unwrap();
         self.visitors.push((
             Machine::new(self.game.machine.world.host(), Role::Client),
             Client::new(None),
@@ -61,10 +94,17 @@ fn only_a_token_from_the_servers_key_lets_a_client_in() {
     hall.visit(Some(issue(&key, address, 300).to_text().parse().unwrap()));
     hall.visit(Some(issue(&PrivateKey::generate(), address, 300)));
     hall.visit(None);
+    hall.visit(Some(token_made_at(unix_time() - HOUR, address, &key)));
     hall.run_until(|hall| {
-        *hall.status(0) == Status::Playing && (1..3).all(|at| matches!(hall.status(at), Status::Ended(_)))
+        *hall.status(0) == Status::Playing && (1..4).all(|at| matches!(hall.status(at), Status::Ended(_)))
     });
     assert_eq!(hall.game.machine.count("client", "joined"), 1);
+    assert!(format!("{:?}", hall.status(3)).contains("the token has expired"));
+    // Each client tried twenty times.
+    let complaints = hall.game.machine.complaints();
+    for reason in ["it has no token that was made with this server's key", "its token has expired"] {
+        assert_eq!(complaints.matches(reason).count(), 1, "{complaints}");
+    }
 
     let refusal = |token| UdpClient::connect(address, Some(token)).unwrap_err().message;
     assert_eq!(refusal(issue(&key, address, 0)), "the token has expired");
@@ -107,9 +147,13 @@ fn datagrams_that_would_crash_or_fill_renet_drop_only_their_sender() {
 
         let (server_addr, socket) = (hall.udp.address(), UdpSocket::bind("127.0.0.1:0").unwrap());
         socket.set_nonblocking(true).unwrap();
-        let protocol_id = u64::from_be_bytes(*b"playset\0");
-        let open = ClientAuthentication::Unsecure { protocol_id, client_id: 1, server_addr, user_data: None };
-        let mut rogue = NetcodeClient::new(SystemTime::UNIX_EPOCH.elapsed().unwrap(), open).unwrap();
+        let open = ClientAuthentication::Unsecure {
+            protocol_id: PROTOCOL_ID,
+            client_id: 1,
+            server_addr,
+            user_data: None,
+        };
+        let mut rogue = NetcodeClient::new(unix_time(), open).unwrap();
         hall.run_until(|hall| {
             let mut buffer = [0; 1400];
             while let Ok(length) = socket.recv(&mut buffer) {
@@ -135,9 +179,13 @@ fn datagrams_that_would_crash_or_fill_renet_drop_only_their_sender() {
 fn a_damaged_first_byte_in_the_middle_of_a_handshake_is_ignored() {
     let mut hall = Hall::open(Access::Open);
     let (server_addr, socket) = (hall.udp.address(), UdpSocket::bind("127.0.0.1:0").unwrap());
-    let protocol_id = u64::from_be_bytes(*b"playset\0");
-    let open = ClientAuthentication::Unsecure { protocol_id, client_id: 1, server_addr, user_data: None };
-    let mut client = NetcodeClient::new(SystemTime::UNIX_EPOCH.elapsed().unwrap(), open).unwrap();
+    let open = ClientAuthentication::Unsecure {
+        protocol_id: PROTOCOL_ID,
+        client_id: 1,
+        server_addr,
+        user_data: None,
+    };
+    let mut client = NetcodeClient::new(unix_time(), open).unwrap();
     socket.send_to(client.update(Duration::from_secs(1)).unwrap().0, server_addr).unwrap();
     // A payload whose sequence number is too long for a number, for the datagram, and to add to.
     for (first, length) in [(0xf5, 40), (0x75, 18), (0x85, 40)] {
@@ -146,4 +194,97 @@ fn a_damaged_first_byte_in_the_middle_of_a_handshake_is_ignored() {
     hall.visit(None);
     hall.run_until(|hall| *hall.status(0) == Status::Playing);
     assert_eq!(hall.game.machine.complaints(), "");
+}
+
+#[test]
+fn a_client_gets_in_though_its_clock_is_an_hour_off() {
+    let key = PrivateKey::generate();
+    for (current_time, has_key) in [(unix_time() + HOUR, false), (unix_time() - HOUR, true)] {
+        let socket = UdpSocket::bind("127.0.0.1:0").unwrap();
+        socket.set_read_timeout(Some(Duration::from_millis(10))).unwrap();
+        let address = socket.local_addr().unwrap();
+        let secure = ServerAuthentication::Secure { private_key: key_bytes(&key) };
+        let mut server = NetcodeServer::new(renetcode::ServerConfig {
+            current_time,
+            max_clients: 1,
+            protocol_id: PROTOCOL_ID,
+            public_addresses: vec![address],
+            authentication: if has_key { secure } else { ServerAuthentication::Unsecure },
+        });
+        let token = has_key.then(|| token_made_at(current_time, address, &key));
+        let (mut udp, mut client) = (UdpClient::connect(address, token).unwrap(), Client::new(None));
+        while server.connected_clients() == 0 {
+            udp.receive(&mut client);
+            assert_eq!(*client.status(), Status::Connecting);
+            let mut buffer = [0; 1400];
+            if let Ok((length, from)) = socket.recv_from(&mut buffer)
+                && let ServerResult::PacketToSend { payload, .. } =
+                    server.process_packet(from, &mut buffer[..length])
+            {
+                socket.send_to(payload, from).unwrap();
+            }
+        }
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_server_on_every_address_answers_from_the_one_that_was_written_to() {
+    let mut hall = Hall::open_at("0.0.0.0:0".parse().unwrap(), Access::Open);
+    for last in [2, 3] {
+        hall.visit_at(([127, 0, 0, last], hall.udp.address().port()).into(), None);
+    }
+    hall.run_until(|hall| (0..2).all(|at| !matches!(hall.status(at), Status::Connecting | Status::Joining)));
+    assert_eq!([hall.status(0), hall.status(1)], [&Status::Playing; 2]);
+}
+
+/// Linux holds 256 small datagrams unless asked, and then at least twice as many.
+#[test]
+fn a_server_hears_the_last_of_four_hundred_datagrams_in_one_tick() {
+    let mut hall = Hall::open(Access::Open);
+    let (server_addr, socket) = (hall.udp.address(), UdpSocket::bind("127.0.0.1:0").unwrap());
+    let open = ClientAuthentication::Unsecure {
+        protocol_id: PROTOCOL_ID,
+        client_id: 1,
+        server_addr,
+        user_data: None,
+    };
+    let mut client = NetcodeClient::new(unix_time(), open).unwrap();
+    for _ in 1..400 {
+        socket.send_to(&[5; 100], server_addr).unwrap();
+    }
+    socket.send_to(client.update(Duration::ZERO).unwrap().0, server_addr).unwrap();
+    hall.udp.receive(&mut hall.game.server);
+    socket.set_read_timeout(Some(Duration::from_secs(5))).unwrap();
+    assert!(socket.recv(&mut [0; 1400]).is_ok());
+}
+
+/// The system tells the client of each datagram that reached nobody.
+#[test]
+fn a_client_that_is_there_before_its_server_keeps_trying() {
+    let mut hall = Hall::open(Access::Open);
+    let address = hall.udp.address();
+    hall.visit(None);
+    let Hall { mut visitors, game, udp } = hall;
+    drop(udp);
+    for _ in 0..5 {
+        let (_, client, udp) = &mut visitors[0];
+        udp.receive(client);
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    let udp = UdpServer::bind(&game.server, address, Access::Open).unwrap();
+    let mut hall = Hall { game, udp, visitors };
+    hall.run_until(|hall| !matches!(hall.status(0), Status::Connecting | Status::Joining));
+    assert_eq!(*hall.status(0), Status::Playing);
+}
+
+#[test]
+fn a_server_that_has_stalled_says_so() {
+    let mut machine = Machine::new(&data_game(&[KIT]), Role::DedicatedServer);
+    let mut network = Network::serve(&mut machine.world, Listen::new("127.0.0.1:0").unwrap()).unwrap();
+    network.tick(&mut machine.world);
+    std::thread::sleep(Duration::from_millis(2100));
+    network.tick(&mut machine.world);
+    machine.collect();
+    assert!(machine.complaints().contains("the server did not tick for"), "{}", machine.complaints());
 }

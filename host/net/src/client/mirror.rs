@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, VecDeque};
 
 use playset::abilities::{AbilityImage, AttributeDefinition, CueEvent, EffectImage, Image, Limit, Moment};
 use playset::sdk::Cue;
+use playset::services::vector;
 use playset::{Actor, Context, Diagnostics, EventKind, Name, Player, PlayerKind, TickRate, World};
 
 use super::names::Names;
@@ -38,7 +39,7 @@ pub(super) struct Mirror {
     own_name: String,
     player_names: BTreeMap<Actor, String>,
     /// The cues and events that were predicted here, each with its key, which the server will send too.
-    foreseen: VecDeque<(u64, Name, Option<Actor>)>,
+    predicted: VecDeque<(u64, EventKind)>,
 }
 
 struct Copied {
@@ -72,11 +73,7 @@ impl Mirror {
     pub fn note_predictions(&mut self, world: &mut World, player: Player, key: u64) {
         let (pawn, mut replica) = (world.pawn(player), world.replica());
         pawn.into_iter().chain([player.controller()]).for_each(|actor| replica.note_predictions(actor, key));
-        self.foreseen.extend(replica.take_shown().into_iter().filter_map(|event| match event {
-            EventKind::Cue { cue, .. } => Some((key, cue.name, cue.actor)),
-            EventKind::Pack { name, actor, .. } => Some((key, name, actor)),
-            _ => None,
-        }));
+        self.predicted.extend(replica.take_shown().into_iter().map(|event| (key, event)));
     }
 
     /// `None` if the packet has overtaken the one with the state's name.
@@ -179,7 +176,7 @@ impl Mirror {
             self.show(world, name, id, shown)?;
         }
         let forgotten = self.stamp.confirmed.saturating_sub((world.config().tick_rate.hertz() / 2).into());
-        while self.foreseen.pop_front_if(|it| it.0 < forgotten).is_some() {}
+        while self.predicted.pop_front_if(|it| it.0 < forgotten).is_some() {}
         Some(())
     }
 
@@ -195,7 +192,10 @@ impl Mirror {
         }
         let local_name = world.player_name(player)?.to_owned();
         let mut placed = Vec::new();
-        for spawn in spawned {
+        // Players come first, since a pawn has its player's name and would take it away.
+        let (actors, players): (Vec<_>, _) =
+            spawned.iter().partition(|it| matches!(it.kind, Spawned::Actor(_)));
+        for spawn in players.into_iter().chain(actors) {
             // The own pawn has the local player's name, as it has with no network, and a namesake makes way.
             let name = match &spawn.name {
                 name if *name == self.own_name => local_name.clone(),
@@ -275,9 +275,6 @@ impl Mirror {
 
     fn show(&mut self, world: &mut World, name: NameId, id: Option<ActorId>, shown: Shown) -> Option<()> {
         let (name, actor) = (self.names.name(name)?, id.and_then(|id| self.actor(id)));
-        if let Some(at) = self.foreseen.iter().position(|it| (it.1, it.2) == (name, actor)) {
-            return self.foreseen.remove(at).map(drop);
-        }
         let event = match shown {
             Shown::Cue { at, to, magnitude } => {
                 let mut cue = Cue::new(name).magnitude(magnitude.finite().unwrap_or(0.0));
@@ -287,8 +284,29 @@ impl Mirror {
             }
             Shown::Event(json) => EventKind::Pack { name, actor, fields: serde_json::from_str(&json).ok()? },
         };
-        world.replica().emit(event);
+        match self.predicted.iter().position(|(_, predicted)| is_same(predicted, &event)) {
+            Some(at) => _ = self.predicted.remove(at),
+            None => world.replica().emit(event),
+        }
         Some(())
+    }
+}
+
+/// Whether the server's cue or event is one that was predicted. With no actor to say whose it is, its place or
+/// its fields must fit too.
+fn is_same(predicted: &EventKind, actual: &EventKind) -> bool {
+    /// How far off a predicted place may be, in metres.
+    const NEAR: f32 = 2.0;
+    match (predicted, actual) {
+        (EventKind::Cue { cue: own, .. }, EventKind::Cue { cue, .. }) => {
+            let is_near = own.at.zip(cue.at).is_none_or(|(own, at)| vector::distance(own, at) <= NEAR);
+            (own.name, own.actor) == (cue.name, cue.actor) && (cue.actor.is_some() || is_near)
+        }
+        (
+            EventKind::Pack { name: own_name, actor: own_actor, fields: own_fields },
+            EventKind::Pack { name, actor, fields },
+        ) => (own_name, own_actor) == (name, actor) && (actor.is_some() || own_fields == fields),
+        _ => false,
     }
 }
 

@@ -141,14 +141,19 @@ impl Modes {
     fn advance_joins(&mut self, world: &mut World, clients: &mut Connections) {
         let Self { serial, ref offer, .. } = *self;
         for connection in clients.values_mut().filter(|it| it.phase == Phase::Joining) {
-            ask(connection, serial, &Change::Switch { experience: String::new(), fresh: false }, offer);
-            match connection.answer.take() {
-                Some(Ok(())) => {
-                    connection.send(Packet::reliable(&ToClient::Commit { serial }));
+            // A joiner finishes the mode that it was asked for, or on a busy server it would never finish any.
+            match (connection.asked, connection.answer.take()) {
+                (Some(_), None) => {}
+                (Some(asked), Some(Ok(()))) => {
+                    connection.send(Packet::reliable(&ToClient::Commit { serial: asked }));
+                    if asked != serial {
+                        ask(connection, serial, &Change::ReloadChanged, offer);
+                        connection.send(Packet::reliable(&ToClient::Commit { serial }));
+                    }
                     connection.admit(world);
                 }
-                Some(Err(why)) => connection.close(&why, true),
-                None => {}
+                (Some(asked), Some(Err(why))) if asked == serial => connection.close(&why, true),
+                _ => ask(connection, serial, &Change::switch(""), offer),
             }
         }
     }
@@ -180,17 +185,21 @@ impl Modes {
             return Ok(());
         }
         players(clients).for_each(|connection| ask(connection, *serial, &pending.change, offer));
-        if world.ticks() < *deadline && players(clients).any(|connection| connection.answer.is_none()) {
+        // A forced change does not wait for a client that may be gone. If it comes back, it catches up.
+        let (now, second, is_forced) =
+            (world.ticks(), u64::from(world.config().tick_rate.hertz()), pending.is_forced);
+        let is_skipped = |connection: &Connection| is_forced && now - connection.heard > second;
+        if now < *deadline && players(clients).any(|it| it.answer.is_none() && !is_skipped(it)) {
             self.pending = Some(pending);
             return Ok(());
         }
 
-        let Pending { change, is_forced, step: Step::Asking { prepared, offer, serial, .. }, .. } = pending
-        else {
+        let Pending { change, step: Step::Asking { prepared, offer, serial, .. }, .. } = pending else {
             return Ok(());
         };
         let objection = |connection: &Connection| match &connection.answer {
             Some(answer) => answer.clone().err(),
+            None if is_skipped(connection) => None,
             None => Some("it did not answer in time".to_owned()),
         };
         let objections = players(clients).filter_map(|connection| {

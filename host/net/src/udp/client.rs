@@ -7,12 +7,10 @@ use std::time::{Duration, Instant};
 
 use playset::Diagnostic;
 use renet::RenetClient;
-use renetcode::{
-    ClientAuthentication, DisconnectReason, NETCODE_MAX_PACKET_BYTES, NetcodeClient, generate_random_bytes,
-};
+use renetcode::{ClientAuthentication, DisconnectReason, NETCODE_MAX_PACKET_BYTES, NetcodeClient};
 
 use super::channels;
-use super::netcode::{DATAGRAMS_A_CALL, PROTOCOL_ID, unix_time};
+use super::netcode::{DATAGRAMS_A_CALL, unix_time};
 use super::screen::is_well_framed;
 use super::seal::Seal;
 use super::token::Token;
@@ -20,11 +18,15 @@ use crate::client::{Client, Status};
 
 /// How long a server gets to let a client in.
 const CONNECT_TIME: Duration = Duration::from_secs(5);
+/// The same for a token that has expired by this machine's clock, which may be wrong.
+const EXPIRED_TIME: Duration = Duration::from_secs(2);
 
 /// Carries a [`Client`]'s packets over UDP. Call [`receive`](Self::receive) before each tick, and
 /// [`send`](Self::send) after it. Dropping it tells the server that the client has left.
 pub struct UdpClient {
     server: SocketAddr,
+    /// When its token does, in Unix time.
+    expires: Duration,
     outlet: Outlet,
     netcode: NetcodeClient,
     renet: RenetClient,
@@ -42,25 +44,27 @@ impl UdpClient {
     /// Starts to connect. A server that does not answer ends the client after 5 seconds.
     ///
     /// # Errors
-    /// No socket can be had, or the token has expired or is for another server.
+    /// No socket can be had, or the token has no lifetime or is for another server.
     pub fn connect(server: SocketAddr, token: Option<Token>) -> Result<Self, Diagnostic> {
-        let token = token.map(|token| token.for_server(server)).transpose()?;
-        let seal = token.as_ref().map(|token| Seal::new(token.client_to_server_key));
-        let authentication = match token {
-            Some(connect_token) => ClientAuthentication::Secure { connect_token },
-            None => ClientAuthentication::Unsecure {
-                protocol_id: PROTOCOL_ID,
-                client_id: u64::from_le_bytes(generate_random_bytes()),
-                server_addr: server,
-                user_data: None,
-            },
-        };
+        let is_secret = token.is_some();
+        let connect_token = token.map_or_else(|| Token::open(server), Ok)?.for_server(server)?;
+        let seal = is_secret.then(|| Seal::new(connect_token.client_to_server_key));
+        let expires = Duration::from_secs(connect_token.expire_timestamp);
+        let authentication = ClientAuthentication::Secure { connect_token };
         let failure = |error: String| Diagnostic::error(format!("cannot connect to {server}: {error}"));
         let socket = open(server).map_err(|error| failure(error.to_string()))?;
         let netcode =
             NetcodeClient::new(unix_time(), authentication).map_err(|error| failure(error.to_string()))?;
         let (renet, now) = (RenetClient::new(channels::config()), Instant::now());
-        Ok(Self { server, outlet: Outlet { socket, seal }, netcode, renet, started: now, polled: now })
+        Ok(Self {
+            server,
+            expires,
+            outlet: Outlet { socket, seal },
+            netcode,
+            renet,
+            started: now,
+            polled: now,
+        })
     }
 
     /// Hands the client what has arrived, and ends it if the connection is over. It never waits.
@@ -80,13 +84,19 @@ impl UdpClient {
 
         let server = self.server;
         let lost = |why: &str| Diagnostic::error(format!("the connection to {server} is over: {why}"));
+        let expired = || Diagnostic::error("the token has expired").help("ask for a new token");
+        let has_waited = |time: Duration| *client.status() == Status::Connecting && now - self.started > time;
         let reason = match (self.netcode.disconnect_reason(), self.renet.disconnect_reason()) {
             (Some(DisconnectReason::DisconnectedByServer), _) => lost("the server closed it"),
             (Some(DisconnectReason::ConnectionDenied), _) => lost("the server is full"),
+            (Some(DisconnectReason::ConnectTokenExpired), _) => expired(),
             _ if is_malformed => lost("the server sent a malformed packet"),
             (Some(reason), _) => lost(&reason.to_string()),
             (_, Some(reason)) => lost(&reason.to_string()),
-            _ if *client.status() == Status::Connecting && now - self.started > CONNECT_TIME => {
+            _ if has_waited(EXPIRED_TIME) && self.expires <= unix_time() => expired().help(format!(
+                "ask for a new token; if this machine's clock is wrong, check that {server} runs"
+            )),
+            _ if has_waited(CONNECT_TIME) => {
                 let token = match self.outlet.seal {
                     Some(_) => "that the token was made with its key and has not been used",
                     None => "whether it wants a token",

@@ -89,10 +89,17 @@ struct Entry {
     is_connected: bool,
 }
 
+/// What a connection request holds.
+pub(super) enum Request {
+    Token(Opened),
+    /// Nothing that was made with the server's key.
+    Foreign,
+}
+
 /// What a server needs of a token.
 pub(super) struct Opened {
     key: Key,
-    expires: u64,
+    pub expires: u64,
 }
 
 impl Seals {
@@ -100,10 +107,16 @@ impl Seals {
         Self { tokens: XChaCha20Poly1305::new(&key.0.into()), by_address: HashMap::new() }
     }
 
-    /// The token in a connection request, if it was made with the server's key.
-    pub fn open_request(&self, datagram: &[u8]) -> Option<Opened> {
+    /// `None` if the datagram is no connection request, or a late one of a client that has connected.
+    pub fn read_request(&self, from: SocketAddr, datagram: &[u8]) -> Option<Request> {
+        let request = datagram.strip_prefix(&[REQUEST])?;
+        let is_connected = self.by_address.get(&from).is_some_and(|entry| entry.is_connected);
+        (!is_connected).then(|| self.open(request).map_or(Request::Foreign, Request::Token))
+    }
+
+    fn open(&self, request: &[u8]) -> Option<Opened> {
         // The version, the protocol's id and the time of expiry.
-        let (header, rest) = datagram.strip_prefix(&[REQUEST])?.split_first_chunk::<29>()?;
+        let (header, rest) = request.split_first_chunk::<29>()?;
         let (nonce, rest) = rest.split_first_chunk::<24>()?;
         let sealed = Payload { msg: rest.get(..1024)?, aad: header };
         let token = self.tokens.decrypt(&XNonce::from(*nonce), sealed).ok()?;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::io;
-use std::net::{SocketAddr, UdpSocket};
+use std::net::SocketAddr;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
 
@@ -13,7 +13,8 @@ use renetcode::{NETCODE_MAX_PACKET_BYTES, NetcodeServer, ServerAuthentication, S
 use super::channels;
 use super::netcode::{DATAGRAMS_A_CALL, PROTOCOL_ID, unix_time};
 use super::screen::{is_well_framed, screen};
-use super::seal::Seals;
+use super::seal::{Request, Seals};
+use super::socket::Socket;
 use super::token::PrivateKey;
 use crate::server::{Peer, Server};
 
@@ -22,6 +23,8 @@ const DATAGRAMS_A_TICK: f64 = 16.0;
 const SAVED_TICKS: f64 = 240.0;
 /// How long a closed connection stays, for its last packet to say why.
 const LINGER: Duration = Duration::from_millis(600);
+/// Anybody can send a bad token, so each reason is reported only this often.
+const QUIET_TIME: Duration = Duration::from_secs(60);
 /// The most that netcode takes.
 const MOST_CONNECTIONS: usize = 1024;
 
@@ -46,6 +49,8 @@ pub struct UdpServer {
     address: SocketAddr,
     netcode: NetcodeServer,
     ends: Ends,
+    /// When each reason to refuse a token was last reported.
+    refusals: BTreeMap<&'static str, Instant>,
     polled: Instant,
 }
 
@@ -57,7 +62,7 @@ struct Ends {
 }
 
 struct Outlet {
-    socket: UdpSocket,
+    socket: Socket,
     /// With no tokens, the keys are no secret.
     seals: Option<Seals>,
 }
@@ -78,9 +83,8 @@ impl UdpServer {
     /// The address is in use, or is not this machine's.
     pub fn bind(server: &Server, address: SocketAddr, access: Access) -> Result<Self, Diagnostic> {
         let open = || -> io::Result<_> {
-            let socket = UdpSocket::bind(address)?;
-            socket.set_nonblocking(true)?;
-            Ok((socket.local_addr()?, socket))
+            let socket = Socket::bind(address)?;
+            Ok((socket.address()?, socket))
         };
         let (address, socket) = open().map_err(|error| {
             Diagnostic::error(format!("cannot listen on {address}: {error}"))
@@ -102,7 +106,7 @@ impl UdpServer {
         });
         let renet = RenetServer::new(channels::config());
         let ends = Ends { outlet: Outlet { socket, seals }, renet, remotes: BTreeMap::new() };
-        Ok(Self { address, netcode, ends, polled: Instant::now() })
+        Ok(Self { address, netcode, ends, refusals: BTreeMap::new(), polled: Instant::now() })
     }
 
     /// The address that it is bound to.
@@ -123,7 +127,7 @@ impl UdpServer {
 
         let mut buffer = [0; NETCODE_MAX_PACKET_BYTES];
         for _ in 0..DATAGRAMS_A_CALL {
-            match self.ends.outlet.socket.recv_from(&mut buffer) {
+            match self.ends.outlet.socket.receive(&mut buffer) {
                 Ok((length, _)) if !is_well_framed(&buffer[..length]) => {}
                 Ok((length, from)) => self.take_in(from, &mut buffer[..length], server),
                 Err(error) if error.kind() == io::ErrorKind::WouldBlock => break,
@@ -173,12 +177,30 @@ impl UdpServer {
 
     fn take_in(&mut self, from: SocketAddr, datagram: &mut [u8], server: &mut Server) {
         let (now, seals) = (self.netcode.current_time(), self.ends.outlet.seals.as_mut());
-        let token = seals.as_ref().and_then(|seals| seals.open_request(datagram));
+        let request = seals.as_ref().and_then(|seals| seals.read_request(from, datagram));
         let result = self.netcode.process_packet(from, datagram);
-        if let (ServerResult::PacketToSend { .. }, Some(seals), Some(token)) = (&result, seals, token) {
-            seals.accept(from, token, now);
-        }
+        let refusal = match (seals.zip(request), &result) {
+            (None, _) => None,
+            (Some((seals, Request::Token(token))), ServerResult::PacketToSend { .. }) => {
+                seals.accept(from, token, now);
+                None
+            }
+            (Some((_, Request::Token(token))), _) if token.expires <= now.as_secs() => {
+                Some("its token has expired")
+            }
+            (Some((_, Request::Token(_))), _) => {
+                Some("its token is for another address, or another client has used it")
+            }
+            (Some((_, Request::Foreign)), _) => Some("it has no token that was made with this server's key"),
+        };
         self.ends.handle(result, server, "it left");
+        if let Some(reason) = refusal
+            && self.refusals.get(reason).is_none_or(|reported| reported.elapsed() > QUIET_TIME)
+        {
+            self.refusals.insert(reason, Instant::now());
+            let warning = Diagnostic::warning(format!("a client at {from} was refused: {reason}"));
+            server.warn(warning.help("more of the same are not reported for a minute"));
+        }
     }
 }
 
@@ -189,10 +211,25 @@ impl std::fmt::Debug for UdpServer {
 }
 
 impl Outlet {
+    /// The sender of the last datagram has connected.
+    fn keep(&mut self, client: SocketAddr) {
+        self.socket.keep_last();
+        if let Some(seals) = &mut self.seals {
+            seals.keep(client);
+        }
+    }
+
+    fn release(&mut self, client: SocketAddr) {
+        self.socket.forget(client);
+        if let Some(seals) = &mut self.seals {
+            seals.release(client);
+        }
+    }
+
     fn send(&mut self, to: SocketAddr, datagram: &[u8]) {
         if let Some(datagram) = self.seals.as_mut().map_or(Some(datagram), |it| it.renumber(to, datagram)) {
             // A datagram that cannot be sent is one more that is lost.
-            _ = self.socket.send_to(datagram, to);
+            _ = self.socket.send(datagram, to);
         }
     }
 }
@@ -207,9 +244,7 @@ impl Ends {
                 self.renet.add_connection(client_id);
                 let (peer, allowance) = (server.connect(), SAVED_TICKS * DATAGRAMS_A_TICK);
                 self.remotes.insert(client_id, Remote { peer, allowance, delivered: 0, closed: None });
-                if let Some(seals) = &mut self.outlet.seals {
-                    seals.keep(addr);
-                }
+                self.outlet.keep(addr);
                 self.outlet.send(addr, payload);
             }
             ServerResult::ClientDisconnected { client_id, addr, payload } => {
@@ -220,9 +255,7 @@ impl Ends {
                 if let Some(payload) = payload {
                     self.outlet.send(addr, payload);
                 }
-                if let Some(seals) = &mut self.outlet.seals {
-                    seals.release(addr);
-                }
+                self.outlet.release(addr);
             }
             ServerResult::Payload { client_id, payload } => {
                 let Some(remote) = self.remotes.get_mut(&client_id).filter(|it| server.is_connected(it.peer))

@@ -103,13 +103,19 @@ impl Token {
         write("token", &bytes)
     }
 
+    /// What an open server takes. It does not expire, so that the two clocks need not agree.
+    pub(super) fn open(server: SocketAddr) -> Result<Self, Diagnostic> {
+        PrivateKey([0; NETCODE_KEY_BYTES]).issue(server, Duration::MAX)
+    }
+
     pub(super) fn for_server(self, server: SocketAddr) -> Result<ConnectToken, Diagnostic> {
         let refusal = |message: String| Err(Diagnostic::error(message).help("ask for a new token"));
         match self.0.server_addresses[0] {
             Some(named) if named != server => {
                 refusal(format!("the token is for {named}, and not for {server}"))
             }
-            _ if self.0.expire_timestamp <= unix_time().as_secs() => {
+            // This machine's clock may be wrong, so any other is left to the server to judge.
+            _ if self.0.expire_timestamp == self.0.create_timestamp => {
                 refusal("the token has expired".to_owned())
             }
             _ => Ok(*self.0),
