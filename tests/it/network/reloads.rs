@@ -158,23 +158,23 @@ fn clients_follow_a_new_starting_value_and_a_new_winner_among_overrides() {
         )
     };
     let mut studio = Studio::new();
-    studio.save("features/curse/feature.toml", &pack("curse", 1, ""));
+    studio.save(
+        "features/curse/feature.toml",
+        &pack("curse", 1, "dependencies.zeal = { version = '1', optional = true }"),
+    );
+    studio.save("features/zeal/feature.toml", "name = 'zeal'\nversion = '1.0.0'");
     studio.save("features/ward/feature.toml", &pack("ward", 2, ""));
     let values = |game: &Match| ["Mana", "Armor"].map(|name| game.guests[0].attribute("player", name));
     studio.game.change(Change::enable("ward")).change(Change::enable("curse")).assert_converged();
     assert_eq!(values(&studio.game), [2.0, 5.0]);
 
-    studio.save("features/curse/feature.toml", &pack("curse", 1, "dependencies.ward = '1'"));
     studio.save("features/armor/feature.toml", &ARMOR.replace("Armor = 5", "Armor = 8"));
     studio.game.change(Change::ReloadChanged).assert_converged();
-    assert_eq!(values(&studio.game), [1.0, 8.0]);
+    assert_eq!(values(&studio.game), [2.0, 8.0]);
 
-    // Neither effect is applied again, and they only change places.
-    studio.save("features/curse/feature.toml", &pack("curse", 1, ""));
-    studio.game.change(Change::ReloadChanged).assert_converged();
-    for (features, mana) in [("'ward', 'curse'", 1.0), ("'curse', 'ward'", 2.0)] {
-        studio.save("experiences/other.toml", &MAIN.replace("'armor'", &format!("'armor', {features}")));
-        studio.game.change(Change::switch("other")).assert_converged();
+    // `curse` comes after `zeal`, and so after `ward`: the two effects only change places.
+    for (change, mana) in [(Change::enable("zeal"), 1.0), (Change::disable("zeal"), 2.0)] {
+        studio.game.change(change).assert_converged();
         assert_eq!(values(&studio.game), [mana, 8.0]);
     }
 }
