@@ -26,7 +26,7 @@ mod scene;
 mod window;
 
 pub use arena::Arena;
-use playset::services::Scene;
+use playset::services::{Look, Scene};
 use playset::{HostBuilder, Widgets};
 #[cfg(feature = "window")]
 pub use window::{Game, open_window};
