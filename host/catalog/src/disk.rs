@@ -1,9 +1,9 @@
 //! Reads text as people save it, and writes files whole or not at all.
 
-use std::fs::{self, File};
+use std::fs::{self, File, TryLockError};
 use std::io::{self, Read, Write};
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use encoding_rs::UTF_8;
 use encoding_rs_io::DecodeReaderBytes;
@@ -17,6 +17,11 @@ pub const MAX_FILE_BYTES: u64 = 16 << 20;
 const UNFINISHED: &str = ".playset-unfinished-";
 /// One that nobody has written to for this long was left by a process that was killed.
 const ABANDONED: Duration = Duration::from_secs(600);
+
+/// The empty file whose lock stands for its folder's. It stays, since removing it could let two hold the lock.
+const LOCK: &str = ".playset-lock";
+/// A holder that takes longer than this has been stopped.
+const LONGEST_WAIT: Duration = Duration::from_secs(10);
 
 /// Reads a text file: see [`decode_text`].
 ///
@@ -121,6 +126,40 @@ fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
     file.write_all(bytes)?;
     file.as_file().sync_all()?;
     file.persist(path).map(drop).map_err(|error| error.error)
+}
+
+/// The lock of [`lock_folder`]. Dropping it lets go, and so does the end of the process.
+#[derive(Debug)]
+#[must_use]
+pub struct FolderLock {
+    _file: File,
+}
+
+/// Waits until no other thread or program holds the lock of this folder. Hold it from reading a file there
+/// to writing it back, so that two changes at once are both kept. A missing folder is made.
+///
+/// # Errors
+/// The folder cannot be written to, or another has held the lock for ten seconds.
+pub fn lock_folder(folder: impl AsRef<Path>) -> Result<FolderLock, Diagnostic> {
+    let path = folder.as_ref().join(LOCK);
+    let failed = |error: io::Error| {
+        Diagnostic::error(format!("cannot write to {}: {error}", label_of(folder.as_ref())))
+            .help("check that this user may write to that folder, and that the disk has room")
+    };
+    fs::create_dir_all(&folder).map_err(failed)?;
+    // Another user may have made it.
+    let file = File::options().append(true).create(true).open(&path);
+    let file = file.or_else(|error| File::open(&path).map_err(|_| error)).map_err(failed)?;
+    let start = Instant::now();
+    // On a file system that has no locks, the later of two changes wins.
+    while let Err(TryLockError::WouldBlock) = file.try_lock() {
+        if start.elapsed() > LONGEST_WAIT {
+            let error = Diagnostic::error(format!("another program holds the lock {}", label_of(&path)));
+            return Err(error.help("let it finish, or end it, and try again"));
+        }
+        std::thread::sleep(Duration::from_millis(2));
+    }
+    Ok(FolderLock { _file: file })
 }
 
 fn sweep(folder: &Path) {

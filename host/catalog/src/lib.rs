@@ -37,7 +37,7 @@ pub use semver::{Version, VersionReq};
 pub use self::{
     catalog::MAX_PACKS,
     check::{check, link_alone},
-    disk::{MAX_FILE_BYTES, decode_stream, decode_text, read_text, write_atomically},
+    disk::{FolderLock, MAX_FILE_BYTES, lock_folder, decode_stream, decode_text, read_text, write_atomically},
     document::MAX_DEPTH,
     link::{ActionEntry, Defined, Linked, Pruned, Source, SourceId, link},
     pack::MANIFEST,

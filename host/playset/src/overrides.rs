@@ -1,6 +1,8 @@
 //! Changes of a host's blocks and pins.
 
-use playset_catalog::{Diagnostic, Diagnostics, Overrides, Version};
+use std::sync::PoisonError;
+
+use playset_catalog::{Catalog, Diagnostic, Diagnostics, Overrides, Version, lock_folder};
 use playset_core::Name;
 
 use crate::Host;
@@ -11,7 +13,7 @@ use crate::Host;
 /// use playset::{Host, Override};
 ///
 /// let host = Host::builder().manifest("name = 'dash'\nversion = '1.0.0'").build()?;
-/// host.set_overrides(Override::Pin("dash@1.0.0".into()).applied(&host)?)?;
+/// Override::Pin("dash@1.0.0".into()).save(&host)?;
 /// assert!(Override::Pin("dash@2.0.0".into()).applied(&host).is_err());
 /// # Ok::<(), playset::Diagnostics>(())
 /// ```
@@ -34,7 +36,35 @@ impl Override {
     /// # Errors
     /// The feature or version is not installed, or the saved file is damaged.
     pub fn applied(&self, host: &Host) -> Result<Overrides, Diagnostics> {
-        let (catalog, mut overrides) = (host.rescan(), host.reread_overrides()?);
+        let mut overrides = host.reread_overrides()?;
+        self.make(&host.rescan(), &mut overrides)?;
+        Ok(overrides)
+    }
+
+    /// Makes this change to the saved overrides, by [`Host::update_overrides`], and gives the result.
+    ///
+    /// # Errors
+    /// As [`applied`](Self::applied), or the file cannot be written.
+    pub fn save(&self, host: &Host) -> Result<Overrides, Diagnostics> {
+        let catalog = host.rescan();
+        host.update_overrides(|overrides| self.make(&catalog, overrides))
+    }
+
+    /// Puts back what `before` has where this makes a change.
+    pub(crate) fn undo(&self, before: &Overrides, overrides: &mut Overrides) -> Result<(), Diagnostics> {
+        let (Self::Block(word) | Self::Unblock(word) | Self::Pin(word) | Self::Unpin(word)) = self;
+        let feature = name(word.split_once('@').map_or(word, |(feature, _)| feature))?;
+        if matches!(self, Self::Block(_) | Self::Unblock(_)) {
+            overrides.blocks.remove(&feature);
+            overrides.blocks.extend(before.blocks.get(&feature));
+        } else {
+            overrides.pins.remove(&feature);
+            overrides.pins.extend(before.pins.get(&feature).map(|version| (feature, version.clone())));
+        }
+        Ok(())
+    }
+
+    fn make(&self, catalog: &Catalog, overrides: &mut Overrides) -> Result<(), Diagnostics> {
         let (feature, lifted) = match self {
             Self::Block(feature) => {
                 overrides.blocks.insert(name(feature)?);
@@ -63,6 +93,32 @@ impl Override {
         if !lifted && catalog.versions(feature).is_empty() {
             return Err(catalog.missing_feature(feature).into());
         }
+        Ok(())
+    }
+}
+
+impl Host {
+    /// Reads the blocks and pins, changes them and saves them. No other thread or program that does the same
+    /// comes in between, so two changes at once are both kept. Worlds follow as after
+    /// [`set_overrides`](Self::set_overrides). `change` must not call this host.
+    ///
+    /// # Errors
+    /// Those of `change`, or the file is damaged or cannot be written. Nothing has changed then.
+    pub fn update_overrides(
+        &self,
+        change: impl FnOnce(&mut Overrides) -> Result<(), Diagnostics>,
+    ) -> Result<Overrides, Diagnostics> {
+        let Some(folder) = self.folders().user() else {
+            let mut files = self.0.files.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut overrides = files.overrides.clone();
+            change(&mut overrides)?;
+            files.overrides.clone_from(&overrides);
+            return Ok(overrides);
+        };
+        let _lock = lock_folder(folder)?;
+        let mut overrides = self.reread_overrides()?;
+        change(&mut overrides)?;
+        self.set_overrides(overrides.clone())?;
         Ok(overrides)
     }
 }

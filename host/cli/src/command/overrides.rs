@@ -31,8 +31,8 @@ impl Command {
             Self::Unpin { feature } => (format!("Unpinned {feature}"), Override::Unpin(feature)),
         };
         let host = app.host()?;
-        let (overrides, loadable) = (change.applied(&host)?, loadable(&host));
-        host.set_overrides(overrides.clone())?;
+        let loadable = loadable(&host);
+        let overrides = change.save(&host)?;
         for experience in loadable {
             for mut fault in host.plan(experience.as_str()).err().into_iter().flatten() {
                 fault.message = format!("`{experience}` no longer loads: {}", fault.message);

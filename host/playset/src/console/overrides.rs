@@ -45,7 +45,7 @@ impl Attached<'_> {
         let progress = preparations.iter().map(Preparation::progress).collect();
         let run = move || preparations.into_iter().map(Preparation::run).collect::<Outcome<Vec<_>>>();
         if self.worlds.iter().all(|world| world.config().loading == Loading::Blocking) {
-            return self.commit_override(overrides, run()?, game);
+            return self.commit_override(&change, overrides, run()?, game);
         }
         let thread = thread::Builder::new().name("playset-prepare".to_owned()).spawn(run);
         let thread =
@@ -66,7 +66,7 @@ impl Attached<'_> {
             && bases.iter().zip(&prepared).all(|(base, prepared)| Arc::ptr_eq(base, &prepared.base))
             && pending.change.applied(&self.state.host)? == pending.overrides;
         if current {
-            self.commit_override(pending.overrides, prepared, game)
+            self.commit_override(&pending.change, pending.overrides, prepared, game)
         } else {
             self.begin_override(pending.change, game)
         }
@@ -75,12 +75,14 @@ impl Attached<'_> {
     /// Every world has accepted it. Only a feature that cannot take over its state can still refuse.
     fn commit_override(
         &mut self,
+        change: &Override,
         overrides: Overrides,
         prepared: Vec<Prepared>,
         game: &mut dyn Any,
     ) -> Outcome<()> {
         let before = self.state.host.overrides();
-        self.state.host.set_overrides(overrides.clone())?;
+        // What another program has saved meanwhile is kept, and the worlds follow it at the next poll.
+        change.save(&self.state.host)?;
         let committed = with_authority(&mut self.worlds).zip(prepared).try_for_each(|(world, prepared)| {
             if world.config().loading != Loading::Manual {
                 return world.with(game).commit(prepared);
@@ -90,7 +92,8 @@ impl Attached<'_> {
             Ok(())
         });
         if let Err(mut faults) = committed {
-            faults.extend(self.state.host.set_overrides(before).err().into_iter().flatten());
+            let undone = self.state.host.update_overrides(|saved| change.undo(&before, saved));
+            faults.extend(undone.err().into_iter().flatten());
             self.state.follower.refresh(&mut self.worlds, game);
             return Err(faults);
         }

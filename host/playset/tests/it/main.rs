@@ -10,6 +10,7 @@ mod experiences;
 mod extensions;
 mod live;
 mod model;
+mod overrides;
 mod play;
 mod properties;
 mod services;
