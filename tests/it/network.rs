@@ -4,6 +4,7 @@ mod hostile;
 mod modes;
 mod motion;
 mod nonces;
+mod patches;
 mod prediction;
 mod reloads;
 mod replication;

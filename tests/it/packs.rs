@@ -4,6 +4,7 @@ mod abilities;
 mod bots;
 pub mod game;
 mod menus;
+mod patches;
 mod removal;
 mod rounds;
 mod weapons;

@@ -9,6 +9,7 @@ use crate::resolve::resolve_with;
 use crate::{Catalog, Diagnostics, Linked, Pack, Plan, Provided, Request, Severity, SourceId, link, resolve};
 
 /// Resolves and links one pack with its required dependencies and default settings, outside any mode.
+/// The optional ones that it patches come too, if they are installed and can run beside it.
 /// A service that it uses needs only to be provided by some installed pack.
 ///
 /// # Errors
@@ -26,6 +27,15 @@ pub fn link_alone(
 fn plan_alone(catalog: &Catalog, pack: &Arc<Pack>, game: &Provided) -> Result<Plan, Diagnostics> {
     let mut request = Request { game: game.clone(), ..Request::default() };
     request.enabled.insert(pack.name);
+    let optional = pack.dependencies.iter().filter(|dependency| dependency.optional);
+    for target in optional.filter(|dependency| pack.patches.iter().any(|patch| patch.pack == dependency.name))
+    {
+        let mut unpatched = Request { keep_as_configured: Some(Vec::new()), ..request.clone() };
+        unpatched.enabled.insert(target.name);
+        if resolve_with(catalog, &unpatched, Some(pack)).is_ok() {
+            request.enabled.insert(target.name);
+        }
+    }
     let plan = resolve_with(catalog, &request, Some(pack));
     plan.map_err(|mut faults| {
         read_file(SourceId::Feature(pack.name), &pack.origin, Some(&pack.settings), &mut faults);
@@ -54,12 +64,19 @@ pub fn check(catalog: &Catalog, game: &Provided) -> Diagnostics {
     packs.sort_by_key(|pack| required.contains(&pack.name));
     let mut checked = FxHashSet::default();
     for pack in packs {
-        if checked.contains(&Arc::as_ptr(pack)) {
+        if checked.contains(&Arc::as_ptr(pack)) && pack.patches.is_empty() {
             continue;
         }
         match plan_alone(catalog, pack, game) {
             Ok(plan) => {
-                checked.extend(plan.features.iter().map(|feature| Arc::as_ptr(&feature.pack)));
+                let as_written = plan.features.iter().filter(|feature| feature.edits().is_empty());
+                checked.extend(as_written.map(|feature| Arc::as_ptr(&feature.pack)));
+                found.extend(
+                    plan.warnings
+                        .iter()
+                        .filter(|it| it.feature == Some(pack.name) && !pack.patches.is_empty())
+                        .cloned(),
+                );
                 found.extend(link(&plan, false).err().into_iter().flatten());
             }
             Err(faults) => found.extend(faults),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use playset_core::{Name, Step, Value};
 use playset_reader::MAX_FAULTS;
@@ -20,7 +20,7 @@ const MAX_TOKENS: usize = 1_000_000;
 /// How many tables a file may have. Each takes kilobytes once it is parsed, and a dot in a key makes one.
 const MAX_TABLES: usize = 100_000;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Document {
     pub label: String,
     pub text: String,
@@ -32,12 +32,18 @@ pub(crate) struct Document {
 }
 
 /// Byte offsets, in the shape of the value.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Node {
     pub key: usize,
     pub value: usize,
-    items: Vec<Node>,
-    entries: BTreeMap<String, Node>,
+    /// The file that the offsets are in, if a patch or a mode has put this part here.
+    pub from: Option<Arc<Document>>,
+    /// Tells the items of a list apart, wherever a patch has moved them.
+    pub id: u64,
+    /// The patches that a fault at or below this part may be due to: each a file, and an offset in it.
+    pub patches: Vec<(Arc<Document>, usize)>,
+    pub items: Vec<Node>,
+    pub entries: BTreeMap<String, Node>,
 }
 
 impl Node {
@@ -46,6 +52,21 @@ impl Node {
             Step::Index(index) => self.items.get(*index),
             Step::Key(key) => self.entries.get(key),
         }
+    }
+
+    /// The places of a value that is copied out of this part of `from`.
+    pub fn copy_for(&self, value: &Value, from: &Arc<Document>) -> Self {
+        let mut copy = Self { key: self.key, value: self.value, from: Some(from.clone()), ..Self::default() };
+        for (index, item) in value.as_array().into_iter().flatten().enumerate() {
+            copy.items.push(Self {
+                id: index as u64,
+                ..self.items.get(index).unwrap_or(self).copy_for(item, from)
+            });
+        }
+        for (key, item) in value.as_object().into_iter().flatten() {
+            copy.entries.insert(key.clone(), self.entries.get(key).unwrap_or(self).copy_for(item, from));
+        }
+        copy
     }
 }
 
@@ -192,7 +213,7 @@ impl Document {
             },
             DeValue::Array(items) => Value::Array(Vec::from_iter(items.iter().map(|item| {
                 let (value, child) = self.convert(item.get_ref(), item.span().start, depth + 1, faults);
-                node.items.push(child);
+                node.items.push(Node { id: node.items.len() as u64, ..child });
                 value
             }))),
             DeValue::Table(table) => Value::from_iter(table.iter().map(|(key, item)| {

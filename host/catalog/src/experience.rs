@@ -7,6 +7,8 @@ use playset_reader::{Reader, Table};
 use semver::VersionReq;
 
 use crate::outline::{self, plain_name, read_file};
+use crate::patch::Patch;
+use crate::source::SourceId;
 use crate::{Diagnostics, Origin};
 
 /// A feature that an experience or an action set asks for.
@@ -35,6 +37,7 @@ pub struct ActionSet {
     pub features: Vec<Wanted>,
     /// The file as a whole.
     pub origin: Origin,
+    patches: Vec<Patch>,
 }
 
 /// A game mode, with its action sets. Get one from [`Catalog::experience`](crate::Catalog::experience).
@@ -62,6 +65,7 @@ pub struct Experience {
     pub sets: Vec<Arc<ActionSet>>,
     /// The file as a whole.
     pub origin: Origin,
+    patches: Vec<Patch>,
 }
 
 impl ActionSet {
@@ -85,6 +89,7 @@ impl ActionSet {
                 file,
             ),
             origin: file.clone(),
+            patches: Patch::read_all(table, file),
         })
     }
 }
@@ -111,6 +116,13 @@ impl Experience {
         }
     }
 
+    /// The patches of its sets, and then its own.
+    pub(crate) fn all_patches(&self) -> impl Iterator<Item = (SourceId, &Patch)> {
+        let sets = self.sets.iter().map(|set| (SourceId::Set(set.name), &set.patches));
+        let files = sets.chain([(SourceId::Experience(self.name), &self.patches)]);
+        files.flat_map(|(by, patches)| patches.iter().map(move |patch| (by, patch)))
+    }
+
     /// Gives the faults of its action sets too.
     pub(crate) fn read(
         name: Name,
@@ -135,8 +147,9 @@ impl Experience {
             }
         }
         faults.dedup();
-        let ActionSet { title, description, features, origin, .. } = ActionSet::read(name, table, file)?;
-        Some((Self { name, title, description, pawn, features, sets, origin }, faults))
+        let ActionSet { title, description, features, origin, patches, .. } =
+            ActionSet::read(name, table, file)?;
+        Some((Self { name, title, description, pawn, features, sets, origin, patches }, faults))
     }
 }
 

@@ -1,7 +1,8 @@
 //! Playset's files: manifests, experiences and overrides, and what follows from them. No pack code runs here.
 //!
 //! [`Catalog::scan`] reads a game folder. [`resolve()`] turns a [`Request`] into a [`Plan`]: the features
-//! of a world, in activation order. [`link()`] reads their definitions and actions, and checks every name
+//! of a world, in activation order, with their patches applied.
+//! [`link()`] reads their definitions and actions, and checks every name
 //! in them. Whatever refuses does so with [`Diagnostics`] that point into the files.
 
 mod catalog;
@@ -16,10 +17,13 @@ mod origin;
 mod outline;
 mod overrides;
 mod pack;
+mod patch;
 mod plan;
+mod reach;
 mod resolve;
 mod schema;
 mod settings;
+mod source;
 mod source_digest;
 
 pub use catalog::Catalog;
@@ -29,6 +33,7 @@ pub use folders::Folders;
 pub use origin::Origin;
 pub use overrides::Overrides;
 pub use pack::{Pack, PackKind, Provided, Requirement, Side};
+pub use patch::{Edit, Operation, PackValue};
 pub use plan::{Plan, Planned, Reason};
 pub use semver::{Version, VersionReq};
 
@@ -37,12 +42,15 @@ pub use semver::{Version, VersionReq};
 pub use self::{
     catalog::MAX_PACKS,
     check::{check, link_alone},
-    disk::{FolderLock, MAX_FILE_BYTES, lock_folder, decode_stream, decode_text, read_text, write_atomically},
+    disk::{
+        FolderLock, MAX_FILE_BYTES, decode_stream, decode_text, lock_folder, read_text, write_atomically,
+    },
     document::MAX_DEPTH,
-    link::{ActionEntry, Defined, Linked, Pruned, Source, SourceId, link},
+    link::{ActionEntry, Defined, Linked, Pruned, Source, link},
     pack::MANIFEST,
     plan::Request,
     resolve::resolve,
     schema::{SCHEMA_MARK, schemas},
+    source::SourceId,
     source_digest::SourceDigest,
 };

@@ -6,7 +6,6 @@ mod scope;
 mod unit;
 
 use std::collections::BTreeMap;
-use std::fmt;
 use std::sync::Arc;
 
 use playset_abilities::{AbilityDefinition, AbilitySetDefinition, EffectDefinition};
@@ -17,37 +16,8 @@ use self::scope::Scope;
 pub(crate) use self::unit::read_file;
 use self::unit::{Body, Unit};
 use crate::pack::CodeKind;
+use crate::source::SourceId;
 use crate::{Diagnostic, Diagnostics, Origin, Plan, Side};
-
-/// A file that holds definitions and actions. It displays as "feature \`dash\`".
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum SourceId {
-    /// A feature's manifest.
-    Feature(Name),
-    /// The experience.
-    Experience(Name),
-    /// An action set.
-    Set(Name),
-}
-
-impl SourceId {
-    /// The name of the feature, experience or set.
-    pub fn name(self) -> Name {
-        let (Self::Feature(name) | Self::Experience(name) | Self::Set(name)) = self;
-        name
-    }
-}
-
-impl fmt::Display for SourceId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let word = match self {
-            Self::Feature(_) => "feature",
-            Self::Experience(_) => "experience",
-            Self::Set(_) => "action set",
-        };
-        write!(f, "{word} `{}`", playset_core::printable(self.name().as_str()))
-    }
-}
 
 /// The actions of one file.
 #[derive(Clone, Debug)]
@@ -226,8 +196,7 @@ pub fn link(plan: &Plan, lenient: bool) -> Result<Linked, Diagnostics> {
         sources.push(Source { id, origin, actions: Vec::new() });
     };
     for feature in &plan.features {
-        let origin = feature.pack.origin.with_settings(&feature.given);
-        read(SourceId::Feature(feature.pack.name), origin, Some(&feature.settings));
+        read(SourceId::Feature(feature.pack.name), feature.manifest(), Some(&feature.settings));
     }
     if let Some(experience) = &plan.experience {
         read(SourceId::Experience(experience.name), experience.origin.clone(), None);
@@ -257,6 +226,8 @@ pub fn link(plan: &Plan, lenient: bool) -> Result<Linked, Diagnostics> {
                         Diagnostic::error(format!("the {kind} `{name}` has two different definitions"))
                             .at(origin, format!("one in {first}"))
                             .at(&unit.origin, format!("another in {}", unit.source))
+                            .at_patches_of(origin)
+                            .at_patches_of(&unit.origin)
                             .help(
                                 "rename one, make them the same, or keep one in a pack that both depend on",
                             ),

@@ -32,6 +32,8 @@ pub struct Origin {
 
 /// The deepest part of a path that exists, and the steps that are left.
 struct Reached<'a> {
+    /// The file that has written it, which after a patch may be another one.
+    document: &'a Arc<Document>,
     node: &'a Node,
     value: &'a Value,
     rest: &'a [Step],
@@ -51,7 +53,27 @@ impl Origin {
 
     /// A file with nothing in it.
     pub(crate) fn nowhere() -> Self {
-        Self { document: Arc::default(), path: Arc::new([]), given: None }
+        Self::of(Document::default())
+    }
+
+    pub(crate) fn of(document: Document) -> Self {
+        Self { document: Arc::new(document), path: Arc::new([]), given: None }
+    }
+
+    pub(crate) fn copy_document(&self) -> Document {
+        Document::clone(&self.document)
+    }
+
+    /// The places of a value that is copied from here into another file.
+    pub(crate) fn node_for(&self, value: &Value) -> Node {
+        let reached = self.reach();
+        reached.node.copy_for(value, reached.document)
+    }
+
+    /// The file and the offset where this part is written.
+    pub(crate) fn spot(&self) -> (Arc<Document>, usize) {
+        let reached = self.reach();
+        (reached.document.clone(), reached.node.value)
     }
 
     /// Marks the file as this feature's manifest.
@@ -60,8 +82,7 @@ impl Origin {
     }
 
     pub(crate) fn parse_leniently(label: &str, text: &str, faults: &mut Vec<Diagnostic>) -> Option<Self> {
-        let document = Arc::new(Document::parse(label, text, faults)?);
-        Some(Self { document, path: Arc::new([]), given: None })
+        Document::parse(label, text, faults).map(Self::of)
     }
 
     pub(crate) fn with_settings(&self, given: &GivenSettings) -> Self {
@@ -90,7 +111,7 @@ impl Origin {
 
     /// The file, relative to the game folder.
     pub fn file(&self) -> &str {
-        &self.document.label
+        &self.reach().document.label
     }
 
     /// The text of the whole file.
@@ -101,19 +122,21 @@ impl Origin {
 
     /// The line, from 1.
     pub fn line(&self) -> usize {
-        self.document.line_of(self.reach().node.value)
+        let reached = self.reach();
+        reached.document.line_of(reached.node.value)
     }
 
     /// An error at the fault's path from here, followed as deep as it exists. If the value there is
-    /// `"$settings.x"`, the error also shows where that setting was given.
+    /// `"$settings.x"`, the error also shows where that setting was given. So it does the patches that
+    /// may have caused it.
     #[doc(hidden)]
     pub fn diagnose(&self, fault: &Fault) -> Diagnostic {
         let at = self.descend(&fault.path);
-        let Reached { node, value, .. } = at.reach();
+        let Reached { document, node, value, .. } = at.reach();
         let mut error = Diagnostic::from(fault.clone());
         let offset = if fault.message.starts_with("unknown key") { node.key } else { node.value };
-        error.feature = self.document.feature.get().copied();
-        error.places.push(self.document.place(offset, String::new()));
+        error.feature = document.feature.get().copied();
+        error.places.push(document.place(offset, String::new()));
         if let Some(slip) =
             value.as_str().and_then(typing_slip).filter(|_| typing_slip(&fault.message).is_some())
         {
@@ -121,14 +144,14 @@ impl Origin {
         } else if let Some(help) = error.help.as_mut().filter(|help| differs_in_case(&fault.message, help)) {
             help.push_str(" Letter case matters.");
         }
-        error.at_known(at.setting().as_ref(), "the setting is given here")
+        error.at_known(at.setting().as_ref(), "the setting is given here").at_patches_of(&at)
     }
 
     /// The first string or key at or below this part that equals `text`, or else this part.
     #[must_use]
     #[doc(hidden)]
     pub fn find_text(&self, text: &str) -> Self {
-        let Reached { node, value, rest: [] } = self.reach() else { return self.clone() };
+        let Reached { node, value, rest: [], .. } = self.reach() else { return self.clone() };
         let mut first = None;
         self.search(node, value, text, &mut Vec::new(), &mut first);
         first.map_or_else(|| self.clone(), |(_, path)| self.descend(&path))
@@ -178,14 +201,15 @@ impl Origin {
     }
 
     fn reach(&self) -> Reached<'_> {
-        let mut at = Reached { node: &self.document.spans, value: &self.document.value, rest: &self.path };
+        let document = &self.document;
+        let mut at = Reached { document, node: &document.spans, value: &document.value, rest: &self.path };
         while let Some((step, rest)) = at.rest.split_first() {
             let value = match step {
                 Step::Index(index) => at.value.get(index),
                 Step::Key(key) => at.value.get(key),
             };
             let Some((node, value)) = at.node.child(step).zip(value) else { break };
-            at = Reached { node, value, rest };
+            at = Reached { document: node.from.as_ref().unwrap_or(document), node, value, rest };
         }
         at
     }
@@ -196,10 +220,28 @@ impl Diagnostic {
     #[must_use]
     #[doc(hidden)]
     pub fn at(mut self, origin: &Origin, label: impl Into<String>) -> Self {
+        let Reached { document, node, .. } = origin.reach();
         if self.places.is_empty() {
-            self.feature = self.feature.or(origin.document.feature.get().copied());
+            self.feature = self.feature.or(document.feature.get().copied());
         }
-        self.places.push(origin.document.place(origin.reach().node.value, label.into()));
+        self.places.push(document.place(node.value, label.into()));
+        self
+    }
+
+    /// Adds the newest patches of the setting, definition or action that this part is in, and those that
+    /// have removed another one.
+    pub(crate) fn at_patches_of(mut self, origin: &Origin) -> Self {
+        const SHOWN: usize = 3;
+        let root = &origin.document.spans;
+        let section = origin.path.first().and_then(|step| root.child(step));
+        let entry = section.zip(origin.path.get(1)).and_then(|(section, step)| section.child(step));
+        let patches = entry.into_iter().chain([root]).flat_map(|node| node.patches.iter().rev());
+        for (document, offset) in patches.take(SHOWN) {
+            let place = document.place(*offset, "this patch may be the cause".to_owned());
+            if !self.places.iter().any(|shown| (&shown.file, shown.line) == (&place.file, place.line)) {
+                self.places.push(place);
+            }
+        }
         self
     }
 

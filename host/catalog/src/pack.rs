@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::disk::{label_of, read_labelled};
 use crate::outline::{self, ParseName, dotted_name, parse_version, parsed, plain_name, read_file};
+use crate::patch::Patch;
 use crate::{Diagnostics, Origin};
 
 /// The name of a manifest's file.
@@ -82,6 +83,9 @@ pub(crate) fn accepts(requirement: &VersionReq, version: &Version) -> bool {
 pub struct Provided {
     /// Kinds of action.
     pub actions: BTreeSet<Name>,
+    /// Those of them whose code asks for every definition that it needs while it is staged. An action of
+    /// another kind is taken to need each definition whose name is among its values.
+    pub exact_actions: BTreeSet<Name>,
     /// Kinds of input trigger.
     pub triggers: BTreeSet<Name>,
     /// Kinds of input modifier.
@@ -156,6 +160,7 @@ pub struct Pack {
     pub settings: Value,
     /// The manifest as a whole.
     pub origin: Origin,
+    pub(crate) patches: Vec<Patch>,
 }
 
 impl Pack {
@@ -261,6 +266,7 @@ impl Pack {
                 .unwrap_or_default(),
             settings: outline::any_table(&settings),
             origin: file.clone(),
+            patches: Patch::read_all(table, file),
             name: name?,
             version: version?,
         })
@@ -311,13 +317,27 @@ fn refuse_optional(table: &Table<'_>) -> bool {
 }
 
 fn provides(table: &Table<'_>, file: &Origin) -> Provided {
-    let [actions, triggers, modifiers, targeters] = CodeKind::ALL
+    let [actions, triggers, modifiers, targeters]: [BTreeSet<Name>; 4] = CodeKind::ALL
         .map(|kind| names(&table.key(kind.key(), format_args!("Kinds of {}", kind.word())), file));
+    let exact =
+        table.key("exact_actions", "Those of `actions` that ask for all their definitions when staged");
+    let exact = exact.list(|item| {
+        let name: Name = item.get()?;
+        let unlisted = || Fault::new(format!("`{name}` is not among `actions`")).help("list it there too");
+        item.keep(actions.get(&name).copied().ok_or_else(unlisted))
+    });
     let short_version = |text: &str| {
         let mut padded = [".0", ".0.0"].into_iter().filter_map(|zeros| format!("{text}{zeros}").parse().ok());
         parse_version(text).or_else(|fault| padded.next().ok_or(fault))
     };
     let services = table.key("services", "Services, with their versions");
     let services = services.named(|name, version| Some((name, parsed(version, short_version)?)));
-    Provided { actions, triggers, modifiers, targeters, services: services.into_iter().collect() }
+    Provided {
+        actions,
+        exact_actions: exact.into_iter().collect(),
+        triggers,
+        modifiers,
+        targeters,
+        services: services.into_iter().collect(),
+    }
 }

@@ -5,10 +5,11 @@ use std::fmt::{self, Write as _};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use playset_core::{Name, Value, printable};
+use playset_core::{DefinitionKind, Name, Value, printable};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::origin::GivenSettings;
+use crate::origin::{GivenSettings, SETTING};
+use crate::patch::{self, Edit, PackValue, Patched, asset_key};
 use crate::{Catalog, Diagnostic, Experience, Origin, Overrides, Pack, Provided};
 
 /// What a world wants to run. Start from [`Request::new`] or `default()`, and set the fields.
@@ -34,6 +35,11 @@ pub struct Request {
     pub overrides: Overrides,
     /// What the game's own code brings.
     pub game: Provided,
+    /// Whether a server has checked the mode, with packs that may be missing here.
+    pub follows_server: bool,
+    /// The features that run now, if each is to keep the settings and patches that it has. Then no file is
+    /// read, and no patch can refuse.
+    pub keep_as_configured: Option<Vec<Planned>>,
 }
 
 impl Request {
@@ -86,7 +92,7 @@ impl fmt::Display for Reason {
 pub struct Planned {
     /// The version that was chosen.
     pub pack: Arc<Pack>,
-    /// Its default settings, with the mode's laid over them.
+    /// Its default settings, with the mode's laid over them and patches applied.
     pub settings: Value,
     /// Its direct required dependencies, sorted.
     pub requires: Vec<Name>,
@@ -99,13 +105,75 @@ pub struct Planned {
     /// Why it is here.
     pub wanted_by: Vec<Reason>,
     pub(crate) given: GivenSettings,
+    pub(crate) patched: Option<Arc<Patched>>,
 }
 
 impl Planned {
-    /// The file of one of its assets, by its path inside `assets/`. `None` if the pack has no folder.
-    /// The file may be missing.
+    /// The file of one of its assets, by its path inside `assets/`: the pack's own, or the one that a patch
+    /// has put in its place. `None` if the pack has no folder. The file may be missing.
     pub fn asset(&self, path: &str) -> Option<PathBuf> {
-        Some(self.pack.folder.as_ref()?.join("assets").join(path))
+        let replaced = self.patched.as_ref().and_then(|patched| patched.assets.get(&asset_key(path)?));
+        replaced.cloned().or_else(|| Some(self.pack.folder.as_ref()?.join("assets").join(path)))
+    }
+
+    /// What patches have changed in it, in the order in which that was done.
+    pub fn edits(&self) -> &[Edit] {
+        self.patched.as_ref().map_or(&[], |patched| &patched.edits)
+    }
+
+    /// The features, action sets and experience whose patches have changed it, sorted.
+    pub fn patchers(&self) -> BTreeSet<Name> {
+        self.edits().iter().map(|edit| edit.by).collect()
+    }
+
+    /// Its settings, definitions and actions as the mode runs them, each value with the path by which a
+    /// patch reaches it.
+    pub fn values(&self) -> Vec<PackValue> {
+        patch::values(self.patched_manifest(), &self.settings, &self.given)
+    }
+
+    /// The edits of one of its definitions, and of the settings that this one uses.
+    #[doc(hidden)]
+    pub fn edits_of(&self, kind: DefinitionKind, name: Name) -> impl Iterator<Item = &Edit> {
+        let written = self.pack.origin.child(kind.section()).child(name.as_str());
+        let text =
+            written.value().filter(|_| self.patched.is_some()).map(Value::to_string).unwrap_or_default();
+        let used =
+            text.split(SETTING).skip(1).filter_map(|rest| Some(rest.split(['"', '.']).next()?.to_owned()));
+        let used = Vec::from_iter(used);
+        self.edits().iter().filter(move |edit| {
+            edit.is_within(kind.section(), name.as_str())
+                || used.iter().any(|key| edit.is_within("settings", key))
+        })
+    }
+
+    /// Whether patches make the same of both, whoever's they are.
+    #[doc(hidden)]
+    pub fn is_patched_like(&self, other: &Self) -> bool {
+        match (&self.patched, &other.patched) {
+            (None, None) => true,
+            (Some(own), Some(theirs)) => {
+                own.assets == theirs.assets && own.manifest.value() == theirs.manifest.value()
+            }
+            (Some(patched), None) => {
+                patched.changes_nothing(&other.pack.origin, &other.settings, &other.given)
+            }
+            (None, Some(_)) => other.is_patched_like(self),
+        }
+    }
+
+    /// The manifest to link.
+    pub(crate) fn manifest(&self) -> Origin {
+        self.patched_manifest().with_settings(&self.given)
+    }
+
+    fn patched_manifest(&self) -> &Origin {
+        self.patched.as_ref().map_or(&self.pack.origin, |patched| &patched.manifest)
+    }
+
+    pub(crate) fn configure_as(&mut self, other: &Self) {
+        (self.settings, self.given, self.patched) =
+            (other.settings.clone(), other.given.clone(), other.patched.clone());
     }
 
     /// Places a fault whose path starts in [`Planned::settings`]: where the mode gives that setting,
@@ -119,7 +187,7 @@ impl Planned {
             inner.path = rest.to_vec();
             return given.diagnose(&inner);
         }
-        self.pack.origin.child("settings").diagnose(fault)
+        self.patched_manifest().child("settings").diagnose(fault)
     }
 }
 
@@ -184,7 +252,13 @@ impl Plan {
                 (_, true) => " (*)",
                 _ => "",
             };
-            let _ = writeln!(out, "{branch}{}{note}", feature.pack);
+            let patchers = Vec::from_iter(feature.patchers().into_iter().map(|by| printable(by.as_str())));
+            let patched = if patchers.is_empty() {
+                String::new()
+            } else {
+                format!(", patched by {}", patchers.join(", "))
+            };
+            let _ = writeln!(out, "{branch}{}{note}{patched}", feature.pack);
             if !optional && !repeat {
                 levels.push(children.into_iter());
             }
@@ -192,7 +266,7 @@ impl Plan {
         out
     }
 
-    /// The features as a Graphviz graph. Optional dependencies are dashed.
+    /// The features as a Graphviz graph. Optional dependencies are dashed, and patches dotted.
     pub fn graphviz(&self) -> String {
         let quote = |text: &str| {
             format!("\"{}\"", printable(text).replace('\\', "\\\\").replace('"', "\\\"").replace('\n', "\\n"))
@@ -215,6 +289,13 @@ impl Plan {
                     quote(feature.pack.name.as_str()),
                     quote(to.as_str())
                 );
+            }
+        }
+        for feature in &self.features {
+            for by in feature.patchers() {
+                let from = if self.feature(by).is_some() { quote(by.as_str()) } else { mode.to_owned() };
+                let to = quote(feature.pack.name.as_str());
+                let _ = writeln!(out, "  {from} -> {to} [style=dotted, label=patches];");
             }
         }
         out + "}\n"

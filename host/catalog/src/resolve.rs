@@ -1,5 +1,6 @@
 //! From what a world wants to the packs that it runs.
 
+mod configure;
 mod explain;
 mod off;
 mod order;
@@ -14,7 +15,7 @@ use rustc_hash::FxHashMap;
 use semver::VersionReq;
 
 use self::off::Off;
-use crate::{Catalog, Diagnostics, Pack, Plan, Planned, Reason, Request, settings};
+use crate::{Catalog, Diagnostics, Pack, Plan, Planned, Reason, Request};
 
 /// One pack for each name.
 type Chosen = BTreeMap<Name, Arc<Pack>>;
@@ -37,7 +38,8 @@ struct Problem<'a> {
     alone: bool,
 }
 
-/// Chooses the features of a world, their versions, settings and order. It runs no pack code.
+/// Chooses the features of a world, their versions, settings and order, and applies their patches.
+/// It runs no pack code.
 ///
 /// ```
 /// use playset_catalog::{Catalog, Pack, Request, resolve};
@@ -53,7 +55,7 @@ struct Problem<'a> {
 ///
 /// # Errors
 /// A feature is missing, no version fits, features conflict, share a slot or form a cycle, a service
-/// has no provider or two, a setting is at fault, or a disabled feature is required.
+/// has no provider or two, a setting or a patch is at fault, or a disabled feature is required.
 pub fn resolve(catalog: &Catalog, request: &Request) -> Result<Plan, Diagnostics> {
     resolve_with(catalog, request, None)
 }
@@ -91,24 +93,24 @@ pub(crate) fn resolve_with(
     let mut reasons = problem.reasons(&chosen);
     for pack in order {
         let wanted_by = reasons.remove(&pack.name).unwrap_or_default();
-        let tables = Vec::from_iter(wanted_by.iter().filter_map(|reason| match reason {
-            Reason::Experience(_, at) => Some((at.child("settings"), true)),
-            Reason::Set(_, at) => Some((at.child("settings"), false)),
-            _ => None,
-        }));
-        let (settings, given) = settings::apply(pack, &tables, &mut faults);
         let present = pack.dependencies.iter().filter(|d| d.optional && chosen.contains_key(&d.name));
         plan.features.push(Planned {
             pack: pack.clone(),
-            settings,
+            settings: pack.settings.clone(),
             requires: pack.required().map(|dependency| dependency.name).collect(),
             optional_present: present.map(|dependency| dependency.name).collect(),
             service_providers: providers.remove(&pack.name).into_iter().flatten().collect(),
             wanted_by,
-            given,
+            given: Arc::default(),
+            patched: None,
         });
     }
-    faults.or(plan)
+    configure::configure(&mut plan, request, &mut faults);
+    if faults.has_errors() {
+        return Err(faults);
+    }
+    plan.warnings.extend(faults);
+    Ok(plan)
 }
 
 impl<'a> Problem<'a> {

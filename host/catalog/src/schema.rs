@@ -16,9 +16,11 @@ use crate::pack::{Pack, read_side};
 /// Stands in each schema, which tells it from somebody's own file.
 pub const SCHEMA_MARK: &str = "Written by `playset schema`";
 
-/// The schemas by file name, for a game that has these kinds of action.
-pub fn schemas(actions: &[Kind<()>]) -> BTreeMap<&'static str, Value> {
-    let action = describe(|action| action.typed(actions, read_side, |_, _| ()));
+/// The schemas by file name, for a game that has these kinds of action. `extend` may add to the schema of
+/// one action.
+pub fn schemas(actions: &[Kind<()>], extend: impl FnOnce(&mut Value)) -> BTreeMap<&'static str, Value> {
+    let mut action = describe(|action| action.typed(actions, read_side, |_, _| ()));
+    extend(&mut action);
     let with_actions = |mut schema: Value| {
         schema["properties"]["actions"]["items"] = action.clone();
         schema
@@ -28,6 +30,11 @@ pub fn schemas(actions: &[Kind<()>]) -> BTreeMap<&'static str, Value> {
         allow_settings(&mut feature["properties"][kind.section()]["additionalProperties"]);
     }
     allow_settings_inside(&mut feature["properties"]["actions"]["items"]);
+    for key in ["multiply", "append"] {
+        allow_settings(
+            &mut feature["properties"]["patches"]["items"]["properties"][key]["additionalProperties"],
+        );
+    }
     let experience = describe_file(|table, file| Experience::read("".into(), table, file, &BTreeMap::new()));
     let set = describe_file(|table, file| ActionSet::read("".into(), table, file));
     let all = [
@@ -64,6 +71,7 @@ fn allow_settings(schema: &mut Value) {
 fn allow_settings_inside(schema: &mut Value) {
     for (keyword, inner) in schema.as_object_mut().into_iter().flatten() {
         match (keyword.as_str(), inner) {
+            ("items", Value::Array(places)) => places.iter_mut().for_each(allow_settings),
             ("items" | "additionalProperties", inner) => allow_settings(inner),
             ("properties", Value::Object(keys)) => {
                 for (_, key) in keys.iter_mut().filter(|(name, _)| *name != "type") {

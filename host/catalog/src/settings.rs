@@ -1,13 +1,15 @@
 //! A feature's settings: how a mode overrides them, and how they enter its manifest.
 
 use std::collections::BTreeMap;
+use std::fmt::Display;
 use std::sync::Arc;
 
 use playset_core::{Fault, Value};
 
 use crate::origin::{GivenSettings, SETTING};
 use crate::outline::type_of;
-use crate::{Diagnostic, Diagnostics, MAX_FILE_BYTES, Origin, Pack};
+use crate::source::SourceId;
+use crate::{Diagnostic, Diagnostics, MAX_FILE_BYTES, Origin};
 
 /// Equality for which `1` and `1.0` are the same.
 pub(crate) fn same_value(a: &Value, b: &Value) -> bool {
@@ -23,20 +25,21 @@ pub(crate) fn same_value(a: &Value, b: &Value) -> bool {
     }
 }
 
-/// Applies the `settings` tables of a mode to a pack's defaults. Each table comes with whether it is
-/// the experience's own; that one comes first.
+/// Applies the `settings` tables of a mode to a pack's defaults. The experience's own table comes first.
 pub(crate) fn apply(
-    pack: &Pack,
-    tables: &[(Origin, bool)],
+    pack: impl Display,
+    manifest: &Origin,
+    defaults: &Value,
+    tables: &[(SourceId, Origin)],
     faults: &mut Diagnostics,
 ) -> (Value, GivenSettings) {
-    let mut settings = pack.settings.clone();
-    let mut given = BTreeMap::<String, (Origin, bool)>::new();
-    for (table, own) in tables {
+    let mut settings = defaults.clone();
+    let mut given = BTreeMap::<String, (Origin, SourceId)>::new();
+    for (by, table) in tables {
         for (key, value) in table.value().and_then(Value::as_object).into_iter().flatten() {
             let at = table.child(key.as_str());
-            let Some(default) = pack.settings.get(key) else {
-                let known = pack.settings.as_object().into_iter().flat_map(|defaults| defaults.keys());
+            let Some(default) = defaults.get(key) else {
+                let known = defaults.as_object().into_iter().flat_map(|defaults| defaults.keys());
                 let fault = Fault::new(format!("{pack} has no setting `{key}`")).help("remove it");
                 faults.push(at.diagnose(&fault.suggest(key, known)));
                 continue;
@@ -44,22 +47,20 @@ pub(crate) fn apply(
             match (overlay(default, value), given.get(key)) {
                 (Err(mut fault), _) => {
                     fault.message = format!("setting `{key}` of {pack}: {}", fault.message);
-                    let default = pack.origin.child("settings").child(key.as_str()).descend(&fault.path);
+                    let default = manifest.child("settings").child(key.as_str()).descend(&fault.path);
                     faults.push(at.diagnose(&fault).at(&default, "its default gives the type"));
                 }
                 (Ok(value), None) => {
                     settings[key] = value;
-                    given.insert(key.clone(), (at, *own));
+                    given.insert(key.clone(), (at, *by));
                 }
-                (Ok(value), Some((first, false))) if !same_value(&value, &settings[key]) => faults.push(
-                    Diagnostic::error(format!(
-                        "two action sets differ on setting `{key}` of `{}`",
-                        pack.name
-                    ))
-                    .at(first, "")
-                    .at(&at, "")
-                    .help("make them agree, or give the setting in the experience, which wins"),
-                ),
+                (Ok(value), Some((first, SourceId::Set(_)))) if !same_value(&value, &settings[key]) => faults
+                    .push(
+                        Diagnostic::error(format!("two action sets differ on setting `{key}` of {pack}"))
+                            .at(first, "")
+                            .at(&at, "")
+                            .help("make them agree, or give the setting in the experience, which wins"),
+                    ),
                 (Ok(_), Some(_)) => {}
             }
         }

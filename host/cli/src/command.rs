@@ -15,6 +15,7 @@ mod probe;
 mod run;
 mod schema;
 mod serve;
+mod show;
 mod token;
 mod uninstall;
 mod why;
@@ -33,6 +34,7 @@ pub(crate) enum Command {
     List(list::List),
     Why(why::Why),
     Describe(describe::Describe),
+    Show(show::Show),
     #[command(flatten)]
     Override(overrides::Command),
     #[command(subcommand)]
@@ -58,6 +60,7 @@ impl Command {
             Self::Check(command) => command.run(app),
             Self::List(command) => command.run(app),
             Self::Why(command) => command.run(app),
+            Self::Show(command) => command.run(app),
             Self::Override(command) => command.run(app),
             Self::New(command) => command.run(app),
             Self::Pack(command) => command.run(app),

@@ -1,7 +1,7 @@
 //! What a game tells its host.
 
 use std::any::Any;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
@@ -26,6 +26,7 @@ pub struct HostBuilder {
     manifests: Vec<String>,
     experiences: Vec<(String, String)>,
     kinds: Kinds,
+    exact_actions: BTreeSet<crate::Name>,
     features: Vec<(&'static str, Box<dyn Code>)>,
     states: Vec<GameState>,
     vocabulary: Vocabulary,
@@ -107,6 +108,13 @@ impl HostBuilder {
     /// Adds a kind of action. It replaces a stock kind of that name.
     pub fn action<A: GameFeatureAction>(self, name: &'static str) -> Self {
         self.kinds(|kinds| _ = kinds.action::<A>(name))
+    }
+
+    /// Like [`action`](Self::action), for a kind whose code asks its registrar for every definition that it
+    /// needs, as the stock kinds do. When a feature goes, a mode keeps each such action that can do without it.
+    pub fn exact_action<A: GameFeatureAction>(mut self, name: &'static str) -> Self {
+        self.exact_actions.insert(name.into());
+        self.action::<A>(name)
     }
 
     /// Adds kinds of action, trigger and modifier.
@@ -209,6 +217,7 @@ impl HostBuilder {
         let actions = action_schemas(&self.kinds).iter().copied().collect();
         let kinds = GameKinds::new(self.kinds);
         let mut provided = provided_by(&self.features)?;
+        provided.exact_actions = self.exact_actions.into_iter().chain(kinds.stock.iter().copied()).collect();
         let names = |what: u32| kinds.names(what).collect();
         (provided.actions, provided.triggers, provided.modifiers) =
             (names(create::ACTION), names(create::TRIGGER), names(create::MODIFIER));

@@ -71,26 +71,37 @@ impl<F: Fn() -> Outcome<Instance> + Send + Sync> Code for GameFeature<F> {
 }
 
 /// The stock kinds of action, and the game's own kinds of action, trigger and modifier.
-pub(crate) struct GameKinds(BTreeMap<(u32, Name), Stager>);
+pub(crate) struct GameKinds {
+    stagers: BTreeMap<(u32, Name), Stager>,
+    /// The stock kinds that the game has not replaced.
+    pub(crate) stock: Vec<Name>,
+}
 
 impl GameKinds {
     /// A kind of the game's replaces a stock kind of that name.
     pub(crate) fn new(own: Kinds) -> Self {
         let mut stock = Kinds::default();
         playset_stock::kinds(&mut stock);
-        let kinds = stagers(stock).into_iter().chain(stagers(own));
-        Self(kinds.map(|(what, name, stage)| ((what, Name::new(name)), stage)).collect())
+        let by_name = |kinds| {
+            BTreeMap::from_iter(
+                stagers(kinds).into_iter().map(|(what, name, stage)| ((what, Name::new(name)), stage)),
+            )
+        };
+        let (mut stagers, own) = (by_name(stock), by_name(own));
+        let stock = stagers.keys().filter(|key| !own.contains_key(key)).map(|key| key.1).collect();
+        stagers.extend(own);
+        Self { stagers, stock }
     }
 
     /// Those that make one of [`playset_abi::code::create`].
     pub(crate) fn names(&self, what: u32) -> impl Iterator<Item = Name> {
-        self.0.keys().filter(move |key| key.0 == what).map(|key| key.1)
+        self.stagers.keys().filter(move |key| key.0 == what).map(|key| key.1)
     }
 }
 
 impl Code for GameKinds {
     fn create(&self, host: Option<&mut dyn Host>, order: Order<'_>) -> Outcome<Instance> {
-        let stage = self.0.get(&(order.what, Name::new(order.kind)));
+        let stage = self.stagers.get(&(order.what, Name::new(order.kind)));
         let stage = stage.ok_or_else(|| Fault::new(format!("the game has no kind `{}`", order.kind)))?;
         in_this_binary(host, || stage(order.config))
     }

@@ -40,6 +40,7 @@ mod host;
 mod mirror;
 mod mode;
 mod overrides;
+mod planned;
 mod prepare;
 mod progress;
 #[doc(hidden)]
@@ -78,8 +79,9 @@ pub use world::{ActorSnapshot, FeatureInfo, LedgerEntry, Lent, Snapshot, World};
 /// What a game folder holds, and what an experience resolves to. Start at [`Host::catalog`] or [`Host::plan`].
 pub mod catalog {
     pub use playset_catalog::{
-        ActionSet, Catalog, Experience, Folders, Origin, Overrides, Pack, PackKind, Place, Plan, Planned,
-        Provided, Reason, Requirement, Severity, Side, Version, VersionReq, Wanted,
+        ActionSet, Catalog, Edit, Experience, Folders, Operation, Origin, Overrides, Pack, PackKind,
+        PackValue, Place, Plan, Planned, Provided, Reason, Requirement, Severity, Side, Version, VersionReq,
+        Wanted,
     };
 }
 

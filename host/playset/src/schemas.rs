@@ -11,5 +11,5 @@ use playset_core::Value;
 /// assert_eq!(playset::schemas()["feature.json"]["required"][0], "name");
 /// ```
 pub fn schemas() -> BTreeMap<&'static str, Value> {
-    playset_catalog::schemas(playset_stock::KEYS)
+    playset_catalog::schemas(playset_stock::KEYS, |_| {})
 }

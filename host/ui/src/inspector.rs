@@ -4,6 +4,7 @@ mod actor;
 mod features;
 mod graph;
 mod keys;
+mod patches;
 mod terminal;
 
 use egui::{Color32, Event, FocusDirection, Frame, Panel, ProgressBar, RichText, ScrollArea, Ui};
@@ -20,10 +21,12 @@ enum Tab {
     #[default]
     Actor,
     Graph,
+    Patches,
     Errors,
 }
 
-/// A panel at the right edge: the modes, a tick box for each feature, one actor, the errors, and a console.
+/// A panel at the right edge: the modes, a tick box for each feature, one actor, the patches, the errors,
+/// and a console.
 ///
 /// F1 hides and shows it, and the key left of 1 goes to the console. What the console does not
 /// [allow](playset::Shell::allow_only) is greyed out.
@@ -172,6 +175,11 @@ impl Inspector {
         ui.horizontal(|ui| {
             ui.selectable_value(&mut self.tab, Tab::Actor, "Pawn");
             ui.selectable_value(&mut self.tab, Tab::Graph, "Dependencies");
+            let patches = match patches::count(console.world()) {
+                0 => "Patches".to_owned(),
+                count => format!("Patches ({count})"),
+            };
+            ui.selectable_value(&mut self.tab, Tab::Patches, patches);
             let errors = match self.errors.len() {
                 0 => RichText::new("Errors"),
                 count => RichText::new(format!("Errors ({count})")).color(ERROR),
@@ -184,6 +192,7 @@ impl Inspector {
         area.show(ui, |ui| match self.tab {
             Tab::Actor => actor::show(ui, console.world(), inspected, &mut self.chosen),
             Tab::Graph => graph::show(ui, console.world()),
+            Tab::Patches => patches::show(ui, console.world()),
             Tab::Errors if self.errors.is_empty() => _ = ui.colored_label(MUTED, "None so far."),
             Tab::Errors => {
                 if ui.button("Clear").clicked() {

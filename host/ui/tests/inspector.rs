@@ -20,7 +20,11 @@ struct Game {
 impl Game {
     fn new(inspector: Inspector, restrict: fn(Shell) -> Shell) -> Self {
         let host = Host::builder()
-            .manifest("name = 'stamina'\nversion = '1.0.0'")
+            .manifest("name = 'stamina'\nversion = '1.0.0'\nsettings.most = 50")
+            .manifest(
+                "name = 'marathon'\nversion = '1.0.0'\ndependencies.stamina = '1'\n\
+                 patches = [{ pack = 'stamina', multiply.'settings.most' = 4 }]",
+            )
             .manifest("name = 'dash'\nversion = '1.0.0'\ndependencies.stamina = '1'")
             .experience("explore", "pawn = 'Pawn'\nfeatures = ['dash']");
         let mut world = host.build().unwrap().world(WorldConfig::default().loading(Loading::Blocking));
@@ -134,4 +138,13 @@ fn a_retail_console_shows_nothing_of_the_world() {
     assert!(game.shows("does not allow `state`") && !game.shows("dash"));
     game.send([key(Key::Escape)]);
     assert!(game.texts.is_empty() && !game.inspector.is_open());
+}
+
+#[test]
+fn the_patches_tab_says_who_changed_what_and_from_which_value() {
+    let mut game = Game::new(Inspector::default(), |shell| shell);
+    game.click("Patches");
+    assert!(game.shows("No feature is patched"));
+    game.click("marathon");
+    assert!(game.shows("Patches (1)") && game.shows("`marathon` multiplies settings.most from 50 to 200"));
 }

@@ -6,7 +6,8 @@ use playset_abilities::Confirm;
 use playset_core::Name;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Linked, SourceId};
+use super::Linked;
+use crate::source::SourceId;
 use crate::{Diagnostic, Origin};
 
 struct Taker {

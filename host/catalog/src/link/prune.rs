@@ -3,10 +3,11 @@
 use playset_core::{DefinitionKind, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Pruned;
 use super::scope::Scope;
-use super::unit::{Body, Unit, is_stock};
-use super::{Pruned, SourceId};
+use super::unit::{Body, Unit};
 use crate::Diagnostic;
+use crate::source::SourceId;
 
 /// Removes the units of the experience and its sets that dangle, then those that use them, and so on.
 pub(super) fn prune(scope: &mut Scope, units: &mut Vec<Unit>) -> Vec<Pruned> {
@@ -41,7 +42,7 @@ pub(super) fn prune(scope: &mut Scope, units: &mut Vec<Unit>) -> Vec<Pruned> {
         }
     }
 
-    // Only its own code knows which keys of another kind of action are names, so any text counts.
+    // An exact kind asks for its definitions when it is staged. Another may use any text as a name later.
     for pack in &scope.absent {
         let sections =
             DefinitionKind::ALL.iter().filter_map(|kind| pack.origin.value()?[kind.section()].as_object());
@@ -52,7 +53,8 @@ pub(super) fn prune(scope: &mut Scope, units: &mut Vec<Unit>) -> Vec<Pruned> {
     }
     for (at, unit) in of_mode() {
         if let Body::Action(action) = &unit.body
-            && let Some(name) = mention(&action.config, &lost).filter(|_| !is_stock(action.kind))
+            && let Some(name) =
+                mention(&action.config, &lost).filter(|_| !scope.exact_actions.contains(&action.kind))
         {
             lacks.entry(at).or_insert_with(|| format!("`{name}`"));
         }

@@ -4,21 +4,27 @@ use std::sync::Arc;
 
 use playset_core::{DefinitionKind, Fault, Name, nearest};
 use playset_input::CustomKind;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Source;
 use super::unit::Unit;
-use super::{Source, SourceId};
 use crate::pack::CodeKind;
-use crate::{Catalog, Pack, Plan};
+use crate::reach::Reach;
+use crate::source::SourceId;
+use crate::{Catalog, Edit, Pack, Plan, Planned};
 
 #[derive(Debug, Default)]
 pub(super) struct Scope {
     positions: FxHashMap<SourceId, usize>,
-    /// For each feature, a bit for itself and for each that it requires, directly or not.
-    sees: Vec<Vec<u64>>,
+    /// By required dependencies.
+    reach: Reach,
+    /// The definitions that patches have removed, each with the removal.
+    removed: FxHashMap<(DefinitionKind, Name), Edit>,
     pub definers: FxHashMap<(DefinitionKind, Name), Vec<SourceId>>,
     /// `None` for the game.
     providers: FxHashMap<(CodeKind, Name), Option<Name>>,
+    /// See [`Provided::exact_actions`](crate::Provided::exact_actions).
+    pub exact_actions: FxHashSet<Name>,
     /// The packs that are off.
     pub absent: Vec<Arc<Pack>>,
     catalog: Catalog,
@@ -29,17 +35,12 @@ impl Scope {
         let mut scope =
             Self { absent: plan.absent.clone(), catalog: plan.catalog.clone(), ..Self::default() };
         scope.positions = sources.iter().map(|source| source.id).zip(0..).collect();
-        for (at, feature) in plan.features.iter().enumerate() {
-            let mut bits = vec![0; at / 64 + 1];
-            bits[at / 64] = 1 << (at % 64);
-            for &name in &feature.requires {
-                let theirs = scope.position(SourceId::Feature(name)).and_then(|other| scope.sees.get(other));
-                bits.iter_mut().zip(theirs.into_iter().flatten()).for_each(|(own, theirs)| *own |= theirs);
-            }
-            scope.sees.push(bits);
-        }
+        scope.reach = Reach::new(plan.features.iter().map(|it| (it.pack.name, it.requires.iter().copied())));
+        let edits = plan.features.iter().flat_map(Planned::edits);
+        scope.removed = edits.filter_map(|edit| Some((edit.removed_definition()?, edit.clone()))).collect();
         let packs = plan.features.iter().map(|feature| (Some(feature.pack.name), &feature.pack.provides));
         for (provider, provided) in packs.chain([(None, &plan.game)]) {
+            scope.exact_actions.extend(&provided.exact_actions);
             for kind in CodeKind::ALL {
                 scope.providers.extend(kind.of(provided).iter().map(|name| ((kind, *name), provider)));
             }
@@ -61,12 +62,11 @@ impl Scope {
     }
 
     fn sees(&self, source: SourceId, other: SourceId) -> bool {
-        let SourceId::Feature(_) = source else { return true };
-        let word = self
-            .position(source)
-            .zip(self.position(other))
-            .and_then(|(source, other)| Some(self.sees.get(source)?.get(other / 64)? >> (other % 64)));
-        word.is_some_and(|word| word & 1 == 1)
+        match (source, other) {
+            (SourceId::Feature(source), SourceId::Feature(other)) => self.reach.leads(source, other),
+            (SourceId::Feature(_), _) => false,
+            _ => true,
+        }
     }
 
     pub fn sees_definition(&self, source: SourceId, kind: DefinitionKind, name: Name) -> bool {
@@ -98,8 +98,16 @@ impl Scope {
         if self.sees_definition(source, kind, name) {
             return Ok(());
         }
+        if let Some(removal) = self.removed.get(&(kind, name)) {
+            let fault = Fault::new(format!("there is no {kind} `{name}`: {removal}"));
+            return Err(fault.help("patch away what uses it too, or leave it in"));
+        }
         if let Some(definer) = self.definers.get(&(kind, name)).and_then(|definers| definers.first()) {
             let help = match definer {
+                SourceId::Feature(_) if self.sees(*definer, source) => format!(
+                    "that one depends on it: to give it a new {kind}, patch it with `set = {{ \"{}.{name}\" = {{ … }} }}`",
+                    kind.section()
+                ),
                 SourceId::Feature(pack) => format!("add `{pack}` to [dependencies], as a required one"),
                 _ => "a feature cannot use what a mode defines: define it in the manifest".to_owned(),
             };

@@ -7,9 +7,10 @@ use playset_core::{DefinitionKind, Fault, Name, Path, Reference, Value};
 use playset_input::{ActionDefinition, ContextDefinition, CustomKind, CustomUse};
 use playset_reader::MAX_FAULTS;
 
-use super::{ActionEntry, SourceId};
+use super::ActionEntry;
 use crate::pack::{CodeKind, read_side};
 use crate::settings::Substitution;
+use crate::source::SourceId;
 use crate::{Diagnostics, Origin};
 
 pub(crate) enum Body {
@@ -29,6 +30,7 @@ pub(crate) struct Unit {
     /// `None` for an action.
     pub defines: Option<(DefinitionKind, Name)>,
     pub body: Body,
+    /// An action has none here: its code asks for what it needs when it is staged.
     pub references: Vec<Reference>,
     /// The kinds that it needs code for.
     pub kinds: Vec<(CodeKind, Name, Path)>,
@@ -108,7 +110,6 @@ impl Unit {
                 .map(|(side, (kind, config))| (kind, side, config))
         })?;
         self.kinds.push((CodeKind::Action, kind, vec!["type".into()]));
-        self.references = stock_references(kind, &config)?;
         let origin = self.origin.clone();
         self.body = Body::Action(ActionEntry { index, kind, side, config, origin, provider: None });
         Ok(())
@@ -121,33 +122,4 @@ fn input_kind(used: CustomUse) -> (CodeKind, Name, Path) {
         CustomKind::Modifier => CodeKind::Modifier,
     };
     (kind, used.name, used.path.into_iter().chain(["type".into()]).collect())
-}
-
-/// Whether the file format says which keys of this kind of action name definitions.
-pub(super) fn is_stock(kind: Name) -> bool {
-    kind == "add_input_config" || kind == "add_abilities"
-}
-
-/// The names in the actions of [`is_stock`]. Their other keys are for the action's code to check.
-fn stock_references(action: Name, config: &Value) -> Result<Vec<Reference>, Vec<Fault>> {
-    let named =
-        |kind, value: &Value, path| Some(Reference { kind, name: Name::parse(value.as_str()?).ok()?, path });
-    match action.as_str() {
-        "add_input_config" => Ok(Vec::from_iter(named(
-            DefinitionKind::InputContext,
-            &config["context"],
-            vec!["context".into()],
-        ))),
-        "add_abilities" => {
-            let grants = ["attributes", "abilities", "effects", "tags"].into_iter();
-            let grants = Value::from_iter(grants.filter_map(|key| Some((key, config.get(key)?.clone()))));
-            let mut references = AbilitySetDefinition::parse(&grants)?.references();
-            let key = DefinitionKind::AbilitySet.section();
-            for (index, set) in config[key].as_array().into_iter().flatten().enumerate() {
-                references.extend(named(DefinitionKind::AbilitySet, set, vec![key.into(), index.into()]));
-            }
-            Ok(references)
-        }
-        _ => Ok(Vec::new()),
-    }
 }

@@ -6,8 +6,7 @@ use serde_json::json;
 
 use crate::game::{Game, refused, says};
 
-const GRANT_ROLL: &str =
-    "[[actions]]\ntype = 'add_abilities'\ntarget = 'Pawn'\nabilities = [{ ability = 'roll' }]\n";
+const USE_BURN: &str = "[abilities.roll]\neffects = ['burn']\n";
 const DASH: &str =
     "[settings]\nwait = 1.0\nlook = { hue = 1, tags = ['a'] }\n[abilities.dash]\ncooldown = '$settings.wait'";
 
@@ -51,22 +50,22 @@ fn settings_cannot_multiply_a_file_without_end() {
 #[test]
 fn a_manifest_sees_its_required_dependencies_and_a_mode_sees_everything() {
     let game = Game::new();
-    game.pack("base", "[abilities.roll]").pack("mid", "dependencies.base = '1'");
-    game.pack("user", &format!("dependencies.mid = '1'\n{GRANT_ROLL}")).pack("lone", "");
-    let linked = game.mode(&format!("features = ['user', 'lone']\n{GRANT_ROLL}")).link().unwrap();
+    game.pack("base", "[effects.burn]").pack("mid", "dependencies.base = '1'");
+    game.pack("user", &format!("dependencies.mid = '1'\n{USE_BURN}")).pack("lone", "");
+    let linked = game.mode(&format!("features = ['user', 'lone']\n{USE_BURN}")).link().unwrap();
     let require = |pack: &str, name: &str| {
-        linked.require(SourceId::Feature(pack.into()), DefinitionKind::Ability, name.into())
+        linked.require(SourceId::Feature(pack.into()), DefinitionKind::Effect, name.into())
     };
-    assert_eq!(require("user", "roll"), Ok(()));
-    assert_eq!(require("user", "rol").unwrap_err().help.unwrap(), "did you mean `roll`?");
-    assert!(require("lone", "roll").unwrap_err().help.unwrap().contains("add `base` to [dependencies]"));
+    assert_eq!(require("user", "burn"), Ok(()));
+    assert_eq!(require("user", "brun").unwrap_err().help.unwrap(), "did you mean `burn`?");
+    assert!(require("lone", "burn").unwrap_err().help.unwrap().contains("add `base` to [dependencies]"));
 
-    game.pack("user", &format!("dependencies.base.optional = true\n{GRANT_ROLL}"));
+    game.pack("user", &format!("dependencies.base.optional = true\n{USE_BURN}"));
     refused(
         game.wants(&["user", "base"]).link(),
-        &["user-1.0.0/feature.toml:7", "does not see", "[dependencies]"],
+        &["user-1.0.0/feature.toml:5", "does not see", "[dependencies]"],
     );
-    refused(game.mode(GRANT_ROLL).link(), &["main.toml:4", "add `base` to `features`"]);
+    refused(game.mode(USE_BURN).link(), &["main.toml:2", "add `base` to `features`"]);
 }
 
 #[test]
@@ -119,13 +118,19 @@ fn a_lenient_link_prunes_what_dangles_in_the_mode_and_what_uses_that() {
     game.pack("fire", "[effects.burn]").pack("traps", "provides.actions = ['add_trap']");
     let trap = |effect| format!("[[actions]]\ntype = 'add_trap'\neffect = '{effect}'\n");
     let head = "features = ['fire', 'traps']\nabilities.roll.effects = ['burn']\n[effects.chill]\n";
-    game.mode(&[head, GRANT_ROLL, &trap("burn"), &trap("chill")].concat());
+    game.mode(&[head, &trap("roll"), &trap("burn"), &trap("chill")].concat());
     let plan = game.plan_with(|request| request.disabled.extend([playset_core::Name::new("fire")])).unwrap();
     refused(link(&plan, false), &["`burn`", "fire 1.0.0", "--cascade"]);
     let linked = link(&plan, true).unwrap();
-    assert_eq!(Vec::from_iter(linked.pruned.iter().map(|pruned| pruned.origin.line())), [2, 4, 8]);
+    assert_eq!(Vec::from_iter(linked.pruned.iter().map(|pruned| pruned.origin.line())), [2, 4, 7]);
     assert_eq!(Vec::from_iter(linked.sources[1].actions.iter().map(|action| action.index)), [2]);
     assert!(linked.abilities.is_empty());
+
+    game.pack("traps", "provides = { actions = ['add_trap'], exact_actions = ['add_trap'] }");
+    let plan = game.plan_with(|request| request.disabled.extend([playset_core::Name::new("fire")])).unwrap();
+    assert_eq!(link(&plan, true).unwrap().sources[1].actions.len(), 3);
+    game.pack("traps", "provides = { actions = ['add_trap'], exact_actions = ['add_tarp'] }");
+    says(&game.check(), &["feature.toml:3", "`add_tarp` is not among `actions`"]);
 }
 
 #[test]

@@ -4,5 +4,6 @@ mod brute_force;
 mod files;
 mod game;
 mod linking;
+mod patching;
 mod resolving;
 mod toggling;

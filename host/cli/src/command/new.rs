@@ -56,6 +56,9 @@ pub(crate) struct NewFeature {
     /// A service for it to call, from `playset describe` [default: in a dist, those that were shipped]
     #[arg(long, value_name = "SERVICE", conflicts_with = "data")]
     uses: Vec<String>,
+    /// Make a pack with no code that changes this feature
+    #[arg(long, value_name = "TARGET", conflicts_with = "uses")]
+    patch: Option<String>,
 }
 
 impl New {
@@ -116,8 +119,9 @@ impl NewGame {
 }
 
 impl NewFeature {
-    fn run(self, app: &App) -> Outcome {
-        let (name, root) = (&FeatureName::parse(&self.name, !self.data)?, app.root()?);
+    fn run(self, app: &mut App) -> Outcome {
+        let (name, root) =
+            (&FeatureName::parse(&self.name, !self.data && self.patch.is_none())?, app.root()?);
         let member = format!("features/{}", name.as_str());
         let folder = root.join(&member);
         let staging = Staging::new(&root.join("features"))?;
@@ -129,6 +133,14 @@ impl NewFeature {
             return Err(taken_by(name, taken));
         }
 
+        if let Some(target) = &self.patch {
+            let (files, doubled) = scaffold::patch(&app.host()?, name, target)?;
+            write_schemas(&root)?;
+            staging.create(&folder, &files)?;
+            report_patch(app, name.as_str(), &folder, target, doubled);
+            return Ok(());
+        }
+
         let uses = if self.data { Vec::new() } else { services::chosen(&catalog, &self.uses)? };
         let feature = if self.data {
             Feature::data(&catalog, name)
@@ -138,9 +150,7 @@ impl NewFeature {
         if feature.needs_copy() && !root.join(SDK).exists() {
             write_sdk(&root)?;
         }
-        if !root.join(schema::FOLDER).exists() {
-            Staging::new(&root.join(".playset"))?.create(&root.join(schema::FOLDER), &schema::files())?;
-        }
+        write_schemas(&root)?;
         // The folder comes first, since a member that is listed and missing would break every build.
         staging.create(&folder, &feature.files)?;
         if let Err(error) =
@@ -166,6 +176,27 @@ impl NewFeature {
             ),
         );
         Ok(())
+    }
+}
+
+fn report_patch(app: &App, name: &str, folder: &Path, target: &str, doubled: Option<String>) {
+    let does =
+        doubled.map_or_else(|| "changes nothing yet in".to_owned(), |path| format!("doubles {path} of"));
+    app.output.result(
+        &json!({ "event": "new", "kind": "feature", "name": name, "path": folder.to_string_lossy(), "patches": target }),
+        &format!(
+            "Made features/{name}, which {does} `{target}`. Add `{name}` to an experience's features, or type \
+             `enable {name}` in a running game. To see all that it can change:\n  playset show {target} --with {name}"
+        ),
+    );
+}
+
+fn write_schemas(root: &Path) -> Outcome {
+    let folder = root.join(schema::FOLDER);
+    if folder.exists() {
+        Ok(())
+    } else {
+        Staging::new(&root.join(".playset"))?.create(&folder, &schema::files())
     }
 }
 

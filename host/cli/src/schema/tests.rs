@@ -114,6 +114,8 @@ fn typos_do_not_validate() {
         "actions = [{ type = 'add_input_config', target = 'Pawn', contxt = 'a' }]",
         "actions = [{ type = 'add_abilities', target = 'Pawn', attributes.A = { vaule = 1 } }]",
         "actions = [{ target = 'Pawn' }]",
+        "patches = [{ pack = 'b', mutliply = {} }]",
+        "patches = [{ pack = 'b', multiply.'settings.a' = 'twice' }]",
     ] {
         assert!(!manifest(typo), "{typo}");
     }

@@ -20,6 +20,7 @@ mod network;
 mod new;
 mod overrides;
 #[cfg(unix)]
+mod patches;
 mod prompt;
 mod released;
 mod replay;

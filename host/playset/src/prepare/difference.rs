@@ -101,6 +101,7 @@ impl<'a> Comparison<'a> {
             Arc::ptr_eq(before, now) || (before.text(), &before.folder) == (now.text(), &now.folder);
         same_pack
             && old.planned.settings == new.planned.settings
+            && old.planned.is_patched_like(&new.planned)
             && build(old) == build(new)
             && !self.must_restart(old)
     }
@@ -120,9 +121,17 @@ impl<'a> Comparison<'a> {
             SourceId::Feature(name) => self.reloaded.contains(name),
             _ => self.change.is_some_and(Change::reads_mode),
         };
+        // A patch may have put a file of its own in the place of a feature's.
+        let reads_patcher = |source: &SourceId| match source {
+            SourceId::Feature(name) => self
+                .old
+                .get(name)
+                .is_some_and(|old| old.planned.edits().iter().any(|edit| is_read(&edit.source))),
+            _ => false,
+        };
         let edited = |unit: &Declared| {
-            let source =
-                unit.identity.source().filter(|source| !unit.assets.is_empty() && is_read(source))?;
+            let source = unit.identity.source().filter(|_| !unit.assets.is_empty());
+            let source = source.filter(|source| is_read(source) || reads_patcher(source))?;
             unit.assets.iter().any(|asset| asset.has_changed()).then_some(source)
         };
         self.base.units.iter().filter_map(|unit| edited(unit)).collect()

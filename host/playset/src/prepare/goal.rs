@@ -45,7 +45,8 @@ impl Goal {
         Ok(goal)
     }
 
-    /// Does without what has failed, and without what requires it. It reads no file.
+    /// Does without what has failed, and without what requires it. It reads no file, and restarts
+    /// nothing, so the patches of a failed feature stay until the next change.
     pub(super) fn without(base: &Mode, features: &[Name], actions: &[(SourceId, usize)]) -> Self {
         let mut goal = Self::new(base.wants.clone(), base.catalog.clone());
         for &feature in features {
@@ -53,6 +54,7 @@ impl Goal {
         }
         goal.wants.broken.extend(actions);
         goal.request.overrides = base.overrides.clone();
+        goal.request.keep_as_configured = Some(base.features.iter().map(|it| it.planned.clone()).collect());
         (goal.request.cascade, goal.may_skip) = (true, true);
         goal
     }

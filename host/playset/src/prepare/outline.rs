@@ -121,6 +121,7 @@ impl Preparation {
         wants.disabled = names(&outline.disabled).into_iter().map(|name| (name, Off::Disabled)).collect();
         request.overrides.blocks.append(&mut names(&outline.blocks));
         request.cascade = true;
+        request.follows_server = true;
         self.reach(Goal { request, may_skip: true, ..Goal::new(wants, catalog) }, Some(&self.change))
     }
 }

@@ -199,13 +199,14 @@ impl Preparation {
         goal: &mut Goal,
     ) -> Result<BTreeSet<String>, Diagnostics> {
         let skipped = dangling.iter().map(|(place, _)| place.clone()).collect();
-        let severity = if goal.may_skip { Severity::Warning } else { Severity::Error };
-        let new = dangling.into_iter().filter(|(place, _)| !was_skipped.contains(place));
-        let new: Diagnostics = new.map(|(_, fault)| fault.with_severity(severity)).collect();
-        if new.has_errors() {
-            return Err(self.advise(new));
+        let new =
+            dangling.into_iter().filter(|(place, _)| !was_skipped.contains(place)).map(|(_, fault)| fault);
+        if goal.may_skip {
+            goal.warnings.extend(new.map(as_left_out));
+        } else {
+            let errors: Diagnostics = new.map(|fault| fault.with_severity(Severity::Error)).collect();
+            errors.or(()).map_err(|errors| self.advise(errors))?;
         }
-        goal.warnings.extend(new);
         Ok(skipped)
     }
 
@@ -221,6 +222,14 @@ impl Preparation {
         });
         advised.collect()
     }
+}
+
+/// The error of an action that lacks a definition, as the warning that the mode goes on without the action.
+fn as_left_out(mut fault: Diagnostic) -> Diagnostic {
+    if fault.is_error() {
+        (fault.message, fault.help) = (format!("{}, so the action is left out", fault.message), None);
+    }
+    fault.with_severity(Severity::Warning)
 }
 
 fn ability_definitions(

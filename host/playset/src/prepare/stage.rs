@@ -1,16 +1,17 @@
 //! The host's side of staging one unit: it writes down declarations, and reaches no world.
 
-use std::path::{Component, Path};
+use std::path::Path;
 use std::sync::Arc;
 
 use playset_abi::capability::{Abilities, Actors, Ledger, Net, Players, Services, Stage, Tasks, World};
 use playset_abi::code::{create, failure, hook};
 use playset_abi::{Failure, Instance, Outcome, RSlice, RStr, RString};
 use playset_abilities::AbilitySetDefinition;
-use playset_catalog::{Diagnostic, Linked, Pack};
+use playset_catalog::{Diagnostic, Linked, Pack, Planned};
 use playset_core::{DefinitionKind, Fault, Name, Value};
 
 use crate::WorldConfig;
+use crate::assets::asset_file;
 use crate::code::{Code, Order};
 use crate::mode::{AbilitySet, Asset, Declared, Hook, Identity};
 
@@ -25,8 +26,10 @@ pub(super) struct Stager<'a> {
     pub(super) linked: Option<&'a Linked>,
     /// The pack whose code is being staged.
     pub(super) code: Option<&'a Pack>,
-    /// The folder that holds `assets/`.
-    pub(super) folder: Option<&'a Path>,
+    /// The feature whose assets it uses. Patches may have replaced some.
+    pub(super) feature: Option<&'a Planned>,
+    /// The game folder, whose `assets/` a unit of no feature uses.
+    pub(super) root: Option<&'a Path>,
     /// A definition that was asked for and is not visible.
     pub(super) missing: Option<Name>,
     /// Faults beyond the one that the unit is told of.
@@ -56,8 +59,17 @@ pub(super) fn blame(identity: &Identity, failure: &Failure) -> Fault {
 }
 
 impl<'a> Stager<'a> {
-    pub(super) fn new(declared: Declared, config: &'a WorldConfig, folder: Option<&'a Path>) -> Self {
-        Self { declared, config, linked: None, code: None, folder, missing: None, more_faults: Vec::new() }
+    pub(super) fn new(declared: Declared, config: &'a WorldConfig, root: Option<&'a Path>) -> Self {
+        Self {
+            declared,
+            config,
+            linked: None,
+            code: None,
+            feature: None,
+            root,
+            missing: None,
+            more_faults: Vec::new(),
+        }
     }
 
     fn require_definition(&mut self, kind: DefinitionKind, name: Name) -> Result<(), Fault> {
@@ -154,25 +166,10 @@ impl Stage for Stager<'_> {
     }
 
     fn asset(&mut self, path: RStr<'_>) -> Outcome<RString> {
-        if !Path::new(path.as_str()).components().all(|part| matches!(part, Component::Normal(_))) {
-            return Err(Fault::new(format!("the asset `{path}` lies outside assets/"))
-                .help("give a path inside that folder")
-                .into());
-        }
         // A linked pack may have no folder. The game then finds the file as it finds its own.
-        let Some(folder) = self.folder else { return Ok(format!("assets/{path}").into()) };
-        let assets = folder.join("assets");
-        let file = assets.join(path.as_str());
-        if !file.is_file() {
-            let present = std::fs::read_dir(&assets)
-                .into_iter()
-                .flatten()
-                .flatten()
-                .filter_map(|file| file.file_name().into_string().ok());
-            let fault = Fault::new(format!("there is no asset `{path}`"))
-                .help(format!("put it in {}", assets.display()));
-            return Err(fault.suggest(&path, present).into());
-        }
+        let Some(file) = asset_file(self.feature, self.root, &path)? else {
+            return Ok(format!("assets/{path}").into());
+        };
         self.declared.assets.push(Asset::new(file.clone()));
         Ok(file.to_string_lossy().as_ref().into())
     }

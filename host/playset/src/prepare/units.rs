@@ -169,10 +169,14 @@ impl<'a> Staging<'a> {
 
     fn stager(&self, declared: Declared) -> Stager<'a> {
         let pack = |name: Name| &*self.by_name[&name].planned.pack;
-        let folder =
-            declared.identity.feature().map_or(self.host.root(), |name| pack(name).folder.as_deref());
         let code = declared.identity.code().map(pack);
-        Stager { linked: Some(self.linked), code, ..Stager::new(declared, self.config, folder) }
+        let feature = declared.identity.feature().map(|name| &self.by_name[&name].planned);
+        Stager {
+            linked: Some(self.linked),
+            code,
+            feature,
+            ..Stager::new(declared, self.config, self.host.root())
+        }
     }
 
     fn feature(&self, feature: &Active) -> Result<Staged, Refusal> {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use playset_catalog::Diagnostic;
+use playset_catalog::{Diagnostic, SourceId};
 use playset_core::{Actor, DefinitionKind, Fault, Name, nearest};
 
 use super::driver::World;
@@ -23,6 +23,7 @@ impl World {
         if let Some(name) = Name::find(name).filter(|name| *name != "") {
             lines.extend(self.why_feature(name));
             lines.extend(self.why_defined(name));
+            lines.extend(self.why_patched(name));
             lines.extend(why_granted(name, &ledger));
             lines.extend(self.why_tagged(name, actor));
         }
@@ -81,7 +82,31 @@ impl World {
             .into_iter()
             .chain(reasons)
             .chain(pin)
+            .chain(feature.planned.edits().iter().map(|edit| format!("  patched: {edit}")))
+            .chain(self.why_patching(name))
             .collect()
+    }
+
+    fn why_patching(&self, patcher: Name) -> impl Iterator<Item = String> {
+        self.features().flat_map(move |target| {
+            let own = target.edits().iter().filter(move |edit| edit.source == SourceId::Feature(patcher));
+            own.map(|edit| format!("  patch of `{}`: {edit}", target.pack.name))
+        })
+    }
+
+    /// It also finds a definition that a patch has removed.
+    fn why_patched(&self, name: Name) -> Vec<String> {
+        let mut lines = Vec::new();
+        for feature in self.features() {
+            for &kind in DefinitionKind::ALL {
+                let edits = feature.edits_of(kind, name);
+                lines
+                    .extend(edits.map(|edit| {
+                        format!("{kind} `{name}` of `{}` is patched: {edit}", feature.pack.name)
+                    }));
+            }
+        }
+        lines
     }
 
     fn why_defined(&self, name: Name) -> impl Iterator<Item = String> {

@@ -1,5 +1,7 @@
 //! Takes out what has failed, by the same commit as any other change.
 
+use playset_catalog::SourceId;
+
 use super::Engine;
 use super::stopping::Which;
 use crate::Change;
@@ -20,7 +22,9 @@ impl Engine<'_> {
             return;
         }
         let prepared = self.preparation(Change::Refresh).contain(&features, &actions);
-        let Err(faults) = prepared.and_then(|prepared| self.commit(prepared)) else { return };
+        let Err(faults) = prepared.and_then(|prepared| self.commit(prepared)) else {
+            return self.drop_orphaned_patches();
+        };
         // The mode cannot do without it. What it added still goes, and it gets no more calls.
         for fault in faults {
             self.report(fault);
@@ -30,6 +34,16 @@ impl Engine<'_> {
             let keeper = self.units.keeper_of(unit);
             self.undo_all(unit, Which::All);
             self.undo_all(keeper, Which::All);
+        }
+    }
+
+    /// Taking a patch back restarts its target, which may be refused, so that is a change of its own. A
+    /// client keeps the patches that its server has.
+    fn drop_orphaned_patches(&mut self) {
+        let mut edits = self.mode.features.iter().flat_map(|feature| feature.planned.edits());
+        let is_gone = |source| matches!(source, SourceId::Feature(name) if self.mode.feature(name).is_none());
+        if self.config().role.has_authority() && edits.any(|edit| is_gone(edit.source)) {
+            self.requests.push(Change::ReloadTogether { features: Vec::new(), fresh: false });
         }
     }
 }
