@@ -76,3 +76,59 @@ impl Tags {
         self.0.iter().copied()
     }
 }
+
+/// The cooldown of each ability that an actor has, as of the last tick.
+#[derive(Component, Clone, Debug, Default, PartialEq)]
+pub struct Cooldowns(pub(crate) Vec<(Name, Cooldown)>);
+
+/// One ability's cooldown, in seconds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Cooldown {
+    /// How much of it is left; 0 if the ability is ready.
+    pub left: f64,
+    /// How long it is in all.
+    pub total: f64,
+}
+
+impl Cooldowns {
+    /// That of one ability.
+    pub fn get(&self, ability: &str) -> Option<Cooldown> {
+        self.iter().find_map(|(name, cooldown)| (name == ability).then_some(cooldown))
+    }
+
+    /// Each ability with its cooldown.
+    pub fn iter(&self) -> impl Iterator<Item = (Name, Cooldown)> {
+        self.0.iter().copied()
+    }
+}
+
+/// An actor's lasting effects as of the last tick.
+#[derive(Component, Clone, Debug, Default, PartialEq)]
+pub struct Effects(pub(crate) Vec<Effect>);
+
+/// A lasting effect on an actor.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Effect {
+    /// Its name.
+    pub name: Name,
+    /// How many stacks it has.
+    pub stacks: u32,
+    /// The seconds until it expires; `None` if it is infinite.
+    pub left: Option<f64>,
+    /// Who applied it last.
+    pub instigator: Option<Entity>,
+}
+
+impl Effects {
+    /// The oldest of this name.
+    pub fn get(&self, effect: &str) -> Option<Effect> {
+        self.iter().find(|found| found.name == effect)
+    }
+
+    /// All of them, oldest first.
+    pub fn iter(&self) -> impl Iterator<Item = Effect> {
+        self.0.iter().copied()
+    }
+}

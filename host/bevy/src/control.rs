@@ -140,16 +140,16 @@ impl Playset {
     }
 }
 
-fn actor_of(cx: &mut Context, entity: Entity) -> Result<playset::Actor> {
+pub(crate) fn actor_of(cx: &mut Context, entity: Entity) -> Result<playset::Actor> {
     cx.with_game(|ecs: &mut World| ecs.get::<ActorId>(entity).map(ActorId::get))?.ok_or_else(|| {
         Error::new(format!("the entity {entity} is no actor")).help("give it an `Actor` or a `LocalPlayer`")
     })
 }
 
-/// The world itself, for what [`Playset`] does not cover: rebinding, cooldowns, the ledger.
+/// The world itself, for what [`Playset`] does not cover, such as the ledger.
 ///
 /// It is out of Bevy's `World` while packs run, so observers of `Add` and services cannot have it. To run
-/// pack code yourself, take it out with `resource_scope` and lend it Bevy's `World`.
+/// pack code yourself, use [`PlaysetAccess`](crate::PlaysetAccess).
 #[derive(Resource)]
 pub struct PlaysetWorld(SyncCell<playset::World>);
 

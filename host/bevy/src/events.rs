@@ -72,7 +72,7 @@ pub(crate) fn send(ecs: &mut World, event: playset::Event) {
     both(ecs, WorldEvent(event));
 }
 
-fn both<'a, E: Message + Event<Trigger<'a>: Default> + Clone>(ecs: &mut World, event: E) {
+pub(crate) fn both<'a, E: Message + Event<Trigger<'a>: Default> + Clone>(ecs: &mut World, event: E) {
     ecs.write_message(event.clone());
     ecs.trigger(event);
     // What an observer has commanded is done before the next event.

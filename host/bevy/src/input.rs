@@ -129,9 +129,17 @@ pub(crate) struct Messages<'w, 's> {
     gamepads: MessageReader<'w, 's, GamepadEvent>,
 }
 
+/// What a UI has taken for itself. Players hear no presses of those devices, but do hear releases.
+#[derive(Resource, Default, PartialEq)]
+pub(crate) struct Captured {
+    pub keyboard: bool,
+    pub mouse: bool,
+}
+
 /// Lets a server run without Bevy's `InputPlugin`.
 pub(crate) fn add_messages(app: &mut App) {
-    app.add_message::<KeyboardInput>()
+    app.init_resource::<Captured>()
+        .add_message::<KeyboardInput>()
         .add_message::<KeyboardFocusLost>()
         .add_message::<MouseButtonInput>()
         .add_message::<MouseMotion>()
@@ -140,16 +148,17 @@ pub(crate) fn add_messages(app: &mut App) {
 }
 
 /// Reads messages, since `ButtonInput` keeps neither the order nor the number of a frame's presses.
-pub(crate) fn read(mut devices: Messages, mut players: Query<&mut LocalPlayer>) {
-    let keys = devices.keys.read().filter(|event| !event.repeat);
+pub(crate) fn read(mut devices: Messages, captured: Res<Captured>, mut players: Query<&mut LocalPlayer>) {
+    let keys =
+        devices.keys.read().filter(|event| !(event.repeat || captured.keyboard && event.state.is_pressed()));
     let keys =
         keys.filter_map(|event| Some(button(keys::keyboard(event.key_code)?, event.state.is_pressed())));
-    let clicks = devices.clicks.read();
+    let clicks = devices.clicks.read().filter(|event| !(captured.mouse && event.state.is_pressed()));
     let clicks =
         clicks.filter_map(|event| Some(button(keys::mouse(event.button)?, event.state.is_pressed())));
     let motion = devices.motion.read();
     let motion = motion.map(|event| DeviceEvent::Axis(Key::MouseMotion, [event.delta.x, -event.delta.y]));
-    let wheel = devices.wheel.read().map(|event| {
+    let wheel = devices.wheel.read().filter(|_| !captured.mouse).map(|event| {
         let notch = match event.unit {
             MouseScrollUnit::Line => 1.0,
             MouseScrollUnit::Pixel => MouseScrollUnit::SCROLL_UNIT_CONVERSION_FACTOR,

@@ -2,25 +2,36 @@
 
 use std::collections::BTreeMap;
 
+use bevy_app::App;
+use bevy_ecs::lifecycle::Discard;
 use bevy_ecs::prelude::*;
 use playset::sdk::Result;
-use playset::{Context, Name};
+use playset::{Context, Entities, EntityStore, Name};
 
-use crate::{Actor, ActorId, Attributes, LocalPlayer, Tags};
+use crate::{Actor, ActorId, Attributes, Cooldowns, Effects, LocalPlayer, Tags};
+
+/// What the plugin adds to the entity of each actor.
+type State = (ActorId, Attributes, Tags, Cooldowns, Effects);
 
 #[derive(Resource, Default)]
-pub(crate) struct Links(BTreeMap<playset::Actor, Link>);
+pub(crate) struct Links {
+    all: BTreeMap<playset::Actor, Link>,
+    /// The actors whose entities the game may have despawned or taken back.
+    doubtful: Vec<playset::Actor>,
+}
 
 #[derive(Clone, Copy)]
 pub(crate) struct Link {
     pub entity: Entity,
     class: Name,
     pub is_local_player: bool,
+    /// Whether the entity was made for the actor, and not the other way round.
+    pub is_spawned: bool,
 }
 
 impl Link {
     /// Whether the game still means this entity to be that actor.
-    pub fn holds(&self, ecs: &World) -> bool {
+    fn holds(&self, ecs: &World) -> bool {
         ecs.get::<Actor>(self.entity).is_some_and(|actor| actor.class() == self.class)
             && ecs.get::<LocalPlayer>(self.entity).is_some() == self.is_local_player
     }
@@ -28,12 +39,42 @@ impl Link {
 
 impl Links {
     pub fn entity(&self, actor: playset::Actor) -> Option<Entity> {
-        self.0.get(&actor).map(|link| link.entity)
+        self.all.get(&actor).map(|link| link.entity)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (playset::Actor, Link)> {
-        self.0.iter().map(|(&actor, &link)| (actor, link))
+        self.all.iter().map(|(&actor, &link)| (actor, link))
     }
+}
+
+/// Hears what the game does to linked entities, so that no step has to look at all of them.
+pub(crate) fn watch(app: &mut App) {
+    fn doubt<E: EntityEvent, B: Bundle>(event: On<E, B>, ids: Query<&ActorId>, mut links: ResMut<Links>) {
+        links.doubtful.extend(ids.get(event.event_target()).map(ActorId::get));
+    }
+    app.init_resource::<Links>()
+        .add_observer(doubt::<Discard, (Actor, LocalPlayer)>)
+        .add_observer(doubt::<Add, LocalPlayer>);
+}
+
+/// Takes the links that the game has broken since the last call.
+pub(crate) fn take_broken(ecs: &mut World) -> Vec<(playset::Actor, Link)> {
+    let mut doubtful = std::mem::take(&mut ecs.resource_mut::<Links>().doubtful);
+    doubtful.sort_unstable();
+    doubtful.dedup();
+    let links = ecs.resource::<Links>();
+    let linked = doubtful.into_iter().filter_map(|actor| Some((actor, *links.all.get(&actor)?)));
+    linked.filter(|(_, link)| !link.holds(ecs)).collect()
+}
+
+/// Makes `cx.entity`, `cx.spawn_for` and `HostBuilder::mirror` work on these links.
+pub(crate) fn store() -> EntityStore<Entity> {
+    EntityStore::new(
+        |ecs: &mut World, actor| ecs.resource::<Links>().entity(actor),
+        link_spawned,
+        |ecs, _| ecs.spawn_empty().id(),
+        |ecs, entity| _ = ecs.try_despawn(entity),
+    )
 }
 
 /// The entity of an actor, for a game's own services. They reach Bevy's `World` with
@@ -47,24 +88,36 @@ impl Links {
 pub fn entity_of(cx: &mut Context, actor: playset::Actor) -> Result<Entity> {
     // Fails with the kind of error that callers test for.
     cx.init_state(actor)?;
-    let class = cx.class(actor).unwrap_or_else(|| Name::new(""));
-    cx.with_game(|ecs: &mut World| find_or_spawn(ecs, actor, class))
+    let linked = cx.with_game(|ecs: &mut World| ecs.get_resource::<Links>()?.entity(actor))?;
+    // The command line's world has no plugin, and so no store.
+    linked.map_or_else(|| cx.entity(actor), Ok).or_else(|_| {
+        let class = cx.class(actor).unwrap_or_else(|| Name::new(""));
+        cx.with_game(|ecs: &mut World| find_or_spawn(ecs, actor, class))
+    })
 }
 
 pub(crate) fn find_or_spawn(ecs: &mut World, actor: playset::Actor, class: Name) -> Entity {
-    // The command line's world has no plugin to add the resource.
     ecs.get_resource_or_init::<Links>().entity(actor).unwrap_or_else(|| {
         let entity = ecs.spawn_empty().id();
-        link(ecs, actor, class, entity);
+        link_spawned(ecs, actor, class, entity);
         entity
     })
 }
 
+fn link_spawned(ecs: &mut World, actor: playset::Actor, class: Name, entity: Entity) {
+    link(ecs, actor, class, entity);
+    ecs.resource_mut::<Links>().all.entry(actor).and_modify(|link| link.is_spawned = true);
+}
+
+/// Links an entity of the game's own.
 pub(crate) fn link(ecs: &mut World, actor: playset::Actor, class: Name, entity: Entity) {
     let is_local_player = ecs.get::<LocalPlayer>(entity).is_some();
-    ecs.resource_mut::<Links>().0.insert(actor, Link { entity, class, is_local_player });
-    let Ok(mut entity) = ecs.get_entity_mut(entity) else { return };
-    let state = (ActorId(actor), Attributes::default(), Tags::default());
+    ecs.resource_mut::<Links>().all.insert(actor, Link { entity, class, is_local_player, is_spawned: false });
+    let Ok(mut entity) = ecs.get_entity_mut(entity) else {
+        return ecs.resource_mut::<Links>().doubtful.push(actor);
+    };
+    let state: State =
+        (ActorId(actor), Attributes::default(), Tags::default(), Cooldowns::default(), Effects::default());
     if entity.get::<Actor>().is_some_and(|actor| actor.class() == class) {
         entity.insert(state);
     } else {
@@ -72,20 +125,22 @@ pub(crate) fn link(ecs: &mut World, actor: playset::Actor, class: Name, entity: 
     }
 }
 
-/// Ends a link that the game has broken. The entity, if it is still there, stays the game's.
+/// Ends a link. The entity, if it is still there, stays the game's.
 pub(crate) fn release(ecs: &mut World, actor: playset::Actor) {
-    let Some(link) = ecs.resource_mut::<Links>().0.remove(&actor) else { return };
+    let Some(link) = ecs.resource_mut::<Links>().all.remove(&actor) else { return };
     let Ok(mut entity) = ecs.get_entity_mut(link.entity) else { return };
     if link.is_local_player {
-        entity.remove::<(Actor, ActorId, Attributes, Tags)>();
+        entity.remove::<(Actor, State)>();
     } else {
-        entity.remove::<(ActorId, Attributes, Tags)>();
+        entity.remove::<State>();
     }
+    #[cfg(feature = "components")]
+    crate::components::remove_all(ecs, link.entity);
 }
 
 /// Ends the link of an actor that has gone, and its entity.
 pub(crate) fn despawn(ecs: &mut World, actor: playset::Actor) {
-    if let Some(link) = ecs.resource_mut::<Links>().0.remove(&actor) {
+    if let Some(link) = ecs.resource_mut::<Links>().all.remove(&actor) {
         // An observer may have done so already.
         let _ = ecs.try_despawn(link.entity);
     }

@@ -3,13 +3,13 @@
 use bevy_app::prelude::*;
 use bevy_ecs::prelude::*;
 use bevy_input::InputSystems;
-use bevy_time::{Fixed, Time, Virtual};
+use bevy_time::{Fixed, Time, TimeSystems, Virtual};
 use playset::{Host, WorldConfig};
 
-use crate::links::Links;
-use crate::{AbilityEvent, CueEvent, InputEvent, Playset, PlaysetWorld, WorldEvent, input, step};
+use crate::{AbilityEvent, CueEvent, InputEvent, PlaysetWorld, WorldEvent, input, links, step};
 
-/// Runs one Playset world, a tick in each fixed step. It sets `Time<Fixed>` to the world's tick rate.
+/// Runs one Playset world, a tick in each fixed step. It holds `Time<Fixed>` at the world's tick rate, and
+/// follows the blocks, pins and bindings that are saved in the game folder.
 ///
 /// It needs Bevy's `TimePlugin`, and `InputPlugin` for gamepads. `DefaultPlugins` has both.
 ///
@@ -50,7 +50,7 @@ pub enum PlaysetSystems {
 }
 
 impl PlaysetPlugin {
-    /// A world of this host, with no mode until a system calls [`Playset::switch`].
+    /// A world of this host, with no mode until a system calls [`Playset::switch`](crate::Playset::switch).
     pub fn new(host: Host) -> Self {
         Self { host, config: WorldConfig::default() }
     }
@@ -65,10 +65,9 @@ impl PlaysetPlugin {
 impl Plugin for PlaysetPlugin {
     fn build(&self, app: &mut App) {
         input::add_messages(app);
-        app.insert_resource(PlaysetWorld::new(self.host.world(self.config.clone())))
-            .insert_resource(Time::<Fixed>::from_hz(self.config.tick_rate.hertz().into()))
-            .insert_resource(Playset::new())
-            .init_resource::<Links>()
+        links::watch(app);
+        step::install(app.world_mut(), self.host.world(self.config.clone()));
+        app.add_systems(First, hold_timestep.before(TimeSystems))
             .add_message::<InputEvent>()
             .add_message::<AbilityEvent>()
             .add_message::<CueEvent>()
@@ -86,4 +85,22 @@ impl Plugin for PlaysetPlugin {
 
 fn paused(time: Option<Res<Time<Virtual>>>) -> bool {
     time.is_some_and(|time| time.is_paused() || time.relative_speed() == 0.0)
+}
+
+/// Another timestep would change the speed of the game.
+fn hold_timestep(
+    mut world: ResMut<PlaysetWorld>,
+    mut time: ResMut<Time<Fixed>>,
+    mut has_warned: Local<bool>,
+) {
+    let hertz = world.bypass_change_detection().get().config().tick_rate.hertz();
+    let timestep = Time::<Fixed>::from_hz(hertz.into()).timestep();
+    if time.timestep() != timestep {
+        time.set_timestep(timestep);
+        if !std::mem::replace(&mut has_warned, true) {
+            tracing::warn!(
+                "`Time<Fixed>` stays at {hertz} Hz: set another rate with `WorldConfig::tick_rate`"
+            );
+        }
+    }
 }

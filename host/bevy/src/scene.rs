@@ -11,8 +11,8 @@ use crate::entity_of;
 
 /// A scene with no walls: an actor is where its `Transform` is, and aims along its local +X.
 ///
-/// Give it to the host with `.service::<dyn Scene, _>(…)`. A game with physics gives its own [`Scene`]
-/// instead, which may hand some methods on to this one. A parent's transform is not taken into account.
+/// Give it to the host with `.service::<dyn Scene, _>(…)`. A game with physics gives `PhysicsScene` instead,
+/// or a [`Scene`] of its own, which may hand some methods on to this one. A parent's transform is not taken into account.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct TransformScene {
     units_per_metre: f32,
@@ -165,7 +165,7 @@ fn change(cx: &mut Context, actor: Actor, edit: impl FnOnce(EntityWorldMut)) -> 
     cx.with_game(|ecs: &mut World| ecs.get_entity_mut(entity).map_or((), edit))
 }
 
-fn finite(what: &str, vector: Vec3) -> Result<Vec3> {
+pub(crate) fn finite(what: &str, vector: Vec3) -> Result<Vec3> {
     let error = || Error::new(format!("the {what} must be finite, and is {vector}"));
     vector.is_finite().then_some(vector).ok_or_else(|| error().help("look for a division by zero"))
 }

@@ -1,63 +1,117 @@
 //! One exchange between Bevy's world and Playset's.
 
 use bevy_ecs::prelude::*;
+use bevy_time::{Fixed, Time};
 use playset::{Player, PlayerKind};
 
 use crate::links::{self, Links};
-use crate::{Actor, ActorId, Attributes, LocalPlayer, Playset, PlaysetWorld, Tags, events};
+use crate::{Actor, ActorId, LocalPlayer, Playset, PlaysetWorld, console, events, sync};
 
-type Newcomers = QueryState<
-    (Entity, Option<&'static Actor>, Has<LocalPlayer>),
-    (Or<(With<Actor>, With<LocalPlayer>)>, Without<ActorId>),
->;
+/// The entities that wait to become actors or players.
+#[derive(Resource)]
+struct Newcomers(QueryState<Entity, IsNew>);
 
-pub(crate) fn tick(ecs: &mut World, newcomers: &mut Newcomers) {
-    exchange(ecs, newcomers, |world, ecs| {
-        let players = ecs.resource::<Links>().iter().filter(|(_, link)| link.is_local_player);
-        for (controller, link) in players.collect::<Vec<_>>() {
-            if let Some(mut player) = ecs.get_mut::<LocalPlayer>(link.entity) {
-                player.take_step(|event| world.feed(Player::from_controller(controller), [event]));
-            }
+type IsNew = (Or<(With<Actor>, With<LocalPlayer>)>, Without<ActorId>);
+
+pub(crate) fn tick(ecs: &mut World, players: &mut QueryState<(&ActorId, &mut LocalPlayer)>) {
+    exchange(ecs, |world, ecs| {
+        for (controller, mut player) in players.iter_mut(ecs) {
+            player.take_step(|event| world.feed(Player::from_controller(controller.get()), [event]));
         }
         world.with(ecs).tick();
     });
 }
 
 /// While time stands still there are no fixed steps, but a pause menu can still change the mode.
-pub(crate) fn idle(ecs: &mut World, newcomers: &mut Newcomers) {
-    exchange(ecs, newcomers, |world, ecs| world.with(ecs).commit_ready());
+pub(crate) fn idle(ecs: &mut World) {
+    exchange(ecs, |world, ecs| world.with(ecs).commit_ready());
 }
 
-fn exchange(ecs: &mut World, newcomers: &mut Newcomers, run: impl FnOnce(&mut playset::World, &mut World)) {
-    let (events, gone) = ecs.resource_scope(|ecs, mut world: Mut<PlaysetWorld>| {
+/// Brings the world up to date with the entities, runs `run`, and then does the reverse.
+pub(crate) fn exchange<T>(ecs: &mut World, run: impl FnOnce(&mut playset::World, &mut World) -> T) -> T {
+    let (result, events, gone) = ecs.resource_scope(|ecs, mut world: Mut<PlaysetWorld>| {
         let world = world.get();
         dismiss(world, ecs);
-        admit(world, ecs, newcomers);
+        admit(world, ecs);
         Playset::submit(world, ecs);
-        run(world, ecs);
-        world.actors().for_each(|actor| update(world, ecs, actor));
+        console::poll(world, ecs);
+        let result = run(world, ecs);
+        let events = Vec::from_iter(world.drain_events());
+        console::hear(world, ecs, &events);
+        #[cfg(feature = "assets")]
+        crate::assets::follow(world, ecs, &events);
+        let gone = sync::update(world, ecs);
         Playset::refresh(world, ecs);
-        let linked = ecs.resource::<Links>().iter().map(|(actor, _)| actor);
-        let gone: Vec<_> = linked.filter(|&actor| world.class(actor).is_none()).collect();
-        (world.drain_events().collect::<Vec<_>>(), gone)
+        (result, events, gone)
     });
     // In this order, an observer of an actor's last event still finds its entity.
-    events.into_iter().for_each(|event| events::send(ecs, event));
-    gone.into_iter().for_each(|actor| links::despawn(ecs, actor));
+    for event in events {
+        events::send(ecs, event);
+    }
+    for actor in gone {
+        links::despawn(ecs, actor);
+    }
+    result
+}
+
+/// Makes this the app's world, with all that is kept for each world.
+pub(crate) fn install(ecs: &mut World, mut world: playset::World) {
+    world.set_entity_store(links::store());
+    console::attach(&mut world, ecs);
+    #[cfg(feature = "assets")]
+    crate::assets::attach(&mut world, ecs);
+    #[cfg(feature = "hot_reload")]
+    crate::hot_reload::renew(ecs);
+    let hertz = world.config().tick_rate.hertz();
+    ecs.get_resource_or_init::<Time<Fixed>>().set_timestep_hz(hertz.into());
+    let newcomers = Newcomers(QueryState::new(ecs));
+    ecs.insert_resource(newcomers);
+    ecs.insert_resource(sync::CountingDown::default());
+    ecs.insert_resource(Playset::new());
+    ecs.insert_resource(PlaysetWorld::new(world));
+}
+
+/// Undoes all that the app's world has added, and puts another in its place. The game's own actors and
+/// players join that one in the next step.
+#[cfg_attr(not(feature = "net"), expect(dead_code))]
+pub(crate) fn replace_world(ecs: &mut World, world: playset::World) {
+    let mut linked = Vec::new();
+    exchange(ecs, |old, ecs| {
+        old.with(ecs).unload();
+        // The game's own are let go before the end of the exchange would despawn them with their actors.
+        linked.extend(ecs.resource::<Links>().iter());
+        old.with(ecs).edit(|cx| linked.iter().for_each(|&(actor, _)| _ = cx.despawn(actor)));
+        for &(actor, _) in linked.iter().filter(|(_, link)| !link.is_spawned) {
+            links::release(ecs, actor);
+        }
+    });
+    for (actor, _) in Vec::from_iter(ecs.resource::<Links>().iter()) {
+        links::despawn(ecs, actor);
+    }
+    install(ecs, world);
 }
 
 /// Removes the actors whose entities the game has despawned or taken back.
 fn dismiss(world: &mut playset::World, ecs: &mut World) {
-    let broken = ecs.resource::<Links>().iter().filter(|(_, link)| !link.holds(ecs));
-    for (actor, _) in broken.collect::<Vec<_>>() {
-        // It fails only if the actor has gone already.
-        let _ = world.with(ecs).edit(|cx| cx.despawn(actor));
+    for (actor, link) in links::take_broken(ecs) {
+        // The mode gave this pawn, and gives another.
+        let bereft =
+            world.player_of(actor).filter(|_| link.is_spawned && world.config().role.has_authority());
+        // It fails only if the actor or the player has gone already.
+        let _ = world.with(ecs).edit(|cx| {
+            cx.despawn(actor)?;
+            bereft.map_or(Ok(()), |player| cx.respawn(player))
+        });
         links::release(ecs, actor);
     }
 }
 
-fn admit(world: &mut playset::World, ecs: &mut World, newcomers: &mut Newcomers) {
-    let found = newcomers.iter(ecs).map(|(entity, actor, is_player)| (entity, actor.copied(), is_player));
+fn admit(world: &mut playset::World, ecs: &mut World) {
+    let found =
+        ecs.resource_scope(|ecs, mut newcomers: Mut<Newcomers>| Vec::from_iter(newcomers.0.iter(ecs)));
+    let found = found
+        .into_iter()
+        .map(|entity| (entity, ecs.get::<Actor>(entity).copied(), ecs.get::<LocalPlayer>(entity).is_some()));
     let mut found: Vec<_> = found.collect();
     // Players first, and linked before any pack hears of them, which would give them a second entity.
     found.sort_by_key(|&(entity, _, is_player)| (!is_player, entity.index()));
@@ -75,21 +129,5 @@ fn admit(world: &mut playset::World, ecs: &mut World, newcomers: &mut Newcomers)
                 ecs.get_entity_mut(entity).into_iter().for_each(|mut entity| _ = entity.remove::<Actor>());
             }
         }
-    }
-}
-
-/// Gives an actor its entity, and writes only what has changed.
-fn update(world: &playset::World, ecs: &mut World, actor: playset::Actor) {
-    let Some(class) = world.class(actor) else { return };
-    let entity = links::find_or_spawn(ecs, actor, class);
-    let abilities = world.abilities();
-    let attributes = || abilities.attributes(actor).map(|(name, value)| (name, value.current));
-    if let Some(mut old) = ecs.get_mut::<Attributes>(entity).filter(|old| !old.iter().eq(attributes())) {
-        old.0.clear();
-        old.0.extend(attributes());
-    }
-    if let Some(mut old) = ecs.get_mut::<Tags>(entity).filter(|old| !old.iter().eq(abilities.tags(actor))) {
-        old.0.clear();
-        old.0.extend(abilities.tags(actor));
     }
 }

@@ -15,7 +15,7 @@ fn code(text: &str) -> Vec<&str> {
 
 #[test]
 fn each_listing_is_part_of_the_file_that_it_names() {
-    let guide = read("docs/embedding.md");
+    let guide = read("docs/embedding.md") + &read("docs/bevy.md");
     let listings: Vec<_> = guide.split("```rust\n").skip(1).collect();
     assert!(!listings.is_empty());
     for listing in listings {
@@ -34,4 +34,10 @@ fn the_custom_engine_takes_under_fifty_lines_of_integration() {
     let calls = code(&game).into_iter().filter(joins);
     let lines = code(&bindings).len() + calls.count();
     assert!(lines < 50, "{lines} lines");
+}
+
+#[test]
+fn the_bevy_game_takes_under_150_lines() {
+    let lines = read("host/bevy/game/src/main.rs").lines().count();
+    assert!(lines < 150, "{lines} lines");
 }

@@ -3,6 +3,7 @@ use bevy_ecs::prelude::*;
 use bevy_input::keyboard::KeyCode;
 use bevy_transform::components::Transform;
 use playset::catalog::PackKind;
+use playset::{Change, Entities, Host};
 use playset_bevy::*;
 
 use crate::game::Game;
@@ -179,4 +180,41 @@ fn input_ability_and_cue_events_come_as_messages_and_to_observers() {
         game.heard::<AbilityEvent>().iter().map(|event| (event.entity, event.ability)).collect();
     assert_eq!(steps, [(pawn, "dash".into()); 2]);
     assert_eq!(game.heard::<CueEvent>().iter().map(|event| event.entity).collect::<Vec<_>>(), [Some(pawn)]);
+}
+
+#[test]
+fn a_pawn_that_the_game_despawns_is_replaced() {
+    let mut game = Game::new();
+    let old = game.pawn();
+    game.ecs().despawn(old);
+    game.frame(1);
+    assert_ne!(game.pawn(), old);
+    assert_eq!((game.entities_of("Pawn"), game.faults()), (vec![game.pawn()], vec![]));
+}
+
+#[test]
+fn spawn_for_makes_an_actor_of_an_entity_that_the_game_has() {
+    let mut game = Game::new();
+    let entity = game.ecs().spawn(Body(2.0)).id();
+    let actor = game.ecs().edit_playset(|cx| cx.spawn_for("Prop", entity)).unwrap();
+    assert_eq!(game.ecs().edit_playset(|cx| cx.entity(actor)).ok(), Some(entity));
+    assert_eq!((game.entities_of("Prop"), game.get::<ActorId>(entity).get()), (vec![entity], actor));
+    game.ecs().edit_playset(|cx| cx.despawn(actor)).unwrap();
+    assert!(game.ecs().get_entity(entity).is_err());
+}
+
+#[test]
+fn with_a_mirror_each_actor_has_one_entity_which_the_game_made() {
+    let spawn = |ecs: &mut World, _: &str| ecs.spawn(Body(2.0)).id();
+    let mut game =
+        Game::hero(Host::builder().mirror(spawn, |ecs, entity| _ = ecs.try_despawn(entity)), |_| {});
+    let own = game.ecs().spawn(Actor::new("Prop")).id();
+    game.change(Change::enable("target_dummies"));
+    let dummies = game.entities_of("Dummy");
+    assert_eq!((dummies.len(), game.count::<Body>(), game.entities_of("Prop")), (5, 6, vec![own]));
+    assert_eq!(game.get::<Body>(dummies[0]).0, 2.0);
+    game.assert_at(dummies[0], [6.0, 0.0, -2.0]);
+
+    game.change(Change::disable("target_dummies"));
+    assert_eq!((game.entities_of("Dummy"), game.count::<Body>()), (vec![], 1));
 }

@@ -1,6 +1,7 @@
 //! An app whose frames have as many fixed steps as a test says.
 
-use std::path::Path;
+use std::fs;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
@@ -12,7 +13,7 @@ use bevy_math::Vec3;
 use bevy_time::{TimePlugin, TimeUpdateStrategy};
 use bevy_transform::components::Transform;
 use playset::services::Scene;
-use playset::{Host, HostBuilder, Loading, WorldConfig};
+use playset::{Change, Host, HostBuilder, Loading, WorldConfig};
 use playset_bevy::*;
 use tempfile::TempDir;
 
@@ -21,8 +22,31 @@ use crate::built::{self, Built};
 /// The very files that `playset run` builds and loads for the arena.
 pub static PACKS: LazyLock<Vec<Built>> = LazyLock::new(|| {
     let workspace = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
-    built::packs(&workspace, &["--package=movement", "--package=dash", "--package=target_dummies"])
+    let packs =
+        ["--package=movement", "--package=dash", "--package=target_dummies", "--package=shooter_core"];
+    built::packs(&workspace, &packs)
 });
+
+/// A game folder with those, `small_arms`, and the sample game's pack `hats` and mode `yard`.
+pub fn folder() -> TempDir {
+    let (folder, here) = (built::game(&PACKS), Path::new(env!("CARGO_MANIFEST_DIR")));
+    copy(&here.join("../../features/small_arms"), &folder.path().join("features/small_arms"));
+    for part in ["features", "experiences"] {
+        copy(&here.join("game").join(part), &folder.path().join(part));
+    }
+    folder
+}
+
+fn copy(from: &Path, to: &Path) {
+    if from.is_file() {
+        fs::copy(from, to).unwrap();
+        return;
+    }
+    fs::create_dir_all(to).unwrap();
+    for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
+        copy(&entry.path(), &to.join(entry.file_name()));
+    }
+}
 
 const HERO: &str = r#"
     pawn = "Pawn.Hero"
@@ -42,7 +66,7 @@ const HERO: &str = r#"
 #[derive(Resource)]
 struct Heard<M: Message>(Vec<M>);
 
-fn listen<M: Message + Clone>(app: &mut App) {
+pub fn listen<M: Message + Clone>(app: &mut App) {
     app.insert_resource(Heard::<M>(Vec::new()));
     app.add_systems(Update, |mut messages: MessageReader<M>, mut heard: ResMut<Heard<M>>| {
         heard.0.extend(messages.read().cloned());
@@ -52,7 +76,7 @@ fn listen<M: Message + Clone>(app: &mut App) {
 pub struct Game {
     pub app: App,
     pub player: Entity,
-    _folder: TempDir,
+    folder: TempDir,
 }
 
 impl Game {
@@ -70,7 +94,31 @@ impl Game {
     }
 
     pub fn unloaded(host: HostBuilder, loading: Loading) -> Self {
-        let folder = built::game(&PACKS);
+        Self::with_plugins(host, loading, |_| {})
+    }
+
+    /// In the mode `hero`, with more in its host and its app.
+    pub fn hero(host: HostBuilder, set_up: impl FnOnce(&mut App)) -> Self {
+        let host = host.service::<dyn Scene, _>(TransformScene::y_up());
+        let mut game = Self::with_plugins(host, Loading::Blocking, set_up);
+        game.change(Change::switch("hero"));
+        game
+    }
+
+    pub fn with_plugins(host: HostBuilder, loading: Loading, set_up: impl FnOnce(&mut App)) -> Self {
+        Self::in_folder(folder(), host, loading, set_up)
+    }
+
+    pub fn into_folder(self) -> TempDir {
+        self.folder
+    }
+
+    pub fn in_folder(
+        folder: TempDir,
+        host: HostBuilder,
+        loading: Loading,
+        set_up: impl FnOnce(&mut App),
+    ) -> Self {
         let host = host.root(folder.path()).experience("hero", HERO).experience("empty", "").build().unwrap();
         let mut app = App::new();
         let plugin = PlaysetPlugin::new(host).config(WorldConfig::default().loading(loading));
@@ -79,8 +127,11 @@ impl Game {
         listen::<AbilityEvent>(&mut app);
         listen::<CueEvent>(&mut app);
         listen::<WorldEvent>(&mut app);
+        set_up(&mut app);
+        app.finish();
+        app.cleanup();
         let player = app.world_mut().spawn(LocalPlayer::default()).id();
-        let mut game = Self { app, player, _folder: folder };
+        let mut game = Self { app, player, folder };
         // No time passes in Bevy's first frame.
         game.frame(0);
         game
@@ -95,6 +146,41 @@ impl Game {
 
     pub fn run(&mut self, frames: u32) {
         (0..frames).for_each(|_| self.frame(1));
+    }
+
+    /// Runs frames until this holds.
+    #[track_caller]
+    pub fn until(&mut self, mut done: impl FnMut(&mut Self) -> bool) {
+        let start = Instant::now();
+        while !done(self) {
+            assert!(start.elapsed() < Duration::from_secs(60), "it never happened: {:?}", self.faults());
+            std::thread::sleep(Duration::from_millis(1));
+            self.frame(1);
+        }
+    }
+
+    /// Makes a change that must go through.
+    #[track_caller]
+    pub fn change(&mut self, change: Change) {
+        self.playset().request(change);
+        self.until(|game| !game.playset().is_loading());
+        assert_eq!(self.faults(), [""; 0]);
+    }
+
+    pub fn path(&self, file: &str) -> PathBuf {
+        self.folder.path().join(file)
+    }
+
+    /// Writes the manifest of a data pack.
+    pub fn write_pack(&self, name: &str, text: &str) {
+        let folder = self.path("features").join(name);
+        fs::create_dir_all(&folder).unwrap();
+        fs::write(folder.join("feature.toml"), format!("name = '{name}'\nversion = '1.0.0'\n{text}"))
+            .unwrap();
+    }
+
+    pub fn count<C: Component>(&mut self) -> usize {
+        self.ecs().query_filtered::<(), With<C>>().iter(self.ecs()).count()
     }
 
     pub fn ecs(&mut self) -> &mut World {

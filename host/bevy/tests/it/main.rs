@@ -1,10 +1,22 @@
 //! A Bevy app with no window, on the libraries that the main workspace builds for the arena.
 
+mod access;
 mod actors;
+#[cfg(feature = "appearance")]
+mod assets;
 #[path = "../../../../tests/it/embedding/built.rs"]
 mod built;
+#[cfg(feature = "components")]
+mod components;
+mod following;
 mod game;
 mod guide;
+#[cfg(feature = "hud")]
+mod hud;
 mod input;
 mod modes;
+#[cfg(feature = "physics")]
+mod physics;
 mod scene;
+#[cfg(feature = "systems")]
+mod systems;
