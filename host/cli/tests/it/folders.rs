@@ -71,6 +71,17 @@ fn all_that_is_written_goes_to_the_users_folder() {
 }
 
 #[test]
+fn whatever_is_written_first_makes_the_users_folder() {
+    for (commands, file) in [("block jetpack", "overrides.toml"), ("rebind Fly J", "bindings.toml")] {
+        let shelves = Shelves::new();
+        shelves.run("tick").ok();
+        assert!(!shelves.user.root.exists());
+        shelves.run(commands).ok();
+        assert!(shelves.user.root.join(file).is_file());
+    }
+}
+
+#[test]
 fn the_games_own_copy_of_a_version_wins_and_a_newer_version_wins_from_anywhere() {
     let shelves = Shelves::new();
     shelves.game.feature("jetpack", "1.0.0", &JETPACK.replace("Space", "J"));
