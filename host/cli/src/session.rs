@@ -2,6 +2,7 @@
 
 mod feed;
 mod incoming;
+mod lines;
 mod prompt;
 mod script;
 mod tape;
@@ -9,7 +10,6 @@ mod watching;
 
 use std::io::{self, IsTerminal};
 use std::path::Path;
-use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use playset::{Change, Console, DeviceEvent, Line, Loading, Prominence, Report, Step, World};
@@ -19,8 +19,7 @@ use serde_json::json;
 
 use self::feed::Feed;
 pub(crate) use self::feed::shown;
-use self::incoming::Incoming;
-use self::prompt::Prompt;
+use self::lines::{Lines, Next};
 use self::tape::Tape;
 use self::watching::Watching;
 use crate::interrupt;
@@ -72,18 +71,6 @@ pub struct Session {
     quit: bool,
 }
 
-struct Lines {
-    source: Source,
-    lines: Receiver<Incoming>,
-    /// What came while the session waited.
-    next: Option<Incoming>,
-}
-
-enum Source {
-    Script { label: String, read: usize },
-    Prompt { prompt: Prompt, shown: bool },
-}
-
 impl Session {
     /// One in which only `tick` moves time, and which prints reports from this prominence up.
     pub(crate) fn new(console: Console, output: Output, shown: Prominence) -> Self {
@@ -107,16 +94,13 @@ impl Session {
 
     /// Takes lines from a file, or from standard input for `-`. The run ends with them.
     pub(crate) fn read_script(&mut self, path: &Path) -> Outcome {
-        let (label, lines) = script::open(path)?;
-        self.input = Some(Lines { source: Source::Script { label, read: 0 }, lines, next: None });
+        self.input = Some(Lines::of_script(path)?);
         Ok(())
     }
 
     /// Takes lines from the terminal.
     pub(crate) fn open_prompt(&mut self) -> Outcome {
-        self.output.note("`help` lists the commands, Tab completes, and Ctrl-D quits.");
-        let (prompt, lines) = Prompt::open(&self.output)?;
-        self.input = Some(Lines { source: Source::Prompt { prompt, shown: false }, lines, next: None });
+        self.input = Some(Lines::of_prompt(&self.output)?);
         Ok(())
     }
 
@@ -300,8 +284,8 @@ impl Session {
             None => NAP,
         };
         let listens = self.listens();
-        match self.input.as_mut().filter(|input| listens && input.next.is_none()) {
-            Some(input) => input.next = input.lines.recv_timeout(nap).ok(),
+        match self.input.as_mut().filter(|_| listens) {
+            Some(input) => input.wait(nap),
             None => std::thread::sleep(nap),
         }
     }
@@ -388,46 +372,28 @@ impl Session {
 
     /// In a script, each command finishes before the next begins. A person need not wait for a load.
     fn listens(&self) -> bool {
-        let is_script = matches!(self.input, Some(Lines { source: Source::Script { .. }, .. }));
+        let is_script = self.input.as_ref().is_some_and(Lines::is_script);
         let is_loading = self.console.is_loading() || self.network.as_ref().is_some_and(Network::is_loading);
         self.owed == 0 && !(is_script && self.clock.is_some() && is_loading)
     }
 
     fn take_line(&mut self) -> bool {
         let listens = self.listens();
-        let Some(Lines { source, lines, next }) = self.input.as_mut().filter(|_| listens) else {
-            return false;
-        };
-        if let Source::Prompt { prompt, shown: shown @ false } = source {
-            prompt.show(format!("{}> ", self.console.world().name()));
-            *shown = true;
-        }
-        match next.take().map_or_else(|| lines.recv_timeout(Duration::ZERO), Ok) {
-            Ok(Incoming::Line(text)) => {
-                let place = match source {
-                    Source::Script { label, read } => {
-                        *read += 1;
-                        Some((label.clone(), *read))
-                    }
-                    Source::Prompt { shown, .. } => {
-                        *shown = false;
-                        None
-                    }
-                };
+        let Some(input) = self.input.as_mut().filter(|_| listens) else { return false };
+        match input.next(&self.console) {
+            Next::Line(text, place) => {
                 self.console.poll();
-                self.execute(
-                    place
-                        .as_ref()
-                        .map_or(Line::from(&*text), |(file, number)| Line::at(file, *number, &text)),
-                );
+                self.execute(match &place {
+                    Some((file, number)) => Line::at(file, *number, &text),
+                    None => Line::from(&*text),
+                });
             }
-            Ok(Incoming::Complete(line, reply)) => _ = reply.send(self.console.complete(&line)),
-            Ok(Incoming::Broken(error)) => {
+            Next::Pending => return false,
+            Next::Ended => (self.input, self.quit) = (None, self.left.is_none()),
+            Next::Broken(error) => {
                 self.output.diagnostics(&[error]);
                 self.quit = true;
             }
-            Err(RecvTimeoutError::Timeout) => return false,
-            Err(RecvTimeoutError::Disconnected) => (self.input, self.quit) = (None, self.left.is_none()),
         }
         true
     }

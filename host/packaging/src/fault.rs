@@ -44,3 +44,8 @@ pub fn cannot(verb: &'static str, path: &Path) -> impl Fn(io::Error) -> Diagnost
         Diagnostic::error(format!("cannot {verb} {}: {error}", path.display())).help(help).into()
     }
 }
+
+/// The error for an archive that is not as it was written.
+pub(crate) fn damaged(problem: impl Into<String>) -> Diagnostic {
+    Diagnostic::error(problem).help("get the archive again, or make a new one with `playset pack`")
+}

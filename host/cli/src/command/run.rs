@@ -1,12 +1,11 @@
 //! `playset run`
 
 mod demonstration;
-mod listen;
 
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
-use playset::{Change, Console, Diagnostic, Host, Loading, PlayerKind, WorldConfig};
+use playset::{Change, Console, Diagnostic, Host, Loading, PlayerKind, Role, WorldConfig};
 use playset_dev::Replay;
 
 use crate::app::{App, Window};
@@ -117,6 +116,34 @@ impl Run {
 
         let outcome = self.drive(driver, &mut session, &app.output);
         session.save_recording().and(outcome)
+    }
+
+    /// Plays in real time, as a server that others can join.
+    fn listen(&self, app: &mut App, experience: &str, address: &str) -> Outcome {
+        let listen = self.admission.listen(address, None)?;
+        let config = WorldConfig::default().tick_rate(self.tick_rate).seed(self.seed);
+        let mut world = app.host()?.world(config.role(Role::ListenServer));
+        world.add_player(PlayerKind::Local);
+        let window = app.window.take().filter(|_| self.script.is_none() && !self.headless && has_display());
+        let shown = shown(self.verbose, window.is_some());
+        let mut session = Session::new(Console::new(world), app.output.clone(), shown);
+        self.script.iter().try_for_each(|script| session.read_script(script))?;
+        if self.watch {
+            session.watch(&app.cargo(), experience)?;
+        }
+
+        session.serve(listen, experience, None)?;
+        if window.is_none() && self.script.is_none() {
+            session.attend()?;
+        }
+        if self.ticks.is_some() {
+            session.end_after(self.ticks);
+        }
+        match window {
+            Some(window) => window(&mut session)?,
+            None => session.run(),
+        }
+        Ok(())
     }
 
     fn replay(&self, replay: Replay, app: &mut App) -> Outcome {

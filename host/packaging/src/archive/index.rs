@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use playset_catalog::{Diagnostic, Pack, Version};
 use serde::{Deserialize, Serialize};
 
-use super::damaged;
+use crate::fault::damaged;
 
 const FORMAT: u64 = 1;
 

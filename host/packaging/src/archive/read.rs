@@ -10,9 +10,10 @@ use playset_loader::inspect;
 use zip::ZipArchive;
 use zip::result::ZipError;
 
-use super::{
-    Archive, Files, INDEX, Index, LIBRARIES, damaged, library_path, paths, refused_library, within_limits,
-};
+use super::contents::{Archive, Files, INDEX, LIBRARIES, library_path, refused_library, within_limits};
+use super::index::Index;
+use super::paths;
+use crate::fault::damaged;
 
 impl Archive {
     /// Reads an archive from a file, as [`Archive::read`] does.

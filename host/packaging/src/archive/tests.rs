@@ -1,5 +1,13 @@
-use serde_json::{Value, json};
+use std::collections::BTreeMap;
+use std::io::{Cursor, Write};
 
+use playset_catalog::{Diagnostics, MANIFEST, Pack};
+use playset_loader::inspect;
+use serde_json::{Value, json};
+use zip::write::SimpleFileOptions;
+use zip::ZipWriter;
+
+use super::contents::INDEX;
 use super::*;
 
 const DATA: (&str, &[u8]) = (MANIFEST, b"name = 'alpha'\nversion = '1.0.0'");
@@ -122,7 +130,7 @@ fn only_a_library_for_this_platform_and_abi_is_unpacked() {
     );
 
     let mut newer = DLL.to_vec();
-    newer[DLL.windows(8).position(|magic| magic == b"PLAYSET\0").unwrap() + 10] += 1;
+    newer[DLL.windows(8).position(|magic| magic == b"PLAYSET\0").unwrap() + 10] = u8::MAX;
     assert!(archive(&newer).unpack(windows).unwrap_err().message.contains("needs a newer Playset"));
 }
 
