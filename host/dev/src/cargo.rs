@@ -211,7 +211,9 @@ impl Cargo {
             Line::Err(line) => remarks += &format!("\n{line}"),
         })?;
         serde_json::from_str(&json).map_err(|_| {
-            Diagnostic::error(format!("cargo cannot read the crate of {pack}\n{remarks}")).into()
+            Diagnostic::error(format!("cargo cannot read the crate of {pack}\n{remarks}"))
+                .about(pack.name)
+                .into()
         })
     }
 
@@ -262,7 +264,14 @@ impl Cargo {
             (self.on_event)(if succeeded == Ok(true) { built } else { BuildEvent::Failed });
         }
         if !succeeded? {
-            return Err(heard.failure(workspace, &names));
+            let pack_of = |id: &cargo_metadata::PackageId| {
+                let manifest = &workspace.packages.iter().find(|package| package.id == *id)?.manifest_path;
+                let holds_it = |member: &&Member<'_>| {
+                    member.package.manifest_path.parent().is_some_and(|folder| manifest.starts_with(folder))
+                };
+                members.iter().find(holds_it).map(|member| member.pack.name)
+            };
+            return Err(heard.failure(workspace, &names, pack_of));
         }
         let library = |member: &Member<'_>| {
             heard.libraries.get(&member.package.id).cloned().ok_or_else(|| no_library(member.pack).into())

@@ -98,6 +98,25 @@ fn a_misspelt_ability_is_a_refusal_with_a_hint() {
 }
 
 #[test]
+fn an_error_about_a_pack_names_it() {
+    let game = Game::with_jetpack();
+    game.feature("typo", "1.0.0", "abilities.a.cooldwn = 1");
+    game.feature("hollow", "1.0.0", "library = 'missing'");
+    game.feature("needy", "1.0.0", "dependencies.nowhere = '1'");
+    game.feature("barred", "1.0.0", "");
+    let script = "enable typo; enable hollow; enable needy; block barred; enable barred; reload typo; tick x";
+    let printed = game.run(script).refused(&[]);
+    let named = Vec::from_iter(printed.all("error").into_iter().map(|error| error["feature"].as_str()));
+    assert_eq!(named, [Some("typo"), Some("hollow"), Some("needy"), Some("barred"), Some("typo"), None]);
+
+    let checked = game.command(&["check"]).refused(&[]);
+    let mut named = Vec::from_iter(checked.all("error").into_iter().map(|error| error["feature"].as_str()));
+    named.sort();
+    named.dedup();
+    assert_eq!(named, ["hollow", "needy", "typo"].map(Some));
+}
+
+#[test]
 fn every_command_is_in_the_manual() {
     let manual = std::fs::read_to_string(crate::game::repository().join("docs/console.md")).unwrap();
     for line in Game::new().run("help").ok().messages("help")[0].lines() {

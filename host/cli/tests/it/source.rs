@@ -95,6 +95,7 @@ fn a_compile_error_is_shown_whole_and_plan_builds_nothing() {
         "\"one\"",
     ]);
     assert_eq!(printed.all("error").len(), 1);
+    assert_eq!(printed.all("error")[0]["feature"], "greeter");
 }
 
 #[test]

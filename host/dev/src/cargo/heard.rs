@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use cargo_metadata::diagnostic::DiagnosticLevel;
 use cargo_metadata::{Message, Metadata, PackageId};
-use playset::{Diagnostic, Diagnostics};
+use playset::{Diagnostic, Diagnostics, Name};
 
 /// What a build has said so far.
 #[derive(Default)]
@@ -63,7 +63,13 @@ impl Heard {
         }
     }
 
-    pub fn failure(self, workspace: &Metadata, names: &str) -> Diagnostics {
+    /// `pack_of` gives the pack that the failure of a package is about.
+    pub fn failure(
+        self,
+        workspace: &Metadata,
+        names: &str,
+        pack_of: impl Fn(&PackageId) -> Option<Name>,
+    ) -> Diagnostics {
         if self.errors.is_empty() {
             return Diagnostic::error(format!(
                 "cargo could not build {names}\n\n{}",
@@ -74,7 +80,8 @@ impl Heard {
         Diagnostics::from_iter(self.errors.iter().map(|(id, errors)| {
             let package = workspace.packages.iter().find(|package| package.id == *id);
             let name = package.map_or(id.repr.as_str(), |package| package.name.as_str());
-            Diagnostic::error(format!("`{name}` does not compile\n\n{}", errors.trim_end()))
+            let error = Diagnostic::error(format!("`{name}` does not compile\n\n{}", errors.trim_end()));
+            pack_of(id).into_iter().fold(error, Diagnostic::about)
         }))
     }
 }
