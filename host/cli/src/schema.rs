@@ -10,10 +10,8 @@ use playset_packaging::Files;
 /// Where a game keeps them.
 pub(crate) const FOLDER: &str = ".playset/schemas";
 
-/// The schemas by file name.
-pub(crate) fn files() -> Files {
-    playset::schemas()
-        .into_iter()
-        .map(|(name, schema)| (name.to_owned(), format!("{schema:#}\n").into()))
-        .collect()
+/// The schemas by file name. With a host, they know its game's action kinds and components.
+pub(crate) fn files(host: Option<&playset::Host>) -> Files {
+    let schemas = host.map_or_else(playset::schemas, playset::Host::schemas);
+    schemas.into_iter().map(|(name, schema)| (name.to_owned(), format!("{schema:#}\n").into())).collect()
 }

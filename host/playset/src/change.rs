@@ -94,6 +94,15 @@ impl Change {
         matches!(self, Self::Switch { .. } | Self::Refresh | Self::ReloadChanged)
     }
 
+    /// The feature that it is about, if that is only one.
+    pub(crate) fn feature(&self) -> Option<&str> {
+        match (self, self.reloaded_by_name()) {
+            (Self::Enable(feature) | Self::EnableCascade(feature) | Self::Disable { feature, .. }, _)
+            | (_, [feature]) => Some(feature),
+            _ => None,
+        }
+    }
+
     pub(crate) fn experience(&self) -> Option<&str> {
         if let Self::Switch { experience, .. } = self { Some(experience) } else { None }
     }

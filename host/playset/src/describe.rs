@@ -89,6 +89,9 @@ impl Host {
             in_game(&mut found.actions, name).schema =
                 self.0.vocabulary.actions.get(name.as_str()).map(|schema| schema());
         }
+        for component in self.component_types() {
+            in_game(&mut found.components, component.name()).schema = Some(component.schema());
+        }
         for class in self.0.vocabulary.classes.iter().copied().chain(["Pawn".into(), "Controller".into()]) {
             in_game(&mut found.classes, class);
         }

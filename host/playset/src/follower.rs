@@ -4,7 +4,7 @@ use std::any::Any;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use playset_catalog::{Diagnostics, Origin, Overrides, Severity, read_text, write_atomically};
+use playset_catalog::{Diagnostics, Origin, Overrides, Severity, lock_folder, read_text, write_atomically};
 use playset_core::Player;
 use playset_input::{Bindings, BindingsFile};
 use playset_sdk::PlayerKind;
@@ -152,6 +152,7 @@ impl Follower {
         name: &str,
         change: impl FnOnce(&mut Bindings),
     ) -> Result<(), Diagnostics> {
+        let _lock = self.host.folders().user().map(lock_folder).transpose()?;
         let mut file = self.read_bindings()?;
         let bindings = file.players.entry(name.to_owned()).or_default();
         change(bindings);

@@ -135,7 +135,7 @@ impl NewFeature {
 
         if let Some(target) = &self.patch {
             let (files, doubled) = scaffold::patch(&app.host()?, name, target)?;
-            write_schemas(&root)?;
+            write_schemas(app, &root)?;
             staging.create(&folder, &files)?;
             report_patch(app, name.as_str(), &folder, target, doubled);
             return Ok(());
@@ -150,7 +150,7 @@ impl NewFeature {
         if feature.needs_copy() && !root.join(SDK).exists() {
             write_sdk(&root)?;
         }
-        write_schemas(&root)?;
+        write_schemas(app, &root)?;
         // The folder comes first, since a member that is listed and missing would break every build.
         staging.create(&folder, &feature.files)?;
         if let Err(error) =
@@ -191,12 +191,12 @@ fn report_patch(app: &App, name: &str, folder: &Path, target: &str, doubled: Opt
     );
 }
 
-fn write_schemas(root: &Path) -> Outcome {
+fn write_schemas(app: &mut App, root: &Path) -> Outcome {
     let folder = root.join(schema::FOLDER);
     if folder.exists() {
         Ok(())
     } else {
-        Staging::new(&root.join(".playset"))?.create(&folder, &schema::files())
+        Staging::new(&root.join(".playset"))?.create(&folder, &schema::files(app.host().ok().as_ref()))
     }
 }
 

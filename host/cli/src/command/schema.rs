@@ -20,7 +20,8 @@ pub(crate) struct Schema {
 impl Schema {
     pub fn run(self, app: &mut App) -> Outcome {
         let folder = self.out.map_or_else(|| app.root().map(|root| root.join(schema::FOLDER)), Ok)?;
-        let files = schema::files();
+        // With `--out` it needs no game.
+        let files = schema::files(app.host().ok().as_ref());
         for path in files.keys().map(|name| folder.join(name)).filter(|path| path.exists()) {
             if !playset_catalog::read_text(&path).is_ok_and(|text| text.contains(schema::MARK)) {
                 let error = Diagnostic::error(format!(

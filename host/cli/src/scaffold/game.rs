@@ -58,7 +58,7 @@ pub(crate) fn game(kind: Kind, name: &str, sdk: &Sdk) -> Result<Game, Diagnostic
     if *sdk == Sdk::default() {
         files.extend(under(SDK, embedded::crates(&crates)?));
     }
-    files.extend(under(schema::FOLDER, schema::files()));
+    files.extend(under(schema::FOLDER, schema::files(None)));
     let readme = if kind == Kind::Bevy { template!("game/bevy.md") } else { template!("game/README.md") };
     let rest = [
         ("README.md", readme),

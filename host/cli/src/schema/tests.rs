@@ -165,3 +165,32 @@ fn the_schema_knows_every_stock_kind() {
     let stock = host.provided().actions.iter().map(ToString::to_string);
     assert_eq!(kinds(&keys["actions"]), stock.collect());
 }
+
+#[test]
+fn a_games_own_kinds_and_components_are_in_its_schemas() {
+    #[derive(serde::Deserialize)]
+    #[expect(dead_code)]
+    struct Door {
+        width: f32,
+        color: Option<[u8; 3]>,
+    }
+    impl playset::sdk::GameFeatureAction for Door {}
+
+    let host = playset::Host::builder().action::<Door>("add_door").component::<Door>("Door").build().unwrap();
+    let feature = host.schemas().remove("feature.json").unwrap();
+    let action =
+        |keys: &str| validates(&feature, &format!("name = 'a'\nversion = '1.0.0'\n[[actions]]\n{keys}"));
+    for kind in [
+        "type = 'add_door'\nside = 'server'\n",
+        "type = 'add_components'\ntarget = 'Pawn'\n[actions.components.Door]\n",
+    ] {
+        for sound in ["width = 1", "width = '$settings.width'\ncolor = ['$settings.red', 2, 3]"] {
+            assert!(action(&format!("{kind}{sound}")), "{kind}{sound}");
+        }
+        for typo in ["", "width = 1\ncolr = [1, 2, 3]", "width = 'wide'", "width = 1\ncolor = [1, 2]"] {
+            assert!(!action(&format!("{kind}{typo}")), "{kind}{typo}");
+        }
+    }
+    assert!(action("type = 'of_a_pack'\nanything = 1"));
+    assert!(host.describe().to_string().contains("{ color?: [integer; 3], width: number }"));
+}

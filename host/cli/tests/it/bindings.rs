@@ -36,6 +36,24 @@ fn an_action_with_several_keys_needs_to_be_told_which_and_a_clash_is_pointed_out
 }
 
 #[test]
+fn two_games_that_rebind_at_once_keep_every_binding() {
+    let game = Game::with_jetpack();
+    std::thread::scope(|scope| {
+        for name in ["ann", "bob"] {
+            let (file, lines) =
+                (format!("{name}.txt"), (0..20).map(|n| format!("player {name}{n}\nrebind Fly J\n")));
+            game.write(&file, String::from_iter(lines));
+            let game = &game;
+            scope.spawn(move || {
+                game.command(&["run", "main", "--script", game.root.join(file).to_str().unwrap()]).ok()
+            });
+        }
+    });
+    let saved = playset::input::BindingsFile::from_toml(&game.read("bindings.toml")).unwrap();
+    assert_eq!(saved.players.len(), 40);
+}
+
+#[test]
 fn a_file_that_cannot_be_read_is_never_overwritten() {
     let game = Game::with_jetpack();
     for (text, word) in [("version = 99", "upgrade"), ("version = [", "bindings.toml:1")] {

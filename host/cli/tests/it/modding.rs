@@ -49,6 +49,7 @@ fn describe_lists_what_the_game_and_its_packs_offer() {
     assert!(found["actions"]["add_weapon"]["example"].as_str().unwrap().contains("feature.toml:"));
     assert!(found["classes"]["Pawn.Hero"]["sources"].as_array().unwrap().contains(&json!("explore")));
     assert!(found["tags"]["State.Dead"]["sources"].as_array().unwrap().contains(&json!("dash")));
+    assert!(found["components"]["Look"]["schema"]["properties"]["shape"]["enum"].is_array());
     let text = game.text(&["describe"]);
     assert!(text.contains("fn status(&mut self, cx: &mut Context, pawn: Actor) -> Result<Option<Status>>"));
 }

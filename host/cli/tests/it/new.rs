@@ -39,6 +39,47 @@ fn the_sample_is_the_whole_game_and_points_at_no_checkout() {
     }
 }
 
+/// `tests/outside` builds it.
+#[test]
+fn the_bevy_game_is_the_one_that_ci_checks_with_its_packs_and_the_hosts_crates() {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, package) in [("skirmish", "skirmish"), ("bevy", "yard"), ("My Game", "yard")] {
+        let game = Game::at(folder.path().join(name));
+        new_game(&game.root, &["--bevy"]).ok();
+        let manifest = game.read("Cargo.toml").parse::<toml::Table>().unwrap();
+        assert_eq!(manifest["package"]["name"].as_str(), Some(package));
+        assert!(manifest["dependencies"]["playset-bevy"].get("path").is_none());
+    }
+    let game = Game::at(folder.path().join("skirmish"));
+    assert!(tree(&game.root.join("src")) == tree(&repository().join("host/bevy/game/src")));
+    assert!(tree(&game.root.join("features/dash")) == tree(&repository().join("features/dash")));
+    assert!(game.command(&["list"]).ok().all("warning").is_empty());
+    for name in ["playset-bevy", "playset-net", "playset-ui", "playset-dev", "playset-cli"] {
+        assert!(game.root.join(".playset/sdk").join(name).join("src/lib.rs").is_file(), "{name}");
+    }
+    assert!(!game.root.join(".playset/sdk/playset-bevy/game").exists());
+
+    let before = tree(&game.root);
+    fs::remove_dir_all(game.root.join(".playset/sdk")).unwrap();
+    game.command(&["new", "sdk"]).ok();
+    assert!(tree(&game.root) == before);
+}
+
+#[test]
+fn a_game_can_take_playset_from_a_checkout() {
+    let folder = tempfile::tempdir().unwrap();
+    let game = Game::at(folder.path().join("game"));
+    new_game(&game.root, &["--from-path", folder.path().to_str().unwrap()]).refused(&["no checkout"]);
+    new_game(&game.root, &["--from-git", "git@example.com:playset"]).refused(&["ssh://"]);
+    assert!(!game.root.exists());
+
+    new_game(&game.root, &["--from-path", repository().to_str().unwrap()]).ok();
+    game.command(&["new", "feature", "grapple"]).ok();
+    let crates = cargo(&game.root.join("features/grapple"), &["tree", "--offline"]);
+    assert!(crates.contains(repository().join("sdk").join("playset-sdk").to_str().unwrap()), "{crates}");
+    assert!(!game.root.join(".playset/sdk").exists());
+}
+
 #[test]
 fn a_new_game_takes_only_an_empty_folder() {
     let game = Game::with_jetpack();

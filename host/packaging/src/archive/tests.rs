@@ -4,8 +4,8 @@ use std::io::{Cursor, Write};
 use playset_catalog::{Diagnostics, MANIFEST, Pack};
 use playset_loader::inspect;
 use serde_json::{Value, json};
-use zip::write::SimpleFileOptions;
 use zip::ZipWriter;
+use zip::write::SimpleFileOptions;
 
 use super::contents::INDEX;
 use super::*;

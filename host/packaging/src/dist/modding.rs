@@ -20,6 +20,10 @@ pub(super) fn write(
     warnings: &mut Diagnostics,
     progress: &Progress,
 ) -> Outcome<Vec<PathBuf>> {
+    let schemas =
+        host.schemas().into_iter().map(|(name, schema)| (name.to_owned(), format!("{schema:#}\n").into()));
+    write_files(&dist.join(".playset/schemas"), &schemas.collect())?;
+
     let is_standard = |name: &playset::Name| ["scene", "hud"].contains(&name.as_str());
     if let Some(name) = host.provided().services.keys().find(|name| !is_standard(name))
         && crates.iter().all(|(found, _)| found.pack.is_some())

@@ -107,8 +107,17 @@ impl Preparation {
     /// Every reason to refuse the change. The world was never touched.
     pub fn run(mut self) -> Result<Prepared, Diagnostics> {
         self.progress.report("resolving");
-        let goal = Goal::of(&self.change, &self.base, &self.host, self.overrides.take())?;
-        self.reach(goal, Some(&self.change))
+        let goal = Goal::of(&self.change, &self.base, &self.host, self.overrides.take());
+        goal.and_then(|goal| self.reach(goal, Some(&self.change))).map_err(|faults| self.name_feature(faults))
+    }
+
+    /// An error that is in no pack's files is about the one installed feature that the change names.
+    fn name_feature(&self, faults: Diagnostics) -> Diagnostics {
+        let named = self.change.feature().and_then(Name::find);
+        match named.filter(|&name| !self.host.catalog().versions(name).is_empty()) {
+            Some(name) => faults.into_iter().map(|fault| fault.about(name)).collect(),
+            None => faults,
+        }
     }
 
     /// Takes out what has failed, with what requires it. It reads no file and stages nothing.

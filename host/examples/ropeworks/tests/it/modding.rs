@@ -33,6 +33,7 @@ fn a_new_pack_in_the_dist_calls_the_games_service() {
     assert_eq!(found["services"]["ropes"]["crate"]["path"], "services/ropes");
     assert_eq!(found["actions"]["spawn_table"]["schema"]["required"], json!(["class", "at"]));
     assert!(found["classes"]["Post"].is_object(), "{found}");
+    assert!(fs::read_to_string(dist.join(".playset/schemas/feature.json")).unwrap().contains("spawn_table"));
 
     let key = shipped(&["new", "feature", "lasso"])["key"].as_str().unwrap().to_owned();
     let (file, example) = (dist.join("features/lasso/src/lib.rs"), "ropes_service.cut(cx, 1)?;");
