@@ -22,6 +22,15 @@ struct Table<E> {
     new: Vec<Actor>,
 }
 
+/// On a client, the level's entities whose actors have not arrived, by the names that those will have.
+struct Waiting<E>(FxHashMap<String, E>);
+
+impl<E> Waiting<E> {
+    fn new() -> Self {
+        Self(FxHashMap::default())
+    }
+}
+
 impl HostBuilder {
     /// Gives every actor but the controllers an entity in the game's own store `G`, for as long as the
     /// actor lives. `spawn` gets its class. Services find the entity with [`Entities::entity`].
@@ -50,7 +59,7 @@ impl HostBuilder {
         let spawn: InGame<Name, E> =
             Arc::new(move |cx, class| cx.with_game(|game| spawn(game, class.as_str())));
         let despawn: InGame<E, ()> = Arc::new(move |cx, entity| cx.with_game(|game| despawn(game, entity)));
-        self.feature::<Mirror<E>>("mirror").state(move || Table {
+        self.feature::<Mirror<E>>("mirror").state(Waiting::<E>::new).state(move || Table {
             spawn: Arc::clone(&spawn),
             despawn: Arc::clone(&despawn),
             entities: FxHashMap::default(),
@@ -97,6 +106,9 @@ impl<E> std::fmt::Debug for EntityStore<E> {
 impl World {
     /// Makes [`Entities`] use this store. Call it before the world has actors.
     pub fn set_entity_store<E: Send + 'static>(&mut self, store: EntityStore<E>) {
+        if self.state::<Waiting<E>>().is_none() {
+            self.add_state(Box::new(Waiting::<E>::new()));
+        }
         match self.state_mut::<Arc<EntityStore<E>>>() {
             Some(old) => *old = Arc::new(store),
             None => self.add_state(Box::new(Arc::new(store))),
@@ -122,21 +134,38 @@ pub trait Entities: sealed::Sealed {
     /// # Errors
     /// As for [`Context::spawn`], and then the entity is despawned at once.
     fn spawn_for<E: Copy + Send + 'static>(&mut self, class: impl Into<Name>, entity: E) -> Result<Actor>;
+
+    /// Like [`spawn_for`](Self::spawn_for), for an entity of a level that each machine loads for itself. Its key
+    /// is the same everywhere, and the actor's name is `level:KEY`.
+    ///
+    /// A client spawns nothing. It gives the entity to the server's actor with that key, and despawns any that
+    /// stood in for it. If that actor has not arrived, this gives `None`, and the entity waits for it.
+    ///
+    /// # Errors
+    /// As for [`Context::spawn_named`], such as when the key is taken. The entity stays the game's.
+    fn spawn_keyed<E: Copy + PartialEq + Send + 'static>(
+        &mut self,
+        class: impl Into<Name>,
+        key: &str,
+        entity: E,
+    ) -> Result<Option<Actor>>;
+
+    /// Takes back an entity that waits for its actor, as when its level is unloaded.
+    fn forget_key<E: Copy + Send + 'static>(&mut self, key: &str) -> Option<E>;
 }
 
 impl Entities for Context {
     fn entity<E: Copy + Send + 'static>(&mut self, actor: Actor) -> Result<E> {
-        let known = match with_table(self, |table| table.entities.get(&actor).copied()) {
-            Ok(Some(entity)) => Some(entity),
-            mirrored => store(self).map_or(mirrored, |store| (store.find)(self, actor))?,
-        };
-        if let Some(entity) = known {
+        if let Some(entity) = find(self, actor)? {
             return Ok(entity);
         }
         // Fails with the kind of error that callers test for.
         self.init_state(actor)?;
         let class = self.class(actor).unwrap_or_else(|| Name::new(""));
-        let entity = makers(self)?.0(self, class)?;
+        let entity = match take_waiting(self, actor) {
+            Some(entity) => entity,
+            None => makers(self)?.0(self, class)?,
+        };
         link(self, actor, class, entity).map(|()| entity)
     }
 
@@ -146,6 +175,53 @@ impl Entities for Context {
             Ok(actor) => link(self, actor, class, entity).map(|()| actor),
             Err(error) => despawn(self, entity).and(Err(error)),
         }
+    }
+
+    fn spawn_keyed<E: Copy + PartialEq + Send + 'static>(
+        &mut self,
+        class: impl Into<Name>,
+        key: &str,
+        entity: E,
+    ) -> Result<Option<Actor>> {
+        let (class, name, (_, despawn)) = (class.into(), keyed_name(key), makers(self)?);
+        let actor = if self.role().has_authority() {
+            Some(self.spawn_named(class, &name)?)
+        } else {
+            self.find(&name)
+        };
+        let Some(actor) = actor else {
+            return self.with_game(|waiting: &mut Waiting<E>| waiting.0.insert(name, entity)).map(|_| None);
+        };
+        let (class, stand_in) = (self.class(actor).unwrap_or(class), find::<E>(self, actor)?);
+        link(self, actor, class, entity)?;
+        if let Some(stand_in) = stand_in.filter(|&stand_in| stand_in != entity) {
+            despawn(self, stand_in)?;
+        }
+        Ok(Some(actor))
+    }
+
+    fn forget_key<E: Copy + Send + 'static>(&mut self, key: &str) -> Option<E> {
+        self.with_game(|waiting: &mut Waiting<E>| waiting.0.remove(&keyed_name(key))).ok()?
+    }
+}
+
+/// No player's name has a colon, so none can take a key away.
+fn keyed_name(key: &str) -> String {
+    format!("level:{key}")
+}
+
+fn take_waiting<E: Send + 'static>(cx: &mut Context, actor: Actor) -> Option<E> {
+    if cx.role().has_authority() {
+        return None;
+    }
+    let name = cx.name(actor).ok()?;
+    cx.with_game(|waiting: &mut Waiting<E>| waiting.0.remove(&name)).ok()?
+}
+
+fn find<E: Copy + Send + 'static>(cx: &mut Context, actor: Actor) -> Result<Option<E>> {
+    match with_table(cx, |table| table.entities.get(&actor).copied()) {
+        Ok(Some(entity)) => Ok(Some(entity)),
+        mirrored => store(cx).map_or(mirrored, |store| (store.find)(cx, actor)),
     }
 }
 

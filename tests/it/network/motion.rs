@@ -191,10 +191,10 @@ impl Side {
 
     /// Loads a door of the level.
     fn load_door(&mut self, key: &str) -> (u32, Option<Actor>) {
-        let name = format!("level:{key}");
+        let entity = self.yard.add("Prop.Door");
         let actor =
-            self.machine.world.with(&mut self.yard).edit(|cx| cx.spawn_named("Prop.Door", &name)).unwrap();
-        (self.machine.world.entity(actor).unwrap(), Some(actor))
+            self.machine.world.with(&mut self.yard).edit(|cx| cx.spawn_keyed("Prop.Door", key, entity));
+        (entity, actor.unwrap())
     }
 }
 
@@ -412,4 +412,32 @@ fn a_state_that_is_too_large_is_reported_once_and_the_match_goes_on() {
         "{complaints}"
     );
     assert_eq!(game.guest(0).state("level:gate").position, [3.0, 0.0, 0.0]);
+}
+
+#[test]
+fn a_levels_entity_is_the_only_one_of_its_actor_whichever_comes_first() {
+    let mut game = Match::new();
+    for key in ["early", "late", "unloaded"] {
+        game.host.load_door(key);
+        game.host.body(&format!("level:{key}")).state.position = [3.0, 0.0, 0.0];
+    }
+    let guest = game.join("ann", bad).guest(0);
+    let [early, absent, unloaded] = ["early", "absent", "unloaded"].map(|key| guest.load_door(key));
+    assert_eq!([early.1, absent.1], [None; 2]);
+    assert_eq!(guest.machine.world.edit(|cx| cx.forget_key::<u32>("unloaded")), Some(unloaded.0));
+    guest.yard.bodies.remove(&unloaded.0);
+
+    let late = game.run(120).guest(0).load_door("late");
+    game.guests[0].1.place_again(late.1.unwrap());
+    let guest = game.run(1).guest(0);
+    for (name, entity) in [("level:early", early.0), ("level:late", late.0)] {
+        assert_eq!(guest.machine.world.entity(guest.machine.actor(name)), Some(entity));
+        assert_eq!(guest.state(name).position, [3.0, 0.0, 0.0]);
+    }
+    // The pawn and its controller, the server's three doors, and the one that waits.
+    assert_eq!(guest.yard.bodies.len(), 6);
+
+    let door = game.host.machine.actor("level:early");
+    game.host.machine.world.with(&mut game.host.yard).edit(|cx| cx.despawn(door)).unwrap();
+    assert!(!game.run(60).guest(0).yard.bodies.contains_key(&early.0));
 }
