@@ -6,6 +6,7 @@ use playset::sdk::{Error, Result};
 use playset::{Change, Context, LoadState, Name, Player, Progress};
 
 use crate::ActorId;
+use crate::driver::Driver;
 use crate::links::Links;
 
 type Edit = Box<dyn FnOnce(&mut Context) -> Result<()> + Send + Sync>;
@@ -87,8 +88,7 @@ impl Playset {
 
     /// The state of the switch that is under way, or else how the last one came out. `None` before the first.
     pub fn load_state(&self) -> Option<LoadState> {
-        let asked = self.changes.iter().any(|change| matches!(change, Change::Switch { .. }));
-        asked.then_some(LoadState::Loading).or(self.load_state)
+        self.asked_switch().map(|_| LoadState::Loading).or(self.load_state)
     }
 
     /// Whether a requested change has yet to be committed or refused.
@@ -114,6 +114,10 @@ impl Playset {
         }
     }
 
+    pub(crate) fn asked_switch(&self) -> Option<&Change> {
+        self.changes.iter().rfind(|change| matches!(change, Change::Switch { .. }))
+    }
+
     pub(crate) fn submit(world: &mut playset::World, ecs: &mut World) {
         let mut playset = ecs.resource_mut::<Self>();
         let edits = std::mem::take(&mut playset.edits);
@@ -129,14 +133,19 @@ impl Playset {
         let links = ecs.resource::<Links>();
         let pawn = |player: Player| links.entity(player.controller()).zip(links.entity(world.pawn(player)?));
         let pawns = world.players().filter_map(pawn).collect();
+        let driver = ecs.get_resource::<Driver>();
+        let (is_loading, change) = driver.map_or((false, None), |it| (it.is_loading, it.change.clone()));
         let mut playset = ecs.resource_mut::<Self>();
         playset.pawns = pawns;
         playset.experience = world.experience().map(|experience| experience.name);
         playset.features.clear();
         playset.features.extend(world.features().map(|feature| feature.pack.name));
-        playset.load_state = world.load_state();
-        playset.loading = world.is_loading();
-        playset.progress = world.progress().map(|(_, progress)| progress.clone());
+        playset.load_state = match change {
+            Some((Change::Switch { .. }, _)) => Some(LoadState::Loading),
+            _ => world.load_state(),
+        };
+        playset.loading = is_loading || world.is_loading();
+        playset.progress = change.map(|it| it.1).or_else(|| world.progress().map(|it| it.1.clone()));
     }
 }
 

@@ -29,13 +29,17 @@ pub mod assets;
 pub mod components;
 mod console;
 mod control;
+mod driver;
 mod events;
 #[cfg(feature = "hot_reload")]
 pub mod hot_reload;
 #[cfg(feature = "hud")]
 pub mod hud;
 mod input;
+mod level;
 mod links;
+#[cfg(feature = "net")]
+pub mod net;
 #[cfg(feature = "physics")]
 pub mod physics;
 mod plugin;
@@ -52,6 +56,7 @@ pub use actor::{Actor, ActorId, Attributes, Cooldown, Cooldowns, Effect, Effects
 pub use control::{Playset, PlaysetWorld, feature_active, in_experience, is_loading};
 pub use events::{AbilityEvent, CueEvent, InputEvent, WorldEvent};
 pub use input::{Devices, LocalPlayer};
+pub use level::LevelKey;
 pub use links::entity_of;
 pub use playset;
 pub use plugin::{PlaysetPlugin, PlaysetSystems};

@@ -8,6 +8,8 @@ use bevy_ecs::prelude::*;
 use playset::sdk::Result;
 use playset::{Context, Entities, EntityStore, Name};
 
+use crate::driver;
+use crate::level::{self, LevelKey};
 use crate::{Actor, ActorId, Attributes, Cooldowns, Effects, LocalPlayer, Tags};
 
 /// What the plugin adds to the entity of each actor.
@@ -106,11 +108,13 @@ pub(crate) fn find_or_spawn(ecs: &mut World, actor: playset::Actor, class: Name)
 
 fn link_spawned(ecs: &mut World, actor: playset::Actor, class: Name, entity: Entity) {
     link(ecs, actor, class, entity);
-    ecs.resource_mut::<Links>().all.entry(actor).and_modify(|link| link.is_spawned = true);
+    let is_spawned = ecs.get::<LevelKey>(entity).is_none();
+    ecs.resource_mut::<Links>().all.entry(actor).and_modify(|link| link.is_spawned = is_spawned);
 }
 
 /// Links an entity of the game's own.
 pub(crate) fn link(ecs: &mut World, actor: playset::Actor, class: Name, entity: Entity) {
+    level::enable(ecs, entity);
     let is_local_player = ecs.get::<LocalPlayer>(entity).is_some();
     ecs.resource_mut::<Links>().all.insert(actor, Link { entity, class, is_local_player, is_spawned: false });
     let Ok(mut entity) = ecs.get_entity_mut(entity) else {
@@ -138,8 +142,13 @@ pub(crate) fn release(ecs: &mut World, actor: playset::Actor) {
     crate::components::remove_all(ecs, link.entity);
 }
 
-/// Ends the link of an actor that has gone, and its entity.
+/// Ends the link of an actor that has gone, and its entity. A client keeps a level's entity, since the server may
+/// only be loading the level again.
 pub(crate) fn despawn(ecs: &mut World, actor: playset::Actor) {
+    if driver::is_client(ecs) && ecs.resource::<Links>().all.get(&actor).is_some_and(|link| !link.is_spawned)
+    {
+        return release(ecs, actor);
+    }
     if let Some(link) = ecs.resource_mut::<Links>().all.remove(&actor) {
         // An observer may have done so already.
         let _ = ecs.try_despawn(link.entity);

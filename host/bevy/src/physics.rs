@@ -4,7 +4,7 @@
 //! scene's +Y is Bevy's −Z, and a unit is a metre, as in [`TransformScene::y_up`](crate::TransformScene::y_up).
 
 mod character;
-mod place;
+pub(crate) mod place;
 mod scene;
 mod sweep;
 

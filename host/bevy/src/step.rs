@@ -2,8 +2,10 @@
 
 use bevy_ecs::prelude::*;
 use bevy_time::{Fixed, Time};
-use playset::{Player, PlayerKind};
+use playset::{Entities, Name, Player, PlayerKind, Role};
 
+use crate::driver::{self, Driver};
+use crate::level::{self, LevelKey};
 use crate::links::{self, Links};
 use crate::{Actor, ActorId, LocalPlayer, Playset, PlaysetWorld, console, events, sync};
 
@@ -18,7 +20,10 @@ pub(crate) fn tick(ecs: &mut World, players: &mut QueryState<(&ActorId, &mut Loc
         for (controller, mut player) in players.iter_mut(ecs) {
             player.take_step(|event| world.feed(Player::from_controller(controller.get()), [event]));
         }
-        world.with(ecs).tick();
+        match ecs.get_resource::<Driver>() {
+            Some(driver) => (driver.tick)(world, ecs),
+            None => world.with(ecs).tick(),
+        }
     });
 }
 
@@ -56,6 +61,8 @@ pub(crate) fn exchange<T>(ecs: &mut World, run: impl FnOnce(&mut playset::World,
 
 /// Makes this the app's world, with all that is kept for each world.
 pub(crate) fn install(ecs: &mut World, mut world: playset::World) {
+    ecs.remove_resource::<Driver>();
+    level::enable_all(ecs);
     world.set_entity_store(links::store());
     console::attach(&mut world, ecs);
     #[cfg(feature = "assets")]
@@ -94,6 +101,13 @@ pub(crate) fn replace_world(ecs: &mut World, world: playset::World) {
 /// Removes the actors whose entities the game has despawned or taken back.
 fn dismiss(world: &mut playset::World, ecs: &mut World) {
     for (actor, link) in links::take_broken(ecs) {
+        // Only the server can remove it.
+        if driver::is_client(ecs) {
+            world.release_keys(Player::from_controller(actor));
+            links::release(ecs, actor);
+            sync::renew(world, ecs, actor);
+            continue;
+        }
         // The mode gave this pawn, and gives another.
         let bereft =
             world.player_of(actor).filter(|_| link.is_spawned && world.config().role.has_authority());
@@ -117,17 +131,59 @@ fn admit(world: &mut playset::World, ecs: &mut World) {
     found.sort_by_key(|&(entity, _, is_player)| (!is_player, entity.index()));
     for (entity, actor, is_player) in found {
         if is_player {
-            let controller = world.add_player(PlayerKind::Local).controller();
-            world.class(controller).into_iter().for_each(|class| links::link(ecs, controller, class, entity));
-        } else if let Some(class) = actor.map(|actor| actor.class()) {
-            let spawned = world.with(ecs).edit(|cx| {
-                let actor = cx.spawn(class)?;
-                cx.with_game(|ecs: &mut World| links::link(ecs, actor, class, entity))
-            });
-            if let Err(error) = spawned {
-                tracing::error!("{entity} cannot be an actor: {}", playset::printable(&error.to_string()));
-                ecs.get_entity_mut(entity).into_iter().for_each(|mut entity| _ = entity.remove::<Actor>());
-            }
+            admit_player(world, ecs, entity);
+        } else if let Some(actor) = actor
+            && let Err(error) = admit_actor(world, ecs, entity, actor.class())
+        {
+            tracing::error!("{entity} cannot be an actor: {}", playset::printable(&error.to_string()));
+            ecs.get_entity_mut(entity).into_iter().for_each(|mut entity| _ = entity.remove::<Actor>());
         }
+    }
+}
+
+/// In a match, a dedicated server takes no local player and a client takes one. The others wait for its end.
+fn admit_player(world: &mut playset::World, ecs: &mut World, entity: Entity) {
+    let role = ecs.get_resource::<Driver>().map(|_| world.config().role);
+    let first = world.players().find(|&player| world.player_kind(player) == Some(PlayerKind::Local));
+    let controller = match (role, first) {
+        (Some(Role::DedicatedServer), _) => return,
+        (Some(Role::Client), Some(first)) => first.controller(),
+        _ => world.add_player(PlayerKind::Local).controller(),
+    };
+    let stand_in = ecs.resource::<Links>().entity(controller);
+    if stand_in.is_some_and(|taken| ecs.get::<LocalPlayer>(taken).is_some()) {
+        return;
+    }
+    world.class(controller).into_iter().for_each(|class| links::link(ecs, controller, class, entity));
+    if let Some(stand_in) = stand_in {
+        _ = ecs.try_despawn(stand_in);
+        sync::renew(world, ecs, controller);
+    }
+}
+
+fn admit_actor(
+    world: &mut playset::World,
+    ecs: &mut World,
+    entity: Entity,
+    class: Name,
+) -> playset::sdk::Result<()> {
+    if let Some(key) = ecs.get::<LevelKey>(entity).cloned() {
+        match world.with(ecs).edit(|cx| cx.spawn_keyed(class, key.as_str(), entity))? {
+            Some(actor) if driver::is_client(ecs) => sync::renew(world, ecs, actor),
+            Some(_) => {}
+            None => level::disable(ecs, entity),
+        }
+        Ok(())
+    } else if driver::is_client(ecs) {
+        tracing::warn!(
+            "{entity} is disabled in this match: on a client, an `Actor` of your own needs a `LevelKey`"
+        );
+        level::disable(ecs, entity);
+        Ok(())
+    } else {
+        world.with(ecs).edit(|cx| {
+            let actor = cx.spawn(class)?;
+            cx.with_game(|ecs: &mut World| links::link(ecs, actor, class, entity))
+        })
     }
 }

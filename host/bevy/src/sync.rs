@@ -3,6 +3,7 @@
 use bevy_ecs::component::Mutable;
 use bevy_ecs::prelude::*;
 
+use crate::driver::{self, Driver};
 use crate::links::{self, Links};
 use crate::{Attributes, Cooldown, Cooldowns, Effect, Effects, Tags};
 
@@ -22,6 +23,10 @@ pub(crate) fn update(world: &mut playset::World, ecs: &mut World) -> Vec<playset
             gone.push(actor);
             return false;
         };
+        if driver::is_client(ecs) && ecs.resource::<Links>().entity(actor).is_none() {
+            // An entity of the level may wait for it.
+            _ = world.with(ecs).edit(|cx| links::entity_of(cx, actor));
+        }
         let entity = links::find_or_spawn(ecs, actor, class);
         write_state(world, ecs, actor, entity);
         is_counting_down(ecs, entity)
@@ -32,6 +37,21 @@ pub(crate) fn update(world: &mut playset::World, ecs: &mut World) -> Vec<playset
     }
     ecs.resource_mut::<CountingDown>().0 = due;
     gone
+}
+
+/// On a client, gives all that an actor has to its new entity, which is spawned if need be.
+pub(crate) fn renew(world: &playset::World, ecs: &mut World, actor: playset::Actor) {
+    let Some(class) = world.class(actor) else { return };
+    let entity = links::find_or_spawn(ecs, actor, class);
+    write_state(world, ecs, actor, entity);
+    ecs.resource_mut::<CountingDown>().0.push(actor);
+    #[cfg(feature = "components")]
+    for kind in world.host().component_types() {
+        crate::components::update(world, ecs, actor, kind.name());
+    }
+    if let Some(mut driver) = ecs.get_resource_mut::<Driver>() {
+        driver.rebound.push(actor);
+    }
 }
 
 fn write_state(world: &playset::World, ecs: &mut World, actor: playset::Actor, entity: Entity) {

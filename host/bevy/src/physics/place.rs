@@ -34,7 +34,7 @@ impl Eye {
 #[derive(Component)]
 pub(super) struct Reach(pub f32);
 
-pub(super) fn global(ecs: &World, entity: Entity) -> GlobalTransform {
+pub(crate) fn global(ecs: &World, entity: Entity) -> GlobalTransform {
     let local = ecs.get::<Transform>(entity).copied().unwrap_or_default();
     parent(ecs, entity).map_or_else(|| local.into(), |parent| parent * local)
 }
@@ -48,14 +48,14 @@ pub(super) fn view(ecs: &World, entity: Entity) -> GlobalTransform {
     global(ecs, entity) * ecs.get::<Eye>(entity).map_or(Transform::IDENTITY, Eye::transform)
 }
 
-pub(super) fn set_position(ecs: &mut World, entity: Entity, point: Vec3) {
+pub(crate) fn set_position(ecs: &mut World, entity: Entity, point: Vec3) {
     let local = parent(ecs, entity).map_or(point, |parent| parent.affine().inverse().transform_point3(point));
     if let Some(transform) = ecs.get_mut::<Transform>(entity).filter(|_| local.is_finite()) {
         transform.map_unchanged(|transform| &mut transform.translation).set_if_neq(local);
     }
 }
 
-pub(super) fn set_rotation(ecs: &mut World, entity: Entity, rotation: Quat) {
+pub(crate) fn set_rotation(ecs: &mut World, entity: Entity, rotation: Quat) {
     let local = parent(ecs, entity).map_or(rotation, |parent| parent.rotation().inverse() * rotation);
     if let Some(transform) = ecs.get_mut::<Transform>(entity) {
         transform.map_unchanged(|transform| &mut transform.rotation).set_if_neq(local);

@@ -15,6 +15,8 @@ mod guide;
 mod hud;
 mod input;
 mod modes;
+#[cfg(feature = "net")]
+mod net;
 #[cfg(feature = "physics")]
 mod physics;
 mod scene;

@@ -1,0 +1,10 @@
+//! Servers and clients, each an app with no window.
+
+#[cfg(all(feature = "appearance", feature = "physics"))]
+mod bad_link;
+#[cfg(feature = "physics")]
+mod bodies;
+mod level;
+mod matches;
+mod rig;
+mod vehicle;
