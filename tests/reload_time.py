@@ -35,13 +35,15 @@ def wait_for(**fields: str) -> None:
     for event in map(json.loads, game.stdout):
         if event["event"] == "error":
             sys.exit(event["message"])
+        if event["event"] == "ability" and event["what"] == "failed":
+            sys.exit(f"the dash did not start: {event['reason']}")
         if fields.items() <= event.items():
             return
     sys.exit("the game ended early")
 
 
 wait_for(event="committed")
-game.stdin.write("cheat costs on\n")
+game.stdin.write("cheat costs on\ncheat cooldowns on\n")
 times: list[float] = []
 for save in range(saves):
     start = time.monotonic()
