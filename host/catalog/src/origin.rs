@@ -267,7 +267,7 @@ fn differs_in_case(message: &str, help: &str) -> bool {
 
 impl fmt::Display for Origin {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}", playset_core::printable(self.file()), self.line())
+        write!(f, "{}:{}", playset_core::one_line(self.file()), self.line())
     }
 }
 

@@ -155,7 +155,7 @@ impl<'a> Patcher<'a> {
     ) -> Result<playset_core::Path, Box<Diagnostic>> {
         let title = &self.target.title;
         let refusal = |mut fault: Fault| {
-            let verb = step.operation.key();
+            let verb = if step.operation == Operation::Append { "append to" } else { step.operation.key() };
             fault.message = format!("cannot {verb} `{}` of {title}: {}", step.path, fault.message);
             step.origin.diagnose(&fault)
         };

@@ -5,7 +5,7 @@ use std::fmt::{self, Write as _};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use playset_core::{DefinitionKind, Name, Value, printable};
+use playset_core::{DefinitionKind, Name, Value, one_line, printable};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::origin::{GivenSettings, SETTING};
@@ -77,9 +77,9 @@ impl fmt::Display for Reason {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Experience(name, at) => {
-                write!(f, "listed by experience `{}` ({at})", printable(name.as_str()))
+                write!(f, "listed by experience `{}` ({at})", one_line(name.as_str()))
             }
-            Self::Set(name, at) => write!(f, "listed by action set `{}` ({at})", printable(name.as_str())),
+            Self::Set(name, at) => write!(f, "listed by action set `{}` ({at})", one_line(name.as_str())),
             Self::Enabled => f.write_str("enabled by name"),
             Self::Feature(name, at) => write!(f, "required by feature `{name}` ({at})"),
         }
@@ -232,7 +232,7 @@ impl Plan {
         // Deeper levels are not indented further, or a long chain would take quadratic room.
         const DEEPEST: usize = 32;
         let by_name: FxHashMap<Name, &Planned> = self.features.iter().map(|f| (f.pack.name, f)).collect();
-        let mut out = format!("{}\n", printable(self.title()));
+        let mut out = format!("{}\n", one_line(self.title()));
         let mut shown = FxHashSet::default();
         let roots = Vec::from_iter(self.roots().map(|name| (name, false)));
         let mut levels = vec![roots.into_iter()];
@@ -252,7 +252,7 @@ impl Plan {
                 (_, true) => " (*)",
                 _ => "",
             };
-            let patchers = Vec::from_iter(feature.patchers().into_iter().map(|by| printable(by.as_str())));
+            let patchers = Vec::from_iter(feature.patchers().into_iter().map(|by| one_line(by.as_str())));
             let patched = if patchers.is_empty() {
                 String::new()
             } else {

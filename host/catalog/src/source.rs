@@ -30,6 +30,6 @@ impl fmt::Display for SourceId {
             Self::Experience(_) => "experience",
             Self::Set(_) => "action set",
         };
-        write!(f, "{word} `{}`", playset_core::printable(self.name().as_str()))
+        write!(f, "{word} `{}`", playset_core::one_line(self.name().as_str()))
     }
 }

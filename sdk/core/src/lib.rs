@@ -26,7 +26,7 @@ pub use self::{
     name::{Interner, share_names, with_known_names},
     read::{DefinitionKind, Reference, from_value_ignoring_unknown},
     schema::schema_of,
-    text::{did_you_mean, nearest},
+    text::{did_you_mean, nearest, one_line},
 };
 
 /// A point or a direction. The ground is the XY plane, and Z is up.

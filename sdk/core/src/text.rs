@@ -46,6 +46,11 @@ pub fn printable(text: &str) -> Cow<'_, str> {
         .collect()
 }
 
+/// Like [`printable`], and spells out line ends too, so that a name cannot start a line of its own.
+pub fn one_line(text: &str) -> String {
+    printable(text).replace('\n', "\\n")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -60,5 +65,6 @@ mod tests {
     #[test]
     fn escape_sequences_are_spelt_out() {
         assert_eq!(printable("a\u{1b}[2J\né"), "a\\u{1b}[2J\né");
+        assert_eq!(one_line("a\nerror: b"), "a\\nerror: b");
     }
 }

@@ -105,15 +105,49 @@ fn ten_thousand_actors() {
     println!("heap of an idle actor: {} bytes", cost(|| crowd("Prop", 10_000, 60)).1 / 10_000);
 }
 
+fn write(root: &tempfile::TempDir, path: String, text: String) {
+    let path = root.path().join(path);
+    path.parent()
+        .map_or(Ok(()), std::fs::create_dir_all)
+        .and_then(|()| std::fs::write(path, text))
+        .expect("it can be written");
+}
+
+/// One pack, and packs that each patch it with a little of everything.
+fn patches(count: usize) -> tempfile::TempDir {
+    let root = tempfile::tempdir().expect("there is a temporary folder");
+    let pack = |name: &str, body: &str| {
+        write(
+            &root,
+            format!("features/{name}/feature.toml"),
+            format!("name = '{name}'\nversion = '1.0.0'\n{body}"),
+        );
+    };
+    pack(
+        "kit",
+        "settings.cost = 10.0
+        input_actions.Cast = {}
+        input_contexts.keys.mappings = []
+        abilities.bolt = { cost.Mana = '$settings.cost', cooldown = 1 }",
+    );
+    let names = Vec::from_iter((0..count).map(|index| format!("patch{index}")));
+    for name in &names {
+        let body = format!(
+            "dependencies.kit = '1'
+            [[patches]]
+            pack = 'kit'
+            set = {{ 'abilities.bolt.duration' = 2, 'effects.{name}' = {{ duration = 1 }} }}
+            multiply = {{ 'settings.cost' = 1.001, 'abilities.bolt.cooldown' = 0.999 }}
+            append.'input_contexts.keys.mappings' = [{{ action = 'Cast', key = 'Q' }}]"
+        );
+        pack(name, &body);
+    }
+    write(&root, "experiences/main.toml".to_owned(), format!("features = {names:?}"));
+    root
+}
+
 fn packs(count: usize, chained: bool) -> tempfile::TempDir {
     let root = tempfile::tempdir().expect("there is a temporary folder");
-    let write = |path: String, text: String| {
-        let path = root.path().join(path);
-        path.parent()
-            .map_or(Ok(()), std::fs::create_dir_all)
-            .and_then(|()| std::fs::write(path, text))
-            .expect("it can be written");
-    };
     for index in 0..count {
         let needs = if chained && index > 0 {
             format!("dependencies.pack{} = '1'", index - 1)
@@ -124,13 +158,14 @@ fn packs(count: usize, chained: bool) -> tempfile::TempDir {
             "[abilities.skill{index}]\n[[actions]]\ntype = 'add_abilities'\ntarget = 'Pawn'\nabilities = [{{ ability = 'skill{index}' }}]"
         );
         write(
+            &root,
             format!("features/pack{index}/feature.toml"),
             format!("name = 'pack{index}'\nversion = '1.0.0'\n{needs}\n{body}"),
         );
     }
     let wanted: Vec<String> =
         (if chained { count - 1 } else { 0 }..count).map(|index| format!("pack{index}")).collect();
-    write("experiences/main.toml".to_owned(), format!("features = {wanted:?}"));
+    write(&root, "experiences/main.toml".to_owned(), format!("features = {wanted:?}"));
     root
 }
 
@@ -168,6 +203,10 @@ fn scaling() {
             cost(|| load(&Host::builder().root(root.path()).build().expect("the folder exists"), "main"))
         });
     }
+    tenfold("patches of one pack", 50, |count| {
+        let root = patches(count);
+        cost(|| load(&Host::builder().root(root.path()).build().expect("the folder exists"), "main"))
+    });
     let play = |mut world: World| {
         (0..60).for_each(|_| tick(&mut world));
         world

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use playset_core::{DefinitionKind, Name, Path, Step, Value, printable};
+use playset_core::{DefinitionKind, Name, Path, Step, Value, one_line};
 
 use super::path::spell_value;
 use crate::origin::Origin;
@@ -107,6 +107,6 @@ impl fmt::Display for Edit {
             (Operation::ReplaceAsset, _) => format!("replaces the asset \"{path}\" with {after}"),
         };
         let line = format!("{} {what} ({})", self.source, self.origin);
-        f.write_str(&printable(&line).replace('\n', "\\n"))
+        f.write_str(&one_line(&line))
     }
 }

@@ -34,6 +34,12 @@ fn a_pack_on_the_first_abi_plays_with_the_first_manifests_overrides_and_bindings
     assert!(printed.stderr.contains("[info veteran] reporting"), "{}", printed.stderr);
     assert!(printed.messages("warning").iter().any(|warning| warning.contains("`retired`")));
 
+    let body = "dependencies.veteran = '1'\npatches = [{ pack = 'veteran', multiply.'settings.cost' = 3 }]";
+    game.feature("weary", "1.0.0", body);
+    let march = "enable weary; spawn friend Pawn.Hero 2 0; press M; tick 2; forward player; tick 10; state";
+    let march = game.script(&format!("{march}; expect state actors.player.attributes.Vigour=75"));
+    game.command(&["run", "parade", "--script", &march]).ok();
+
     let deserted = game.command(&["run", "parade", "--script", &game.script("desert; state")]);
     assert_eq!(deserted.refused(&["veteran", "gone home"]).features(), ["cape 1.0.0"]);
 }
