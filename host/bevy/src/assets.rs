@@ -61,6 +61,11 @@ pub(crate) fn attach(world: &mut playset::World, ecs: &World) {
     let Some((files, server)) = parts(ecs) else { return };
     files.commit(world.pack_files());
     world.set_asset_loader(AssetLoader::new(move |asset, incoming| {
+        // Loading it again would open its file, and so hide that this has been saved.
+        let in_use = server.get_handle_untyped(asset_path(asset));
+        if let Some(handle) = in_use.filter(|handle| !server.load_state(handle).is_failed()) {
+            return Ok(handle);
+        }
         // This runs the loader on this thread, so it needs no frame of the app's to finish.
         let load = || block_on(server.load_builder().load_untyped_async(asset_path(asset)));
         files.with_incoming(incoming, load).map_err(|error| error.to_string().trim_end().to_owned())

@@ -59,14 +59,14 @@ pub(crate) fn watch(app: &mut App) {
         .add_observer(doubt::<Add, LocalPlayer>);
 }
 
-/// Takes the links that the game has broken since the last call.
-pub(crate) fn take_broken(ecs: &mut World) -> Vec<(playset::Actor, Link)> {
+/// Takes the actors whose links the game has broken since the last call.
+pub(crate) fn take_broken(ecs: &mut World) -> Vec<playset::Actor> {
     let mut doubtful = std::mem::take(&mut ecs.resource_mut::<Links>().doubtful);
     doubtful.sort_unstable();
     doubtful.dedup();
     let links = ecs.resource::<Links>();
-    let linked = doubtful.into_iter().filter_map(|actor| Some((actor, *links.all.get(&actor)?)));
-    linked.filter(|(_, link)| !link.holds(ecs)).collect()
+    doubtful.retain(|actor| links.all.get(actor).is_some_and(|link| !link.holds(ecs)));
+    doubtful
 }
 
 /// Makes `cx.entity`, `cx.spawn_for` and `HostBuilder::mirror` work on these links.

@@ -80,7 +80,7 @@ pub(crate) fn install(ecs: &mut World, mut world: playset::World) {
 
 /// Undoes all that the app's world has added, and puts another in its place. The game's own actors and
 /// players join that one in the next step.
-#[cfg_attr(not(feature = "net"), expect(dead_code))]
+#[cfg_attr(not(feature = "net"), allow(dead_code))]
 pub(crate) fn replace_world(ecs: &mut World, world: playset::World) {
     let mut linked = Vec::new();
     exchange(ecs, |old, ecs| {
@@ -100,7 +100,7 @@ pub(crate) fn replace_world(ecs: &mut World, world: playset::World) {
 
 /// Removes the actors whose entities the game has despawned or taken back.
 fn dismiss(world: &mut playset::World, ecs: &mut World) {
-    for (actor, link) in links::take_broken(ecs) {
+    for actor in links::take_broken(ecs) {
         // Only the server can remove it.
         if driver::is_client(ecs) {
             world.release_keys(Player::from_controller(actor));
@@ -108,9 +108,9 @@ fn dismiss(world: &mut playset::World, ecs: &mut World) {
             sync::renew(world, ecs, actor);
             continue;
         }
-        // The mode gave this pawn, and gives another.
-        let bereft =
-            world.player_of(actor).filter(|_| link.is_spawned && world.config().role.has_authority());
+        // A pawn that nobody has spawned is from the mode, which gives another.
+        let is_from_mode = || world.ledger_of(actor).iter().all(|entry| entry.kind != "actor");
+        let bereft = world.player_of(actor).filter(|_| world.config().role.has_authority() && is_from_mode());
         // It fails only if the actor or the player has gone already.
         let _ = world.with(ecs).edit(|cx| {
             cx.despawn(actor)?;

@@ -12,7 +12,7 @@ use playset_bevy::appearance::{AppearancePlugin, HostAppearances, StandInPlugin}
 use playset_bevy::assets::PackAssetsPlugin;
 use playset_bevy::hot_reload::HotReloadPlugin;
 use playset_bevy::hud::HostHud;
-use playset_bevy::net::{Connect, Listen, NetPlugin};
+use playset_bevy::net::{Connect, Connection, Listen, NetPlugin};
 use playset_bevy::physics::avian3d::prelude::{Collider, PhysicsPlugins, RigidBody};
 use playset_bevy::physics::{Character, CharacterPlugin, Eye, PhysicsScene};
 use playset_bevy::playset::{DeviceEvent, Host, Key, services};
@@ -68,12 +68,19 @@ fn main() -> Result<ExitCode, Box<dyn std::error::Error>> {
         hot_reload,
     ))
     .add_systems(Startup, build_level)
+    .add_systems(Update, quit_with_the_match)
     .add_observer(give_body);
     match connect {
         Some(connect) => app.world_mut().commands().queue(connect),
         None => app.world_mut().resource_mut::<Playset>().switch(MODE),
     }
     Ok(if app.run().is_success() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn quit_with_the_match(connection: Res<Connection>, mut exit: MessageWriter<AppExit>) {
+    if let Connection::Ended(_) = *connection {
+        exit.write(AppExit::error());
+    }
 }
 
 #[derive(Component)]

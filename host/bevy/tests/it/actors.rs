@@ -193,6 +193,18 @@ fn a_pawn_that_the_game_despawns_is_replaced() {
 }
 
 #[test]
+fn despawning_a_possessed_car_leaves_the_players_own_pawn_alone() {
+    let mut game = Game::new();
+    let (player, own) = (game.player, game.pawn());
+    let car = game.ecs().edit_playset(|cx| cx.spawn("Pawn.Car").and_then(|car| entity_of(cx, car))).unwrap();
+    game.playset().possess(player, Some(car));
+    game.frame(1);
+    game.ecs().despawn(car);
+    game.frame(1);
+    assert_eq!(game.entities_of("Pawn"), [own]);
+}
+
+#[test]
 fn spawn_for_makes_an_actor_of_an_entity_that_the_game_has() {
     let mut game = Game::new();
     let entity = game.ecs().spawn(Body(2.0)).id();

@@ -118,3 +118,16 @@ fn a_saved_asset_is_reloaded() {
         .unwrap();
     game.until(|game| pixels(game) != old);
 }
+
+#[test]
+fn reloading_a_pack_reloads_its_saved_assets() {
+    let mut game = game(Loading::Blocking, |_| {});
+    game.change(Change::enable("hats"));
+    let spark = game.ecs().resource::<AssetServer>().load::<Image>("pack://hats/spark.png");
+    let width = |game: &mut Game| game.ecs().resource::<Assets<Image>>().get(&spark).unwrap().width();
+    assert_eq!(width(&mut game), 48);
+    fs::copy(game.path("features/dash/assets/dash.png"), game.path("features/hats/assets/spark.png"))
+        .unwrap();
+    game.change(Change::reload("hats"));
+    game.until(|game| width(game) == 64);
+}
