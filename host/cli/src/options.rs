@@ -1,7 +1,8 @@
-//! The options of every command.
+//! The options of every command, and arguments that several take.
 
 use std::path::PathBuf;
 
+use playset_packaging::PackSpec;
 use tracing::level_filters::LevelFilter;
 
 /// What every command takes.
@@ -26,6 +27,11 @@ pub(crate) struct Options {
     /// The least important log messages to show: off, error, warn, info, debug or trace
     #[arg(long, global = true, value_name = "LEVEL", default_value = "info")]
     pub log: LevelFilter,
+}
+
+/// Reads `NAME[@VERSION]`. The message stands alone, since clap puts its own `error:` before it.
+pub(crate) fn pack_spec(text: &str) -> Result<PackSpec, String> {
+    text.parse::<PackSpec>().map_err(|error| error.message)
 }
 
 /// One of cargo's profiles.

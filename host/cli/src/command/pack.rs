@@ -6,13 +6,14 @@ use playset_packaging::{PackSpec, Packed, Packer};
 use serde_json::json;
 
 use crate::app::App;
+use crate::options::pack_spec;
 use crate::outcome::Outcome;
 
 /// Put one pack in an archive, for `playset install`
 #[derive(clap::Args)]
 pub(crate) struct Pack {
     /// The pack [default version: the newest]
-    #[arg(value_name = "NAME[@VERSION]")]
+    #[arg(value_name = "NAME[@VERSION]", value_parser = pack_spec)]
     pack: PackSpec,
     /// The archive to write [default: NAME-VERSION.zip]
     #[arg(long, short, value_name = "FILE")]

@@ -4,13 +4,14 @@ use playset_packaging::{ChangedFiles, PackSpec, Uninstalled, uninstall};
 use serde_json::json;
 
 use crate::app::App;
+use crate::options::pack_spec;
 use crate::outcome::Outcome;
 
 /// Remove a pack that `playset install` added
 #[derive(clap::Args)]
 pub(crate) struct Uninstall {
     /// The pack. Give the version if several are installed
-    #[arg(value_name = "NAME[@VERSION]")]
+    #[arg(value_name = "NAME[@VERSION]", value_parser = pack_spec)]
     pack: PackSpec,
     /// Also delete files in its folder that were changed or added since
     #[arg(long)]
