@@ -1,6 +1,6 @@
 //! The sample game on a dedicated server and two clients, over UDP with 100 ms of delay each way and 5% loss.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::net::{SocketAddr, UdpSocket};
 use std::time::{Duration, Instant};
 
@@ -61,6 +61,9 @@ impl Relay {
     }
 }
 
+/// The entities of each app, and how many assets it has.
+type Holdings = [(BTreeSet<Entity>, [usize; 4]); 3];
+
 struct Match {
     games: [Game; 3],
     relays: Vec<Relay>,
@@ -89,6 +92,22 @@ impl Match {
             let states = self.games.each_ref().map(Game::connection);
             assert!(start.elapsed() < Duration::from_secs(60), "it never happened: {states:?}");
             self.run(1);
+        }
+    }
+
+    fn holdings(&mut self) -> Holdings {
+        self.games.each_mut().map(|game| (game.entities(), assets(game)))
+    }
+
+    #[track_caller]
+    fn assert_back_to(&mut self, before: &Holdings) {
+        let end = self.frame + 600;
+        while self.holdings() != *before && self.frame < end {
+            self.run(1);
+        }
+        for (at, ((entities, assets), before)) in self.holdings().into_iter().zip(before).enumerate() {
+            let differing = Vec::from_iter(entities.symmetric_difference(&before.0).copied());
+            assert_eq!((differing, assets), (vec![], before.1), "in app {at}");
         }
     }
 
@@ -148,7 +167,7 @@ fn two_clients_move_jump_and_shoot_while_a_pack_comes_and_goes_and_nothing_is_le
     let games = [game(), game(), game()];
     let mut all = Match { games, relays: Vec::new(), frame: 0, pace: Pace::new(TickRate::new(60)) };
     all.run(2);
-    let in_menu = all.games.each_mut().map(|game| (game.entities(), assets(game)));
+    let in_menu = all.holdings();
 
     all.games[SERVER].queue(Connect::dedicated(Listen::new("127.0.0.1:0").unwrap(), "yard"));
     all.until_all(|at, game| at != SERVER || game.is_in_match());
@@ -192,7 +211,7 @@ fn two_clients_move_jump_and_shoot_while_a_pack_comes_and_goes_and_nothing_is_le
         assert!(CharacterState::read(game.ecs(), ann).unwrap().grounded);
     }
 
-    let hatless = all.games.each_mut().map(|game| (game.entities(), assets(game)));
+    let hatless = all.holdings();
     all.games[SERVER].playset().enable("hats");
     all.until_all(|_, game| game.count::<Appearance>() == 2 && game.count::<Mesh3d>() == 2);
     for (game, (_, before)) in all.games.iter_mut().zip(&hatless) {
@@ -209,7 +228,7 @@ fn two_clients_move_jump_and_shoot_while_a_pack_comes_and_goes_and_nothing_is_le
     }
 
     all.games[SERVER].playset().disable("hats");
-    all.until_all(|at, game| (game.entities(), assets(game)) == hatless[at]);
+    all.assert_back_to(&hatless);
     for game in &mut all.games {
         assert_eq!((game.count::<Appearance>(), game.is_in_match()), (0, true));
     }
@@ -218,7 +237,7 @@ fn two_clients_move_jump_and_shoot_while_a_pack_comes_and_goes_and_nothing_is_le
     all.games[SERVER].playset().enable("hats");
     all.until_all(|_, game| game.count::<Mesh3d>() == 2);
     all.games.iter_mut().for_each(|game| game.queue(Disconnect));
-    all.until_all(|at, game| (game.entities(), assets(game)) == in_menu[at]);
+    all.assert_back_to(&in_menu);
     for Relay { tally: [carried, lost], .. } in all.relays {
         assert!((3..=7).contains(&(100 * lost / carried)), "{lost} of {carried} were lost");
     }

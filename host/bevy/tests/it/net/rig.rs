@@ -9,6 +9,7 @@ use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::Allow;
 use bevy_ecs::resource::IsResource;
+use bevy_ecs::system::SystemIdMarker;
 use bevy_math::Vec3;
 use bevy_time::TimeUpdateStrategy;
 use bevy_transform::components::Transform;
@@ -85,10 +86,10 @@ impl Game {
         self.get::<Transform>(pawn).translation
     }
 
-    /// All but those that hold resources.
+    /// All but those in which Bevy keeps a resource, or a system that it has run.
     pub fn entities(&mut self) -> BTreeSet<Entity> {
         self.ecs()
-            .query_filtered::<Entity, (Allow<Disabled>, Without<IsResource>)>()
+            .query_filtered::<Entity, (Allow<Disabled>, Without<IsResource>, Without<SystemIdMarker>)>()
             .iter(self.ecs())
             .collect()
     }
