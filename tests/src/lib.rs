@@ -10,6 +10,8 @@ mod manual {
     mod concepts {}
     #[doc = include_str!("../../docs/input.md")]
     mod input {}
+    #[doc = include_str!("../../docs/live-changes.md")]
+    struct LiveChanges;
     #[doc = include_str!("../../docs/shipping.md")]
     mod shipping {}
 }

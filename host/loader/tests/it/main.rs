@@ -2,6 +2,7 @@
 
 mod copies;
 mod files;
+mod first_host;
 mod fixture;
 mod images;
 #[cfg(unix)]
