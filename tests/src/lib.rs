@@ -11,7 +11,7 @@ mod manual {
     #[doc = include_str!("../../docs/input.md")]
     mod input {}
     #[doc = include_str!("../../docs/live-changes.md")]
-    struct LiveChanges;
+    mod live_changes {}
     #[doc = include_str!("../../docs/shipping.md")]
     mod shipping {}
 }
