@@ -1,5 +1,6 @@
 //! A server and its clients in one process, over simulated links and loopback sockets.
 
+mod combat;
 mod hostile;
 mod modes;
 mod motion;

@@ -2,6 +2,7 @@
 
 mod abilities;
 mod bots;
+mod dungeon;
 pub mod game;
 mod menus;
 mod patches;

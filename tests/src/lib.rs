@@ -6,6 +6,8 @@ mod manual {
     mod readme {}
     #[doc = include_str!("../../docs/abilities.md")]
     mod abilities {}
+    #[doc = include_str!("../../docs/combat.md")]
+    mod combat {}
     #[doc = include_str!("../../docs/concepts.md")]
     mod concepts {}
     #[doc = include_str!("../../docs/input.md")]

@@ -5,8 +5,8 @@ use std::f32::consts::{FRAC_PI_2, PI, TAU};
 use playset_sdk::prelude::*;
 use playset_services::vector;
 use shooter_api::{State, Status, Weapons};
+use ways::Map;
 
-use crate::map::Map;
 use crate::view::{Sighting, View};
 use crate::{Bots, Settings};
 

@@ -1,15 +1,14 @@
 //! Players that are code. They have no powers of their own: all that they do is inject input actions.
 
 mod bot;
-mod map;
 mod view;
 
 use playset_sdk::prelude::*;
 use playset_services::Scene;
 use shooter_api::Weapons;
+use ways::Map;
 
 use crate::bot::{Bot, Controls, Senses};
-use crate::map::Map;
 use crate::view::View;
 
 playset_sdk::export!(Bots);

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use playset_sdk::prelude::*;
-use playset_sdk::{AttributeChange, GameplayEvent};
-use shooter_api::Weapon;
+use playset_sdk::{AttributeChange, Cause, GameplayEvent};
+use shooter_api::{Kind, Weapon};
 use teams_api::Teams;
 
 use crate::{Settings, Shooter};
@@ -14,6 +14,8 @@ pub(crate) struct Life {
     teams: Teams,
     health: Name,
     dead_tag: Name,
+    /// Of a bullet, and of an explosion.
+    causes: [Cause; 2],
     /// The dead, each with the tick of its respawn, earliest first.
     pub dead: Vec<(Actor, u64)>,
     /// The weapon of each fatal hit whose change of `Health` has not been heard yet.
@@ -41,7 +43,16 @@ impl Life {
             })?;
         }
         let (health, dead_tag) = ("Health".into(), "State.Dead".into());
-        Ok(Self { settings, teams: Teams::new(), health, dead_tag, dead: Vec::new(), fatal: Vec::new() })
+        let causes = ["Damage.Bullet", "Damage.Explosion"].map(|tag| Cause::NONE.tagged(tag));
+        Ok(Self {
+            settings,
+            teams: Teams::new(),
+            health,
+            dead_tag,
+            causes,
+            dead: Vec::new(),
+            fatal: Vec::new(),
+        })
     }
 
     /// Gives their tag to those who died under the last build.
@@ -70,7 +81,8 @@ impl Life {
         if spared || self.is_drained(cx, victim) {
             return Ok(());
         }
-        cx.add_to_attribute(victim, self.health, -damage, Some(attacker))?;
+        let cause = self.causes[usize::from(weapon.kind == Kind::Projectile)];
+        cx.because(cause, |cx| cx.add_to_attribute(victim, self.health, -damage, Some(attacker)))?;
         if self.is_drained(cx, victim) {
             self.fatal.push((victim, Arc::clone(weapon)));
         }
@@ -123,6 +135,10 @@ impl Shooter {
             }
             if cx.player_of(actor).is_some() {
                 self.life.teams.place(cx, self.scene, actor)?;
+            }
+            // What would have run out anyway, such as a burn, belongs to the life before.
+            for effect in Vec::from_iter(cx.effects(actor).filter(|effect| effect.time.is_some())) {
+                cx.remove_stacks(actor, effect.name, u32::MAX)?;
             }
             cx.remove_tag(actor, self.life.dead_tag)?;
             let full = cx.attribute(actor, "MaxHealth").unwrap_or(self.life.settings.health);

@@ -1,15 +1,22 @@
 //! What designers write: effects, abilities and ability sets, read from configuration values.
 
 mod ability;
+mod about;
 mod check;
 mod effect;
+mod formula;
+mod mentions;
 mod set;
 mod targeting;
 
 pub use ability::{AbilityDefinition, Start};
+pub use about::About;
 pub use check::check;
 pub(crate) use check::{cycles, spell_cycle};
+pub(crate) use effect::{Combine, StackBy};
 pub use effect::{EffectDefinition, Magnitude, Modifier, Op, Subject};
+pub(crate) use formula::{Formula, Formulas, Slot, Source};
+pub use mentions::{Mention, Word};
 use playset_core::{DefinitionKind, Fault, Name, Reference, Seconds, Step, Value};
 use playset_reader::{Reader, Table};
 pub use set::{AbilityGrant, AbilitySetDefinition, AttributeDefinition, Limit};
@@ -21,14 +28,14 @@ pub enum Duration {
     /// No time at all: the key was left out.
     #[default]
     Instant,
-    /// This long.
+    /// This long. It is zero if a magnitude gives the time.
     For(Seconds),
     /// Until something ends it.
     Infinite,
 }
 
 impl Duration {
-    fn read(reader: &Reader<'_>) -> Option<Self> {
+    fn read(reader: &Reader<'_>, formulas: &mut Formulas) -> Option<Self> {
         let infinite = |word: &Reader<'_>| {
             let text = word.get::<String>();
             word.narrow("enum", ["infinite"]);
@@ -40,7 +47,9 @@ impl Duration {
                 ),
             }
         };
-        reader.either(Value::is_string, infinite, |number| number.seconds().map(Self::For))
+        formulas.read((Slot::Duration, reader), Self::For(Seconds::default()), |plain| {
+            plain.either(Value::is_string, infinite, |number| number.seconds().map(Self::For))
+        })
     }
 }
 
@@ -75,4 +84,8 @@ fn effect_references<'a>(effects: &'a [Name], within: &'a [&str]) -> impl Iterat
         name,
         path: within.iter().map(|&key| Step::from(key)).chain([index.into()]).collect(),
     })
+}
+
+fn is_of_kind(own: Name, tags: &[Name], kind: Name) -> bool {
+    own == kind || kind.as_str().is_empty() || tags.iter().any(|tag| tag.is_a(kind))
 }

@@ -36,9 +36,16 @@ impl Definitions {
         abilities: impl IntoIterator<Item = (Name, AbilityDefinition)>,
         rate: TickRate,
     ) -> Self {
-        let data = |definition| Ability { definition: Arc::new(definition), has_code: false };
+        let data = |mut definition: AbilityDefinition| {
+            definition.derived.list_tags(&definition.tags);
+            Ability { definition: Arc::new(definition), has_code: false }
+        };
+        let shared = |mut definition: EffectDefinition| {
+            definition.derived.list_tags(&definition.tags);
+            Arc::new(definition)
+        };
         Self {
-            effects: Arc::new(effects.into_iter().map(|(name, effect)| (name, Arc::new(effect))).collect()),
+            effects: Arc::new(effects.into_iter().map(|(name, effect)| (name, shared(effect))).collect()),
             abilities: Arc::new(abilities.into_iter().map(|(name, it)| (name, data(it))).collect()),
             rate,
         }

@@ -1,8 +1,8 @@
 //! All that one actor has, as plain data for another system to follow.
 
-use playset_core::Name;
+use playset_core::{Actor, Name};
 
-use crate::AttributeDefinition;
+use crate::{AttributeDefinition, Recharge};
 
 /// One actor of a system with authority. Its ticks are that system's.
 ///
@@ -45,8 +45,8 @@ pub struct AbilityImage {
     pub name: Name,
     /// The input actions that start it.
     pub inputs: Vec<Name>,
-    /// The tick on which its last cooldown ends or ended.
-    pub ready: u64,
+    /// Its cooldown and its charges.
+    pub recharge: Recharge,
     /// The run that is under way.
     pub run: Option<RunImage>,
 }
@@ -75,6 +75,10 @@ pub struct EffectImage {
     pub amounts: Vec<f64>,
     /// The tick on which it expires.
     pub ends: Option<u64>,
+    /// How many ticks it lasts in all.
+    pub length: Option<u64>,
+    /// Who applied it last.
+    pub instigator: Option<Actor>,
 }
 
 /// How an [`Image`] relates to the present of the system that follows it.

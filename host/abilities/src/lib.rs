@@ -12,13 +12,15 @@ mod handle;
 mod image;
 mod notice;
 mod outbox;
+mod proposal;
+mod recharge;
 mod state;
 mod system;
 mod task;
 mod timers;
 
 pub use definition::{
-    AbilityDefinition, AbilityGrant, AbilitySetDefinition, AttributeDefinition, Confirm, Duration,
+    AbilityDefinition, AbilityGrant, AbilitySetDefinition, About, AttributeDefinition, Confirm, Duration,
     EffectDefinition, Limit, Magnitude, Modifier, Op, Start, Subject, TagRequirements, Targeter, Targeting,
     check,
 };
@@ -29,7 +31,7 @@ pub use notice::{
     AbilityEvent, AttributeChange, Check, CueEvent, EffectEvent, GameplayEvent, Notice, TargetData,
     TargetEvent,
 };
-pub use playset_core::{Actor, Name, Seconds, TickRate};
+pub use playset_core::{Actor, Cause, CauseKind, Name, Seconds, TickRate};
 pub use system::{
     AbilityInfo, AbilitySystem, Application, Attempt, AttributeValue, Cooldown, EffectInfo, GrantedSet,
     Prompt,
@@ -39,6 +41,9 @@ pub use task::{Outcome, Task};
 // For Playset's other crates. Not part of the public API.
 #[doc(hidden)]
 pub use self::{
+    definition::{Mention, Word},
     given::{SetId, Timing},
     image::{AbilityImage, EffectImage, Image, Moment, RunImage},
+    proposal::{Proposal, Proposed},
+    recharge::Recharge,
 };

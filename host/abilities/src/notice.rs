@@ -136,12 +136,12 @@ pub struct Check {
     pub ability: Name,
     /// The gameplay event that would start it.
     pub event: Option<GameplayEvent>,
-    pub(crate) cause: Cause,
+    pub(crate) starter: Starter,
 }
 
 /// What tries an ability.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Cause {
+pub(crate) enum Starter {
     Call,
     Press(Name),
     Held(Name),

@@ -5,10 +5,11 @@
 
 use std::collections::VecDeque;
 
-use playset_core::{Actor, Name};
+use playset_core::{Actor, Cause, Name};
 use rustc_hash::FxHashMap;
 
-use crate::{Activation, Check, Error, GameplayEvent, Notice, Result};
+use crate::proposal::Proposals;
+use crate::{Activation, Check, Error, GameplayEvent, Notice, Proposal, Proposed, Result};
 
 /// A chain of reactions is cut off at this length.
 const MAX_DEPTH: u32 = 256;
@@ -20,8 +21,10 @@ const BUDGET_PER_CAUSE: usize = 64;
 
 /// A reaction that runs once the game has dealt with every question before it.
 pub(crate) enum Work {
-    Deliver(Actor, GameplayEvent),
-    Try(Check),
+    Deliver(Actor, GameplayEvent, Cause),
+    Try(Check, Cause),
+    /// Gives an ability the target that its event names.
+    Aim(Activation),
     End(Activation),
     Cancel(Activation),
 }
@@ -64,7 +67,14 @@ pub(crate) struct Outbox {
     pub is_granting: bool,
     /// The actors that the end of the next change has to look at.
     pub unsettled: Vec<Actor>,
-    notices: VecDeque<(u32, Notice)>,
+    /// The actors whose lent abilities, or whose followers among live magnitudes, may be out of date.
+    pub stale: Vec<Actor>,
+    pub proposals: Proposals,
+    /// The cause of the last notice polled.
+    pub heard: Option<Cause>,
+    /// Each with whether it has an entry in `reasons`.
+    notices: VecDeque<(u32, bool, Notice)>,
+    reasons: VecDeque<Cause>,
     work: VecDeque<(u32, Work)>,
     /// Questions in `notices`.
     questions: usize,
@@ -77,9 +87,33 @@ pub(crate) struct Outbox {
 
 impl Outbox {
     pub fn push(&mut self, notice: Notice) {
+        self.push_because(notice, None);
+    }
+
+    #[inline]
+    pub fn push_because(&mut self, notice: Notice, cause: Option<&Cause>) {
         self.count(false);
         self.questions += usize::from(is_question(&notice));
-        self.notices.push_back((self.depth, notice));
+        self.notices.push_back((self.depth, cause.is_some(), notice));
+        if let Some(&cause) = cause {
+            self.reasons.push_back(cause);
+        }
+    }
+
+    /// Makes something wait for the hooks, unless that is one reaction too many. Says whether it waits.
+    pub fn propose(&mut self, actor: Actor, name: Name, what: Proposed, cause: Cause) -> bool {
+        let may = self.guard(actor, name).is_ok();
+        if may {
+            self.count(false);
+            self.proposals.push(Proposal { actor, name, what, cause, depth: self.depth });
+        }
+        may
+    }
+
+    pub fn mark_stale(&mut self, actor: Actor) {
+        if self.stale.last() != Some(&actor) {
+            self.stale.push(actor);
+        }
     }
 
     pub fn later(&mut self, work: Work) {
@@ -102,7 +136,7 @@ impl Outbox {
 
     /// Takes work that may run now, and makes it the cause of what follows.
     pub fn take_work(&mut self) -> Option<Work> {
-        if self.questions > 0 || self.answering {
+        if self.work.is_empty() || self.questions > 0 || self.answering || !self.proposals.is_idle() {
             return None;
         }
         let (depth, work) = self.work.pop_front()?;
@@ -117,7 +151,11 @@ impl Outbox {
 
     /// Takes a notice, and makes it the cause of what follows.
     pub fn take_notice(&mut self) -> Option<Notice> {
-        let (depth, notice) = self.notices.pop_front()?;
+        self.heard = None;
+        let (depth, has_cause, notice) = self.notices.pop_front()?;
+        if has_cause {
+            self.heard = self.reasons.pop_front();
+        }
         self.depth = depth + 1;
         self.answering = is_question(&notice);
         self.questions -= usize::from(self.answering);

@@ -4,7 +4,7 @@ mod attributes;
 mod tags;
 
 use playset_core::arena::Key;
-use playset_core::{Actor, Name};
+use playset_core::{Actor, Cause, Name};
 use smallvec::SmallVec;
 
 use self::attributes::Attribute;
@@ -13,7 +13,9 @@ use self::tags::Tag;
 use crate::definitions::Ability;
 use crate::given::Given;
 use crate::outbox::{Outbox, Work};
-use crate::{Activation, EffectHandle, Error, Failure, Notice, Outcome, Owner, Result, Task, TaskId};
+use crate::{
+    Activation, EffectHandle, Error, Failure, Notice, Outcome, Owner, Recharge, Result, Task, TaskId,
+};
 
 /// Keeps a handle that was made up from asking for gigabytes.
 const MAX_ACTORS: usize = 1 << 24;
@@ -127,6 +129,8 @@ pub(crate) struct State {
     pub retrying: bool,
     /// Whether it is on the list of actors that the end of a change looks at.
     pub unsettled: bool,
+    /// Whether a live magnitude may follow one of its attributes.
+    pub is_followed: bool,
     /// How many of its effects have ongoing requirements.
     pub conditional_effects: u32,
     /// Each comes after those that its limits name.
@@ -157,8 +161,9 @@ pub(crate) struct Granted {
     pub ability: Option<Ability>,
     pub grants: SmallVec<[(Owner, Option<Name>); 1]>,
     pub running: Option<Activation>,
-    /// The tick on which its cooldown is over.
-    pub ready: u64,
+    pub recharge: Recharge,
+    /// The inputs that it has been moved to. The newest replaces those of its grants.
+    pub moves: Vec<(Owner, Option<Name>)>,
     /// The last tick on which its input tried it.
     pub tried: Option<u64>,
     /// Why it last failed, if it has not started since.
@@ -166,8 +171,27 @@ pub(crate) struct Granted {
 }
 
 impl Granted {
+    /// With no grant yet.
+    pub fn new(name: Name, ability: &Ability) -> Self {
+        Self {
+            name,
+            ability: Some(ability.clone()),
+            grants: SmallVec::new(),
+            running: None,
+            recharge: Recharge::default(),
+            moves: Vec::new(),
+            tried: None,
+            failure: None,
+        }
+    }
+
+    #[inline]
     pub fn inputs(&self) -> impl Iterator<Item = Name> {
-        self.grants.iter().filter_map(|&(_, input)| input)
+        self.moves
+            .last()
+            .map_or(&self.grants[..], std::slice::from_ref)
+            .iter()
+            .filter_map(|&(_, input)| input)
     }
 
     pub fn is_bound_to(&self, action: Name) -> bool {
@@ -197,6 +221,7 @@ impl State {
             may_act: true,
             retrying: false,
             unsettled: false,
+            is_followed: false,
             conditional_effects: 0,
             attributes: Vec::new(),
             modifiers: Vec::new(),
@@ -235,15 +260,25 @@ impl State {
     pub fn wake(
         &mut self,
         out: &mut Outbox,
+        outcome: impl FnMut(&Wait, &[Granted]) -> Option<Outcome>,
+    ) -> bool {
+        self.wake_because(out, None, outcome)
+    }
+
+    pub fn wake_because(
+        &mut self,
+        out: &mut Outbox,
+        cause: Option<&Cause>,
         mut outcome: impl FnMut(&Wait, &[Granted]) -> Option<Outcome>,
     ) -> bool {
         let (actor, before) = (self.actor, self.waits.len());
         self.waits.retain(|wait| {
             let Some(outcome) = outcome(wait, &self.abilities) else { return true };
             match out.guard(actor, wait.ability) {
-                Ok(()) => {
-                    out.push(Notice::Task { actor, activation: wait.activation, task: wait.id, outcome })
-                }
+                Ok(()) => out.push_because(
+                    Notice::Task { actor, activation: wait.activation, task: wait.id, outcome },
+                    cause,
+                ),
                 Err(_) => out.later(Work::Cancel(wait.activation)),
             }
             false

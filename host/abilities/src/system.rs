@@ -1,12 +1,16 @@
 //! The ability system of one world. Each module below adds one side of it.
 
 mod activation;
+mod active;
 mod attributes;
 mod change;
+mod cooldowns;
 mod effects;
 mod events;
+mod followers;
 mod fresh;
 mod grants;
+mod hooks;
 mod input;
 mod mirror;
 mod query;
@@ -19,13 +23,14 @@ mod update;
 use std::fmt;
 use std::sync::Arc;
 
-use playset_core::arena::Arena;
-use playset_core::{Actor, Name};
+use playset_core::arena::{Arena, Key};
+use playset_core::{Actor, Cause, CauseKind, Name, Random};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 pub use self::activation::Attempt;
 use self::activation::Instance;
-use self::effects::ActiveEffect;
+use self::active::ActiveEffect;
 pub use self::effects::Application;
 use self::fresh::Fresh;
 use self::mirror::Mirror;
@@ -34,7 +39,7 @@ pub use self::sets::GrantedSet;
 use crate::outbox::{Outbox, Work};
 use crate::state::Actors;
 use crate::timers::{Due, Timers};
-use crate::{AbilityEvent, Definitions, Failure, Notice, Outcome, Result};
+use crate::{AbilityEvent, Definitions, EffectHandle, Failure, Notice, Outcome, Recharge, Result};
 
 /// The tags, attributes, effects and abilities of every actor in one world.
 ///
@@ -85,6 +90,18 @@ pub struct AbilitySystem {
     fresh: Vec<Arc<Fresh>>,
     /// The actors that follow another system's.
     mirrors: FxHashMap<Actor, Mirror>,
+    /// For an actor, the effects with a live magnitude that reads it. Some may be gone.
+    followers: FxHashMap<Actor, SmallVec<[EffectHandle; 4]>>,
+    /// For an actor, the cooldowns of groups and of abilities that it has lost, which a new grant takes up.
+    parked: FxHashMap<Actor, SmallVec<[(Name, Recharge); 2]>>,
+    /// The applications that wait for the hooks, and the newest of them.
+    waiting: Arena<ActiveEffect>,
+    last_waiting: Option<Key>,
+    /// The cause that the game has given for what it does.
+    supplied: Option<Cause>,
+    seed: Random,
+    /// Each ability rolls its `chance` from a stream of its own.
+    rolls: FxHashMap<Name, Random>,
     ignore_cooldowns: bool,
     ignore_costs: bool,
     failure_tags: [Option<Name>; Failure::ALL.len()],
@@ -129,6 +146,8 @@ impl AbilitySystem {
         }
         self.actors.remove(actor);
         self.mirrors.remove(&actor);
+        self.release_followers(actor);
+        self.parked.remove(&actor);
         Ok(())
     }
 
@@ -152,9 +171,7 @@ impl AbilitySystem {
         while let Some(due) = self.timers.pop() {
             match due {
                 Due::Period(handle) => self.run_periods(handle),
-                Due::Expiry(handle) => {
-                    self.end_effect(handle);
-                }
+                Due::Expiry(handle) => _ = self.end_effect(handle, CauseKind::Expiry),
                 Due::Duration(activation) => self.finish(activation, AbilityEvent::Ended),
                 Due::Delay(activation, task) => {
                     let state = self.actors.living(self.instances[activation.0].actor);
@@ -170,9 +187,13 @@ impl AbilitySystem {
     /// What the game does before the next poll counts as a reaction to it. That is how a loop that runs
     /// through the game's code is found and [cut off](crate::Error::Runaway).
     pub fn poll(&mut self) -> Option<Notice> {
+        self.supplied = None;
         loop {
             self.out.answered();
             self.settle();
+            if !self.out.proposals.is_idle() {
+                return None;
+            }
             let Some(notice) = self.out.take_notice() else {
                 self.out.rest();
                 return None;
@@ -188,6 +209,12 @@ impl AbilitySystem {
                 return Some(notice);
             }
         }
+    }
+
+    /// Starts the rolls for `chance` anew from this seed. At first it is 0.
+    pub fn set_seed(&mut self, seed: u64) {
+        self.seed = Random(seed);
+        self.rolls.clear();
     }
 
     /// Makes abilities neither check nor start cooldowns, for testing.
@@ -209,10 +236,15 @@ impl AbilitySystem {
     /// nothing else starts an ability unasked, so no operation is interrupted half-way.
     fn settle(&mut self) {
         let depth = self.out.depth;
-        while let Some(work) = self.out.take_work() {
+        loop {
+            if !self.out.stale.is_empty() && self.out.open_changes == 0 {
+                self.follow_up();
+            }
+            let Some(work) = self.out.take_work() else { break };
             match work {
-                Work::Deliver(actor, event) => self.deliver(actor, event),
-                Work::Try(check) => self.try_queued(check),
+                Work::Deliver(actor, event, cause) => self.deliver(actor, event, &cause),
+                Work::Try(check, cause) => self.try_queued(check, &cause),
+                Work::Aim(activation) => self.aim_at_event(activation),
                 Work::End(activation) => self.finish(activation, AbilityEvent::Ended),
                 Work::Cancel(activation) => self.finish(activation, AbilityEvent::Canceled),
             }

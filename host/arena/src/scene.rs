@@ -17,11 +17,16 @@ pub(crate) struct Bodies {
     pub(crate) classes: [Name; 2],
     /// The tag that takes it away.
     pub(crate) dead: Name,
+    controller: Name,
 }
 
 impl Default for Bodies {
     fn default() -> Self {
-        Self { classes: ["Pawn".into(), "Dummy".into()], dead: "State.Dead".into() }
+        Self {
+            classes: ["Pawn".into(), "Dummy".into()],
+            dead: "State.Dead".into(),
+            controller: "Controller".into(),
+        }
     }
 }
 
@@ -48,9 +53,13 @@ impl ArenaScene {
                 self.found.extend(self.actors.iter().filter_map(measured));
             })?;
         }
+        Ok(self.living_by_distance(cx))
+    }
+
+    fn living_by_distance(&mut self, cx: &Context) -> &[(f32, Actor)] {
         self.found.retain(|&(_, actor)| !cx.has_tag(actor, self.bodies.dead));
         self.found.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
-        Ok(&self.found)
+        &self.found
     }
 }
 
@@ -103,7 +112,21 @@ impl Scene for ArenaScene {
     fn within(&mut self, cx: &mut Context, center: Vec3, radius: f32) -> Result<Vec<Actor>> {
         finite("centre", &center)?;
         finite("radius", &[radius])?;
-        let near = self.nearest(cx, |_, at| Some(at.distance(flat(center))).filter(|&far| far <= radius))?;
+        cx.actors("", &mut self.actors);
+        cx.with_game(|arena: &mut Arena| {
+            let measured = |&actor| (flat(arena.position(actor)).distance(flat(center)), actor);
+            self.found.clear();
+            self.found.extend(self.actors.iter().map(measured).filter(|&(far, _)| far <= radius));
+        })?;
+        // Whatever has attributes can be hit, as a barrel can, but a controller stands nowhere.
+        let (bodies, controller) = (self.bodies.classes, self.bodies.controller);
+        self.found.retain(|&(_, actor)| {
+            cx.class(actor).is_some_and(|class| {
+                bodies.iter().any(|&body| class.is_a(body))
+                    || !class.is_a(controller) && cx.attributes(actor).next().is_some()
+            })
+        });
+        let near = self.living_by_distance(cx);
         Ok(near.iter().map(|&(_, actor)| actor).collect())
     }
 

@@ -3,6 +3,7 @@
 mod lints;
 mod prune;
 mod scope;
+mod spelling;
 mod unit;
 
 use std::collections::BTreeMap;
@@ -119,9 +120,16 @@ impl Linked {
     }
 
     /// Warnings about what loads but is unlikely to play as meant: two features that take one key at
-    /// the same priority, an ability whose confirm input no key reaches, and a class in the wrong letter case.
+    /// the same priority, an ability whose confirm input no key reaches, a class in the wrong letter case, and an
+    /// attribute, tag or event that looks misspelt.
     pub fn lints(&self) -> Vec<Diagnostic> {
-        [lints::shared_keys(self), lints::unreachable_confirms(self), lints::miscased_targets(self)].concat()
+        [
+            lints::shared_keys(self),
+            lints::unreachable_confirms(self),
+            lints::miscased_targets(self),
+            spelling::misspelt_names(self),
+        ]
+        .concat()
     }
 
     /// Says whether the definition agrees with those of its name so far.

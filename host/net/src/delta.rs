@@ -1,7 +1,7 @@
 //! What has changed in the server's world since its last update.
 
 use playset::Vec3;
-use playset::abilities::RunImage;
+use playset::abilities::{Recharge, RunImage};
 use serde::{Deserialize, Serialize};
 
 use crate::ids::{ActorId, NameId};
@@ -41,7 +41,7 @@ pub(crate) enum Delta {
     /// The base of the attribute at this place in the list.
     Base(u32, Number),
     /// The state of the ability at this place in the list.
-    Run(u32, u64, Option<RunImage>),
+    Run(u32, Recharge, Option<RunImage>),
     Attributes(Vec<Attribute>),
     Abilities(Vec<Ability>),
     Effects(Vec<Effect>),
@@ -81,7 +81,7 @@ pub(crate) enum Bound {
 pub(crate) struct Ability {
     pub name: NameId,
     pub inputs: Vec<NameId>,
-    pub ready: u64,
+    pub recharge: Recharge,
     pub run: Option<RunImage>,
 }
 
@@ -93,6 +93,8 @@ pub(crate) struct Effect {
     pub applications: u32,
     pub amounts: Vec<Number>,
     pub ends: Option<u64>,
+    pub length: Option<u64>,
+    pub instigator: Option<ActorId>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -101,6 +103,7 @@ pub(crate) enum Shown {
         at: Option<Vec3>,
         to: Option<Vec3>,
         magnitude: Number,
+        instigator: Option<ActorId>,
     },
     /// A pack's event, with its fields as JSON.
     Event(String),

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use playset_catalog::Planned;
 use playset_core::{Fault, Name};
 use playset_services::Asset;
+use walkdir::WalkDir;
 
 /// The `assets/` folders of one mode's packs, and of the game. Clones are cheap, and can go to any thread.
 #[derive(Clone, Debug, Default)]
@@ -62,12 +63,7 @@ pub(crate) fn asset_file(
     root: Option<&Path>,
     path: &str,
 ) -> Result<Option<PathBuf>, Fault> {
-    if !Path::new(path).components().all(|part| matches!(part, Component::Normal(_))) {
-        let fault = Fault::new(format!("the asset `{path}` lies outside assets/"));
-        return Err(fault.help("give a path inside that folder"));
-    }
-    let assets =
-        feature.map_or(root, |feature| feature.pack.folder.as_deref()).map(|folder| folder.join("assets"));
+    let assets = folder_for(feature, root, path)?;
     let file = feature.map_or_else(|| Some(assets.as_ref()?.join(path)), |feature| feature.asset(path));
     let Some(assets) = assets.filter(|_| !file.as_deref().is_some_and(Path::is_file)) else {
         return Ok(file);
@@ -77,6 +73,42 @@ pub(crate) fn asset_file(
     let present = present.map(|file| beside.join(file.file_name()).to_string_lossy().replace('\\', "/"));
     let fault = Fault::new(format!("there is no asset `{path}`"));
     Err(fault.help(format!("put it in {}", assets.display())).suggest(path, present))
+}
+
+/// The `assets/` that a path is to lie in.
+fn folder_for(feature: Option<&Planned>, root: Option<&Path>, path: &str) -> Result<Option<PathBuf>, Fault> {
+    if !Path::new(path).components().all(|part| matches!(part, Component::Normal(_))) {
+        let fault = Fault::new(format!("the asset `{path}` lies outside assets/"));
+        return Err(fault.help("give a path inside that folder"));
+    }
+    Ok(feature.map_or(root, |feature| feature.pack.folder.as_deref()).map(|folder| folder.join("assets")))
+}
+
+/// The assets in a folder and below it, as [`asset_file`] takes them, and the folders that were looked into.
+pub(crate) fn asset_paths(
+    feature: Option<&Planned>,
+    root: Option<&Path>,
+    folder: &str,
+) -> Result<(Vec<String>, Vec<PathBuf>), Fault> {
+    let Some(assets) = folder_for(feature, root, folder)? else { return Ok(Default::default()) };
+    let top = assets.join(folder);
+    let (mut files, mut folders) = (Vec::new(), vec![top.clone()]);
+    let walk = WalkDir::new(&top).min_depth(1).follow_links(true).into_iter();
+    for entry in
+        walk.filter_entry(|it| !it.file_name().as_encoded_bytes().starts_with(b".")).filter(|_| top.is_dir())
+    {
+        let entry = entry.map_err(|error| {
+            Fault::new(format!("the assets cannot be listed: {error}"))
+                .help(format!("look at {}", top.display()))
+        })?;
+        if entry.file_type().is_dir() {
+            folders.push(entry.into_path());
+        } else if let Ok(path) = entry.path().strip_prefix(&assets) {
+            files.push(Vec::from_iter(path.iter().map(|part| part.to_string_lossy())).join("/"));
+        }
+    }
+    files.sort();
+    Ok((files, folders))
 }
 
 /// Whatever keeps an asset in the game's memory.

@@ -25,6 +25,8 @@ pub(crate) struct Mode {
     /// The places in the mode's own files that are skipped because a feature is off.
     pub(crate) skipped: BTreeSet<String>,
     pub(crate) linked: Option<Linked>,
+    /// The files of the icons of abilities and effects.
+    pub(crate) icons: BTreeMap<(DefinitionKind, Name), PathBuf>,
     pub(crate) input: playset_input::Definitions,
     pub(crate) abilities: playset_abilities::Definitions,
 }
@@ -124,6 +126,14 @@ impl Identity {
             Self::Game(_) => None,
             Self::Feature(name) => Some(SourceId::Feature(name)),
             Self::Action { source, .. } | Self::Play(source) => Some(source),
+        }
+    }
+
+    /// That of its file, or of the game's own feature.
+    pub(crate) fn name(&self) -> &'static str {
+        match *self {
+            Self::Game(name) => name,
+            _ => self.source().map_or("", |source| source.name().as_str()),
         }
     }
 

@@ -3,6 +3,7 @@
 mod data;
 mod difference;
 mod goal;
+mod icons;
 mod input_kinds;
 mod libraries;
 mod outline;

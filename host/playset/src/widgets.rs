@@ -4,12 +4,12 @@ use std::any::Any;
 use std::collections::BTreeMap;
 
 use playset_sdk::{Context, Player, Result, Ticket};
-use playset_services::{Content, Hud, Widget, WidgetId};
+use playset_services::{Badge, Content, Hud, Widget, WidgetId};
 
 use crate::HostBuilder;
 
 /// What packs show on one world's HUD, as data for the game's own UI. A widget goes when the feature that
-/// showed it does, and with its player.
+/// showed it does, and with its player. A row of effects is a [`Content::Cooldown`] for each, in the row's slot.
 ///
 /// ```
 /// use playset::services::Content;
@@ -34,6 +34,8 @@ use crate::HostBuilder;
 pub struct Widgets {
     /// Each with the ticket of its undo. Ids only grow, so these are oldest first.
     shown: BTreeMap<WidgetId, (Widget, Ticket)>,
+    /// The tiles of each row of effects. They are widgets too.
+    rows: BTreeMap<WidgetId, Vec<WidgetId>>,
     issued: u64,
 }
 
@@ -73,6 +75,11 @@ impl<G: Any + Send> Provider<G> {
     fn edit<T>(&self, cx: &mut Context, edit: impl FnOnce(&mut Widgets) -> T) -> Result<T> {
         cx.with_game(|game: &mut G| edit(self.0(game)))
     }
+
+    fn remove_tiles(&mut self, cx: &mut Context, row: WidgetId) -> Result<()> {
+        let tiles = self.edit(cx, |widgets| widgets.rows.remove(&row))?;
+        tiles.into_iter().flatten().try_for_each(|tile| self.remove(cx, tile))
+    }
 }
 
 impl<G: Any + Send> Hud for Provider<G> {
@@ -82,13 +89,14 @@ impl<G: Any + Send> Hud for Provider<G> {
             WidgetId(widgets.issued)
         })?;
         let undo = cx.on_undo(widget.player.map(Player::controller), move |hud: &mut Self, cx| {
-            hud.edit(cx, |widgets| _ = widgets.shown.remove(&id))
+            hud.edit(cx, |widgets| _ = (widgets.shown.remove(&id), widgets.rows.remove(&id)))
         })?;
         self.edit(cx, |widgets| widgets.shown.insert(id, (widget, undo)))?;
         Ok(id)
     }
 
     fn update(&mut self, cx: &mut Context, widget: WidgetId, content: Content) -> Result<()> {
+        self.remove_tiles(cx, widget)?;
         self.edit(cx, |widgets| {
             if let Some((widget, _)) = widgets.shown.get_mut(&widget) {
                 widget.content = content;
@@ -97,6 +105,38 @@ impl<G: Any + Send> Hud for Provider<G> {
     }
 
     fn remove(&mut self, cx: &mut Context, widget: WidgetId) -> Result<()> {
+        self.remove_tiles(cx, widget)?;
         self.edit(cx, |widgets| widgets.shown.remove(&widget))?.map_or(Ok(()), |(_, undo)| cx.withdraw(undo))
+    }
+
+    fn update_effects(&mut self, cx: &mut Context, row: WidgetId, effects: Vec<Badge>) -> Result<()> {
+        let found = self.edit(cx, |widgets| {
+            let (frame, _) = widgets.shown.get_mut(&row)?;
+            frame.content = Content::Hidden;
+            Some((frame.clone(), widgets.rows.remove(&row).unwrap_or_default()))
+        })?;
+        let Some((frame, mut tiles)) = found else { return Ok(()) };
+        for spare in tiles.split_off(effects.len().min(tiles.len())) {
+            self.remove(cx, spare)?;
+        }
+        for (at, Badge { label, icon, stacks, left, total }) in effects.into_iter().enumerate() {
+            let label = if stacks > 1 { format!("{label} ×{stacks}") } else { label };
+            let tile = Widget {
+                icon,
+                content: Content::Cooldown { label, key: String::new(), left, total },
+                ..frame.clone()
+            };
+            match tiles.get(at) {
+                Some(id) => {
+                    _ = self.edit(cx, |widgets| widgets.shown.get_mut(id).map(|shown| shown.0 = tile))?
+                }
+                None => tiles.push(self.show(cx, tile)?),
+            }
+        }
+        self.edit(cx, |widgets| _ = widgets.rows.insert(row, tiles))
+    }
+
+    fn widgets(&mut self, cx: &mut Context) -> Result<Vec<Widget>> {
+        self.edit(cx, |widgets| widgets.iter().map(|(_, widget)| widget.clone()).collect())
     }
 }

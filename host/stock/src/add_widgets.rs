@@ -1,9 +1,11 @@
 //! `add_widgets`: HUD widgets for each local player whose pawn or controller is of a class.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
+
 use playset_reader::Table;
 use playset_sdk::prelude::*;
-use playset_sdk::{PlayerKind, Value};
-use playset_services::{Color, Content, Hud, Panel, Widget};
+use playset_sdk::{HeldEffect, PlayerKind, Value};
+use playset_services::{Badge, Charges, Color, Content, Hud, Panel, Widget};
 use serde::Deserialize;
 
 use crate::keys;
@@ -28,6 +30,7 @@ pub(crate) struct Written {
     attribute: Option<Name>,
     max: Option<Value>,
     ability: Option<Name>,
+    effects: Option<bool>,
     input: Option<Name>,
     text: Option<String>,
     label: Option<String>,
@@ -47,6 +50,7 @@ enum Source {
     Attribute(Name, Limit),
     Ability(Name, Option<Name>),
     Input(Name),
+    Effects,
     Text,
 }
 
@@ -60,7 +64,14 @@ enum Limit {
 #[derive(Clone, Copy, PartialEq)]
 enum Reading {
     Absent,
-    Present { part: f32, whole: f32, keys_revision: u32 },
+    Present {
+        part: f32,
+        whole: f32,
+        keys_revision: u32,
+        charges: [u32; 2],
+    },
+    /// A digest of an actor's effects.
+    Effects(Actor, u64),
 }
 
 impl GameFeatureAction for AddWidgets {
@@ -100,10 +111,7 @@ impl AddWidgets {
                 // A hidden widget keeps its place in the slot.
                 let reading =
                     actor.and_then(|actor| gauge.read(cx, player, actor)).unwrap_or(Reading::Absent);
-                panel.show(cx, reading, |cx| {
-                    let content = gauge.content(cx, player, reading);
-                    Ok(Widget { player: Some(player), content, ..gauge.frame.clone() })
-                })?;
+                gauge.show(cx, panel, player, reading)?;
             }
         }
         Ok(())
@@ -124,6 +132,7 @@ impl Written {
             attribute: table.key("attribute", "Shows this attribute as a bar").get(),
             max: table.key("max", "The bar's end: a number or an attribute").get(),
             ability: table.key("ability", "Shows this ability's cooldown").get(),
+            effects: table.key("effects", "Shows the lasting effects that have a label or an icon").get(),
             input: table.key("input", "Shows the key of this input action").get(),
             text: table.key("text", "Shows this text").get(),
             label: table.key("label", "What it is called").get(),
@@ -136,6 +145,12 @@ impl Written {
     fn check(self, registrar: &mut Registrar<AddWidgets>) -> Result<Gauge> {
         let input = self.input.map(|input| registrar.input_action(input).map_err(|error| error.at("input")));
         let (source, name) = match (self.attribute, self.ability, input.transpose()?, self.text) {
+            (None, None, None, None) if self.effects == Some(true) => (Source::Effects, String::new()),
+            _ if self.effects == Some(true) => {
+                return Err(Error::new("a row of effects shows nothing else")
+                    .help("give it a widget of its own")
+                    .at("effects"));
+            }
             (Some(attribute), None, None, None) => {
                 (Source::Attribute(attribute, Limit::read(self.max.as_ref())?), attribute.to_string())
             }
@@ -150,8 +165,8 @@ impl Written {
             (None, None, None, Some(text)) if self.label.is_none() => (Source::Text, text),
             _ => {
                 return Err(Error::new("a widget shows exactly one thing").help(
-                    "give it `attribute` and `max`, `ability` and perhaps `input`, `input` alone, or `text` \
-                     with no `label`",
+                    "give it `attribute` and `max`, `ability` and perhaps `input`, `input` alone, `effects = true`, \
+                     or `text` with no `label`",
                 ));
             }
         };
@@ -175,20 +190,53 @@ impl Limit {
 
 impl Gauge {
     fn read(&self, cx: &Context, player: Player, actor: Actor) -> Option<Reading> {
+        let mut charges = [1, 1];
         let (part, whole) = match self.source {
             Source::Attribute(name, Limit::Number(max)) => (cx.attribute(actor, name)?, max),
             Source::Attribute(name, Limit::Attribute(max)) => {
                 (cx.attribute(actor, name)?, cx.attribute(actor, max)?)
             }
             Source::Ability(ability, _) => {
-                let cooldown = cx.has_ability(actor, ability).then(|| cx.cooldown(actor, ability))?;
-                (cooldown.left, cooldown.total)
+                let held = cx.abilities(actor).find(|held| held.name == ability)?;
+                charges = [held.charges, held.max_charges];
+                (held.recharge.left, held.recharge.total)
+            }
+            Source::Effects => {
+                let mut digest = DefaultHasher::new();
+                for effect in cx.effects(actor).filter(|effect| !effect.suspended) {
+                    (effect.name, effect.stacks, tenths(&effect).map(f32::to_bits)).hash(&mut digest);
+                }
+                return Some(Reading::Effects(actor, digest.finish()));
             }
             Source::Input(_) | Source::Text => (0.0, 0.0),
         };
         let shows_keys = matches!(self.source, Source::Ability(_, Some(_)) | Source::Input(_));
         let keys_revision = if shows_keys { cx.keys_revision(player) } else { 0 };
-        Some(Reading::Present { part: part as f32, whole: whole as f32, keys_revision })
+        Some(Reading::Present { part: part as f32, whole: whole as f32, keys_revision, charges })
+    }
+
+    fn show(
+        &self,
+        cx: &mut Context,
+        panel: &mut Panel<Reading>,
+        player: Player,
+        reading: Reading,
+    ) -> Result<()> {
+        let frame = || Widget { player: Some(player), ..self.frame.clone() };
+        match (reading, self.source) {
+            (Reading::Effects(actor, _), _) => {
+                panel.show_effects(cx, reading, |cx| Ok((frame(), badges(cx, actor))))
+            }
+            (
+                Reading::Present { part: left, whole: total, charges: [ready, most], .. },
+                Source::Ability(_, input),
+            ) if most > 1 => panel.show_charges(cx, reading, |cx| {
+                let key = input.map(|input| cx.keys(player, input).join(" ")).unwrap_or_default();
+                Ok((frame(), Charges { label: self.label.clone(), key, ready, most, left, total }))
+            }),
+            _ => panel
+                .show(cx, reading, |cx| Ok(Widget { content: self.content(cx, player, reading), ..frame() })),
+        }
     }
 
     fn content(&self, cx: &Context, player: Player, reading: Reading) -> Content {
@@ -211,6 +259,22 @@ impl Gauge {
                 },
             },
             Source::Text => Content::Text(label),
+            Source::Effects => Content::Hidden,
         }
     }
+}
+
+/// The seconds that an effect has left, rounded up to tenths, and those in all.
+fn tenths(effect: &HeldEffect) -> [f32; 2] {
+    effect.time.map_or([0.0; 2], |time| [((time.left * 10.0).ceil() / 10.0) as f32, time.total as f32])
+}
+
+fn badges(cx: &Context, actor: Actor) -> Vec<Badge> {
+    Vec::from_iter(cx.effects(actor).filter(|effect| !effect.suspended).filter_map(|effect| {
+        let definition = cx.effect_definition(effect.name).ok()?;
+        let [label, icon] = ["label", "icon"].map(|key| definition[key].as_str().map(str::to_owned));
+        let label = label.or_else(|| icon.as_ref().map(|_| effect.name.to_string()))?;
+        let [left, total] = tenths(&effect);
+        Some(Badge { label, icon, stacks: effect.stacks, left, total })
+    }))
 }

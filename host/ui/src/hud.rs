@@ -16,7 +16,8 @@ use self::icons::Icons;
 use self::widgets::Designer;
 use crate::theme::{BACKDROP, MUTED, TEXT};
 
-const SLOTS: [&str; 8] = ["score", "feed", "status", "abilities", "weapon", "keys", "prompt", "menu"];
+const SLOTS: [&str; 9] =
+    ["score", "feed", "status", "effects", "abilities", "weapon", "keys", "prompt", "menu"];
 /// The bands above and below the level, which keep the usual widgets off it.
 const TOP_BAND: f32 = 54.0;
 const BOTTOM_BAND: f32 = 116.0;
@@ -90,7 +91,7 @@ impl HudPainter {
             let widgets = widgets.iter().filter(|widget| in_slot(&widget.slot));
             Vec::from_iter(widgets.map(|widget: &&Widget| designer.widget(widget)))
         };
-        let [score, feed, status, abilities, weapon, keys, mut prompt, mut menu] =
+        let [score, feed, status, effects, abilities, weapon, keys, mut prompt, mut menu] =
             SLOTS.map(|name| cards(&|slot| slot == name));
         let others = cards(&|slot| !SLOTS.contains(&slot));
         match (world.progress(), world.experience()) {
@@ -121,6 +122,7 @@ impl HudPainter {
         }
 
         let inside = level.shrink(10.0);
+        Card::row(effects, 6.0).draw(painter, Align2::LEFT_BOTTOM, inside.left_bottom());
         for (cards, corner) in
             [(others, Align2::LEFT_TOP), (feed, Align2::RIGHT_TOP), (prompt, Align2::CENTER_BOTTOM)]
         {

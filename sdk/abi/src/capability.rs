@@ -145,15 +145,22 @@ macro_rules! capabilities {
 
 mod abilities;
 mod actors;
+mod causes;
+mod files;
+mod holdings;
+mod hooks;
 mod ledger;
 mod net;
 mod players;
 mod services;
 mod stage;
+mod streams;
 mod tasks;
 mod world;
 
 pub use abilities::Magnitude;
+pub use causes::Reason;
+pub use holdings::{HeldAbility, HeldEffect};
 pub use net::Sighting;
 
 capabilities! {
@@ -169,6 +176,11 @@ capabilities! {
     }
     optional {
         "ledger/1" => ledger::{Ledger, LedgerV1},
+        "causes/1" => causes::{Causes, CausesV1},
+        "files/1" => files::{Files, FilesV1},
+        "holdings/1" => holdings::{Holdings, HoldingsV1},
+        "hooks/1" => hooks::{Hooks, HooksV1},
+        "streams/1" => streams::{Streams, StreamsV1},
     }
 }
 

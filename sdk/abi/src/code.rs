@@ -97,6 +97,27 @@ pub mod hook {
     pub const MESSAGE: u32 = 14;
     /// A commit is over. A host of 1.0 takes the declaration, and never fires it.
     pub const COMMITTED: u32 = 15;
+    /// `numbers[0]` is about to be added to the attribute `name` of `actor`. Append the amount to add, as a
+    /// little-endian `f64`, or answer 1 to stop it.
+    pub const BEFORE_CHANGE: u32 = 16;
+    /// The effect `name`, of the declared name or tag, is about to be applied to `actor`. Answer 1 to stop it.
+    pub const BEFORE_EFFECT: u32 = 17;
+    /// What happens to effects of a name or tag: `name` on `actor`, with what in `detail`.
+    pub const EFFECT_EVENT: u32 = 18;
+    /// `actor` has got (`detail` 1) or lost a tag.
+    pub const TAG: u32 = 19;
+    /// As `ABILITY_EVENT`, for the abilities of a name or tag, whoever defines them.
+    pub const ANY_ABILITY_EVENT: u32 = 20;
+}
+
+/// How a cooldown is changed.
+pub mod cooldown {
+    /// The next charge comes back in so many seconds.
+    pub const SET: u32 = 0;
+    /// So many seconds of it pass at once.
+    pub const SHORTEN: u32 = 1;
+    /// The ability has so many charges.
+    pub const SET_CHARGES: u32 = 2;
 }
 
 /// What a running ability can wait for.

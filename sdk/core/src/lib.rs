@@ -5,14 +5,17 @@
 mod actor;
 #[doc(hidden)]
 pub mod arena;
+mod cause;
 mod fault;
 mod name;
+mod random;
 mod read;
 mod schema;
 mod text;
 mod time;
 
 pub use actor::{Actor, Player};
+pub use cause::{Cause, CauseKind};
 pub use fault::{Fault, Path, Step};
 pub use name::Name;
 pub use read::from_value;
@@ -24,6 +27,7 @@ pub use time::{Cadence, Seconds, TickRate};
 #[doc(hidden)]
 pub use self::{
     name::{Interner, share_names, with_known_names},
+    random::Random,
     read::{DefinitionKind, Reference, from_value_ignoring_unknown},
     schema::schema_of,
     text::{did_you_mean, nearest, one_line},

@@ -6,14 +6,15 @@ use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Poll, Waker};
 
-use playset_abi::capability::Tasks;
+use playset_abi::capability::{Holdings, Tasks};
 use playset_abi::code::{message, task};
 use playset_abi::{Answer, Message};
 use playset_core::{Actor, Name, Seconds, Vec3};
 use serde::{Deserialize, Serialize};
 
+use crate::context::with_magnitudes;
 use crate::error::Crossed;
-use crate::instance::Callback;
+use crate::instance::AbilityCallback;
 use crate::task::{Mailbox, attribute_change, gameplay_event};
 use crate::{AttributeChange, Context, ErrorKind, GameplayEvent, Result, Task};
 
@@ -158,6 +159,13 @@ impl AbilityContext {
         self.cx.guest().apply_to_targets(self.activation).crossed()
     }
 
+    /// The same, with the magnitudes that those effects leave to their caller.
+    pub fn apply_to_targets_with(&mut self, magnitudes: &[(Name, f64)]) -> Result<()> {
+        with_magnitudes(magnitudes, |all| {
+            self.cx.guest().apply_to_targets_with(self.activation, all.into()).crossed()
+        })
+    }
+
     fn wait<T>(
         &mut self,
         task: u32,
@@ -187,10 +195,10 @@ impl DerefMut for AbilityContext {
 type Code = Pin<Box<dyn Future<Output = Result<()>> + Send>>;
 
 /// Drives one future for each activation.
-pub(crate) fn callback<F>(ability: impl Ability) -> Callback<F> {
+pub(crate) fn callback(ability: impl Ability) -> AbilityCallback {
     let ability = Arc::new(ability);
     let mut running: BTreeMap<u64, (Code, Mailbox)> = BTreeMap::new();
-    Box::new(move |_, cx, message, _| {
+    Box::new(move |cx, message| {
         let Some(pawn) = message.actor.into_option() else { return Ok(Answer::default()) };
         match message.kind {
             message::ABILITY_CHECK => return Ok(u32::from(ability.can_activate(cx, pawn)).into()),

@@ -74,8 +74,5 @@ pub fn stage_action<A: GameFeatureAction>(config: &str) -> Outcome<Instance> {
         action.unregistering();
     };
     let lifecycle = Lifecycle { start: A::start, stop: A::deactivating, unload, ..Lifecycle::NONE };
-    let mut staged = Staged::new(action, Vec::new(), lifecycle);
-    staged.state.activating(&mut registrar)?;
-    staged.callbacks = registrar.into_callbacks();
-    Ok(Instance::new(staged))
+    Ok(Instance::new(Staged::new(action, registrar, lifecycle).declaring(A::activating)?))
 }

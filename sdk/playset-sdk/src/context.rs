@@ -2,16 +2,19 @@
 
 mod abilities;
 mod actors;
+mod holdings;
 mod net;
 mod players;
 
 use std::any::{Any, type_name};
 
+pub(crate) use abilities::with_magnitudes;
 pub use abilities::{AbilitySet, Cooldown};
-use playset_abi::capability::{Ledger, World};
+pub use holdings::{HeldAbility, HeldEffect};
+use playset_abi::capability::{Causes, Ledger, Streams, World};
 use playset_abi::code::request;
 use playset_abi::{Guest, Host, RVec};
-use playset_core::{Actor, Name, Seconds, TickRate};
+use playset_core::{Actor, Cause, Name, Seconds, TickRate};
 use serde::{Deserialize, Serialize};
 
 use crate::deferred::{self, Posted};
@@ -98,6 +101,46 @@ impl Context {
     /// The same, from 0 up to but not including 1.
     pub fn random_fraction(&mut self) -> f32 {
         (self.random() >> 40) as f32 / (1u32 << 24) as f32
+    }
+
+    /// The next number, from 0 up to but not including 1, of a stream that only this feature draws from. It
+    /// depends on the world's seed and the two names, so no other pack changes its rolls. It goes on through a reload.
+    pub fn roll(&mut self, stream: impl Into<Name>) -> Result<f64> {
+        Ok((self.guest().draw(stream.into()).crossed()? >> 11) as f64 / (1u64 << 53) as f64)
+    }
+
+    /// Why this handler is called: the cause of the change, gameplay event or effect that it hears of. In an
+    /// ability's code, it is that of the event which started it, or of the event or change that it last awaited.
+    #[inline]
+    pub fn cause(&self) -> Cause {
+        self.guest().cause().map_or(Cause::NONE, Cause::from)
+    }
+
+    /// Gives a cause to the changes, effects, gameplay events and cues of `body`, and of the services that it
+    /// calls. What it leaves out comes from any cause around it. An ability's code has that ability as its cause.
+    ///
+    /// ```
+    /// # use playset_sdk::{prelude::*, Cause};
+    /// fn stab(cx: &mut Context, rogue: Actor, victim: Actor) -> Result<()> {
+    ///     cx.because(Cause::NONE.by(rogue).tagged("Damage.Blade"), |cx| cx.add_to_attribute(victim, "Health", -9.0, None))
+    /// }
+    /// ```
+    ///
+    /// In a game on Playset 1.0, where nobody could ask for a cause, it only runs `body`.
+    pub fn because<T>(&mut self, cause: Cause, body: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let before = self.guest().because(Some(cause.into()).into(), true);
+        let result = body(self);
+        _ = before.and_then(|before| self.guest().because(before, false));
+        result
+    }
+
+    /// For an ability's code: runs `body` on the feature or action that registered the ability, as in
+    /// `cx.with_feature(|this: &mut Spells, cx| …)`.
+    pub fn with_feature<F: 'static, T>(
+        &mut self,
+        body: impl FnOnce(&mut F, &mut Self) -> Result<T>,
+    ) -> Result<T> {
+        crate::lent::with_state(|state| body(state, self))
     }
 
     /// Whether a feature is active in this world.

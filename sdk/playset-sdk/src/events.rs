@@ -1,6 +1,6 @@
 //! What a pack's handlers are told.
 
-use playset_core::{Actor, Name, Player, Vec3};
+use playset_core::{Actor, Cause, Name, Player, Vec3};
 use serde::{Deserialize, Serialize};
 
 /// An enum that crosses the boundary as its position.
@@ -81,6 +81,27 @@ coded! {
         InputPressed = "input_pressed",
         /// Its input was released while it ran.
         InputReleased = "input_released",
+    }
+}
+
+coded! {
+    /// What happened to an effect.
+    #[non_exhaustive]
+    EffectStep {
+        /// It was applied.
+        Applied = "applied",
+        /// An application joined its stack.
+        Stacked = "stacked",
+        /// Tags, another effect or a hook kept it off.
+        Blocked = "blocked",
+        /// Its ongoing requirements are unmet.
+        Suspended = "suspended",
+        /// They are met again.
+        Resumed = "resumed",
+        /// Its time ran out.
+        Expired = "expired",
+        /// It was removed before its time.
+        Dispelled = "dispelled",
     }
 }
 
@@ -198,6 +219,37 @@ pub struct AbilityEvent {
     pub what: AbilityStep,
 }
 
+/// Something that happened to an effect on an actor.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct EffectEvent {
+    /// Its target.
+    pub actor: Actor,
+    /// The effect.
+    pub effect: Name,
+    /// What happened.
+    pub what: EffectStep,
+}
+
+/// A change of an attribute's base that has not happened yet.
+#[derive(Debug)]
+pub struct PendingChange {
+    /// Whose attribute it is.
+    pub actor: Actor,
+    /// What is about to be added, as the hooks before have left it. No limit has cut it yet.
+    pub amount: f64,
+    /// Why, with the amount that was asked for at first.
+    pub cause: Cause,
+    pub(crate) is_stopped: bool,
+}
+
+impl PendingChange {
+    /// Keeps it from happening. No later hook hears of it.
+    pub fn stop(&mut self) {
+        self.is_stopped = true;
+    }
+}
+
 /// A tagged message to an actor, which can start abilities and end their waits.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -259,12 +311,35 @@ pub struct Cue {
     pub to: Option<Vec3>,
     /// How large or strong.
     pub magnitude: f64,
+    #[serde(skip)]
+    cause: Aside,
+}
+
+/// Release 1.0 had no cause, so it takes no part in a cue's equality, or in the key of a service method.
+#[derive(Clone, Copy, Debug, Default)]
+struct Aside(Cause);
+
+impl PartialEq for Aside {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 impl Cue {
     /// A cue with only a name.
     pub fn new(name: impl Into<Name>) -> Self {
-        Self { name: name.into(), actor: None, at: None, to: None, magnitude: 0.0 }
+        Self { name: name.into(), actor: None, at: None, to: None, magnitude: 0.0, cause: Aside::default() }
+    }
+
+    /// What brought it about, in a cue that the game is given. Of a server's cause, a client gets the instigator.
+    pub fn cause(&self) -> &Cause {
+        &self.cause.0
+    }
+
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_cause(self, cause: Cause) -> Self {
+        Self { cause: Aside(cause), ..self }
     }
 
     /// Puts it on an actor.

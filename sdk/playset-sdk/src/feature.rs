@@ -133,5 +133,5 @@ pub fn stage_feature<F: Feature>(settings: &str) -> Outcome<Instance> {
     let feature = F::stage(settings, &mut registrar)?;
     let lifecycle =
         Lifecycle { start: F::start, stop: F::stop, save: F::save, restore: F::restore, ..Lifecycle::NONE };
-    Ok(Instance::new(Staged::new(feature, registrar.into_callbacks(), lifecycle)))
+    Ok(Instance::new(Staged::new(feature, registrar, lifecycle)))
 }

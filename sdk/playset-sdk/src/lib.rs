@@ -38,6 +38,7 @@ mod events;
 mod feature;
 mod input;
 mod instance;
+mod lent;
 mod pack;
 mod registrar;
 mod roles;
@@ -46,16 +47,18 @@ mod task;
 
 pub use ability::{Ability, AbilityContext, TargetData};
 pub use action::GameFeatureAction;
-pub use context::{AbilitySet, Context, Cooldown, ExperienceInfo, Ticket};
+pub use context::{AbilitySet, Context, Cooldown, ExperienceInfo, HeldAbility, HeldEffect, Ticket};
 pub use error::{Error, ErrorKind, Result};
 pub use events::{
-    AbilityEvent, AbilityStep, AttributeChange, Cue, Extension, GameplayEvent, InitState, InputEvent, Phase,
-    Priority,
+    AbilityEvent, AbilityStep, AttributeChange, Cue, EffectEvent, EffectStep, Extension, GameplayEvent,
+    InitState, InputEvent, PendingChange, Phase, Priority,
 };
 pub use feature::{Feature, Kinds, Saved};
 pub use input::{Modifier, Sample, Trigger, TriggerRole, TriggerState};
 pub use pack::Pack;
-pub use playset_core::{Actor, Cadence, Fault, Name, Player, Seconds, TickRate, Value, Vec3, from_value};
+pub use playset_core::{
+    Actor, Cadence, Cause, CauseKind, Fault, Name, Player, Seconds, TickRate, Value, Vec3, from_value,
+};
 pub use playset_macros::{export, service};
 pub use registrar::Registrar;
 pub use roles::{ActorRole, PlayerKind, Role};

@@ -1,8 +1,10 @@
 //! What a feature or an action declares while it is staged.
 
+mod combat;
+
 use std::path::PathBuf;
 
-use playset_abi::capability::{Net, Stage, World};
+use playset_abi::capability::{Files, Net, Stage, World};
 use playset_abi::code::hook;
 use playset_abi::{Answer, Guest, Message, RVec};
 use playset_core::{Actor, DefinitionKind, Name, Player, Seconds, TickRate, Value};
@@ -11,10 +13,10 @@ use serde::de::DeserializeOwned;
 
 use crate::error::Crossed;
 use crate::events::Coded;
-use crate::instance::Callback;
+use crate::instance::{AbilityCallback, Callback};
 use crate::{
-    Ability, AbilityEvent, AbilitySet, AbilityStep, AttributeChange, Context, Extension, GameplayEvent,
-    InputEvent, Interface, Phase, Priority, Result, Role, ServedBy, Service, TargetData,
+    Ability, AbilitySet, AttributeChange, Context, Extension, GameplayEvent, InputEvent, Interface, Phase,
+    Priority, Result, Role, ServedBy, Service, TargetData,
 };
 
 /// Takes the declarations of a feature or an action `F`. They are checked against the final set of
@@ -41,16 +43,14 @@ use crate::{
 /// }
 /// ```
 pub struct Registrar<F> {
-    callbacks: Vec<Callback<F>>,
+    pub(crate) callbacks: Vec<Callback<F>>,
+    pub(crate) methods: Vec<(Name, usize)>,
+    pub(crate) abilities: Vec<AbilityCallback>,
 }
 
 impl<F: Send + 'static> Registrar<F> {
     pub(crate) fn new() -> Self {
-        Self { callbacks: Vec::new() }
-    }
-
-    pub(crate) fn into_callbacks(self) -> Vec<Callback<F>> {
-        self.callbacks
+        Self { callbacks: Vec::new(), methods: Vec::new(), abilities: Vec::new() }
     }
 
     fn declare(
@@ -160,19 +160,6 @@ impl<F: Send + 'static> Registrar<F> {
         })
     }
 
-    /// Hears what happens to an ability, on every actor.
-    pub fn on_ability(
-        &mut self,
-        ability: impl Into<Name>,
-        mut handler: impl FnMut(&mut F, &mut Context, AbilityEvent) -> Result<()> + Send + 'static,
-    ) -> Result<()> {
-        let ability = require(DefinitionKind::Ability, ability.into())?;
-        self.listen(hook::ABILITY_EVENT, ability, 0.0, move |state, cx, message| {
-            let (actor, what) = (message.actor.into_option()?, AbilityStep::from_code(message.detail)?);
-            Some(handler(state, cx, AbilityEvent { actor, ability, what }))
-        })
-    }
-
     /// Hears gameplay events with this tag or one under it, on every actor.
     pub fn on_event(
         &mut self,
@@ -227,7 +214,9 @@ impl<F: Send + 'static> Registrar<F> {
     /// Gives code to an ability that the files define.
     pub fn ability(&mut self, name: impl Into<Name>, ability: impl Ability) -> Result<()> {
         let name = require(DefinitionKind::Ability, name.into())?;
-        self.declare(hook::ABILITY, name, 0.0, "", crate::ability::callback(ability))
+        Guest::here().declare(hook::ABILITY, name, 0.0, "".into(), self.abilities.len() as u32).crossed()?;
+        self.abilities.push(crate::ability::callback(ability));
+        Ok(())
     }
 
     /// Adds a targeter, which the manifest lists under `[provides]`. On each confirmation it gets the
@@ -256,6 +245,7 @@ impl<F: Send + 'static> Registrar<F> {
                 move |state: &mut F, cx: &mut Context, message: &Message<'_>, reply: &mut RVec<u8>| {
                     S::serve(state, cx, index, &message.bytes, reply).map(|()| Answer::default())
                 };
+            self.methods.push((method, self.callbacks.len()));
             self.declare(hook::METHOD, method, 0.0, "", Box::new(callback))
         })
     }
@@ -297,6 +287,17 @@ impl<F: Send + 'static> Registrar<F> {
     /// that is the pack whose manifest has the action, or else the game's folder.
     pub fn asset(&mut self, path: &str) -> Result<PathBuf> {
         Guest::here().asset(path.into()).crossed().map(|path| path.as_str().into())
+    }
+
+    /// The bytes of such a file. When it changes, a reload stages this code again.
+    pub fn read_asset(&mut self, path: &str) -> Result<Vec<u8>> {
+        let mut bytes = RVec::new();
+        Guest::here().read_asset(path.into(), &mut bytes).crossed().map(|()| bytes.into_vec())
+    }
+
+    /// The paths of the assets in a folder and below it, sorted, without hidden files. `""` lists all.
+    pub fn list_assets(&mut self, folder: &str) -> Result<Vec<String>> {
+        Ok(serde_json::from_str(&Guest::here().list_assets(folder.into()).crossed()?)?)
     }
 
     /// The tick rate of the world that this is staged for.

@@ -145,7 +145,8 @@ pub fn call<T: DeserializeOwned>(cx: &mut Context, method: Name, arguments: &imp
     with_buffer(|encoded| {
         encode(arguments, encoded)?;
         with_buffer(|reply| {
-            cx.guest().call_method(method, encoded.as_rslice(), reply).crossed()?;
+            crate::lent::serve(cx, method, encoded, reply)
+                .unwrap_or_else(|| cx.guest().call_method(method, encoded.as_rslice(), reply).crossed())?;
             decode(reply)
         })
     })
@@ -155,5 +156,5 @@ pub fn call<T: DeserializeOwned>(cx: &mut Context, method: Name, arguments: &imp
 pub fn stage_service<S: ServedBy<T> + ?Sized, T: Send + 'static>(provider: T) -> Outcome<Instance> {
     let mut registrar = Registrar::new();
     registrar.provide::<S>()?;
-    Ok(Instance::new(Staged::new(provider, registrar.into_callbacks(), Lifecycle::NONE)))
+    Ok(Instance::new(Staged::new(provider, registrar, Lifecycle::NONE)))
 }

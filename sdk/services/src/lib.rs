@@ -17,7 +17,7 @@ mod scene;
 pub mod vector;
 
 pub use asset::{Asset, Checker, check_components, with_checker};
-pub use hud::{Content, Hud, HudCalls, Widget, WidgetId};
+pub use hud::{Badge, Charges, Content, Hud, HudCalls, Widget, WidgetId};
 pub use look::{Color, Look, Shape};
 pub use panel::Panel;
 pub use rewind::as_seen_by;

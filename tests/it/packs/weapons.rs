@@ -229,9 +229,9 @@ fn a_reload_without_the_saved_state_leaves_no_rocket_hanging() {
 #[test]
 fn what_is_replicated_of_a_weapon_goes_with_the_last_one() {
     let mut game = Game::new("features = ['shooter_core']");
-    let before = game.tick(1).world.ledger();
-    game.apply(Change::enable("small_arms")).tap(Key::MouseLeft).apply(Change::disable("small_arms"));
-    assert_eq!(game.world.ledger(), before);
+    let values = |game: &Game| game.world.ledger().iter().filter(|entry| entry.kind == "replicated").count();
+    assert_eq!(values(game.apply(Change::enable("small_arms")).tick(60).tap(Key::MouseLeft)), 2);
+    assert_eq!(values(game.apply(Change::disable("small_arms"))), 0);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! What a world costs: `cargo bench -p playset-speed`.
 
+use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
@@ -218,12 +219,23 @@ fn scaling() {
     });
 }
 
+fn changes_through_hooks() {
+    let game = Host::builder().root(concat!(env!("CARGO_MANIFEST_DIR"), "/../..")).compiler(|_, _| {
+        let bench = std::env::current_exe().expect("the benchmark has a path");
+        Ok(vec![bench.with_file_name(format!("{DLL_PREFIX}combat_rules{DLL_SUFFIX}"))])
+    });
+    let (mut world, pawn) = playset_speed::guarded_pawn(game);
+    let rounds = (0..200).map(|_| time(|| assert_eq!(playset_speed::shoot(&mut world, pawn), 10_000.0)));
+    println!("10,000 changes through three hooks in a dylib: {}", spread(rounds));
+}
+
 fn main() {
     // `cargo test --all-targets` runs this too, without the flag.
     if std::env::args().any(|argument| argument == "--bench") {
         switch_with_64_players();
         ticks_during_a_load();
         ten_thousand_actors();
+        changes_through_hooks();
         scaling();
     }
 }

@@ -46,6 +46,14 @@ fn a_steady_tick_allocates_nothing() {
 }
 
 #[test]
+fn changes_through_hooks_allocate_nothing() {
+    let (mut world, pawn) = playset_speed::guarded_pawn(Host::builder().link(&combat_rules::PACK));
+    let mut shoot = || assert_eq!(playset_speed::shoot(&mut world, pawn), 10_000.0);
+    shoot();
+    assert_eq!(measure(shoot).count_total, 0);
+}
+
+#[test]
 fn an_idle_actor_takes_under_a_kilobyte() {
     let mut world = load(&playset_speed::linked_sample_game().build().unwrap(), "elimination");
     let heap = measure(|| {

@@ -1,10 +1,13 @@
 //! `[abilities.NAME]`
 
-use playset_core::{DefinitionKind, Fault, Name, Reference, Seconds, Value};
+use playset_core::{Cause, DefinitionKind, Fault, Name, Reference, Seconds, Value};
+use playset_reader::{Reader, Table};
 
-use playset_reader::Reader;
-
-use super::{Duration, TagRequirements, Targeting, effect_references};
+use super::about::Derived;
+use super::{
+    About, Duration, Formulas, Magnitude, Slot, Source, TagRequirements, Targeter, Targeting,
+    effect_references,
+};
 
 /// Something that an actor can do, with its conditions, its price and its results.
 ///
@@ -33,9 +36,9 @@ pub struct AbilityDefinition {
     pub source: TagRequirements,
     /// `target_requires` and `target_blocked_by`: what the target of its gameplay event must meet.
     pub target: TagRequirements,
-    /// What a commit takes from each attribute, sorted by name.
+    /// What a commit takes from each attribute, sorted by name. It is zero where a magnitude gives it.
     pub cost: Vec<(Name, f64)>,
-    /// How long after a commit it cannot start.
+    /// How long after a commit it cannot start. It is zero if a magnitude gives it.
     pub cooldown: Seconds,
     /// How long it runs after its commit.
     pub duration: Duration,
@@ -49,6 +52,16 @@ pub struct AbilityDefinition {
     pub start: Start,
     /// How it finds targets.
     pub targeting: Option<Targeting>,
+    /// Its `label`, `icon` and `data`.
+    pub about: About,
+    /// Whether a client may start it by name, though it has no input.
+    #[doc(hidden)]
+    pub client_activation: bool,
+    pub(crate) cooldown_group: Option<Name>,
+    pub(crate) keep_cooldown: bool,
+    pub(crate) canceled_by: Vec<Name>,
+    pub(crate) formulas: Formulas,
+    pub(crate) derived: Derived,
 }
 
 /// What starts an ability. Any ability can also be started by name, or by a press of its input.
@@ -86,7 +99,17 @@ impl AbilityDefinition {
             );
             let source = ["source_requires", "source_blocked_by"];
             let target = ["target_requires", "target_blocked_by"];
-            Some(Self {
+            let cooldown = table.key("cooldown", "Seconds from the commit");
+            let mut formulas = Formulas::default();
+            let cost = cost.named(|name, entry| {
+                Some((name, formulas.read((Slot::Cost(name), entry), 0.0, |plain| plain.amount("cost"))?))
+            });
+            let cooldown =
+                formulas.read((Slot::Cooldown, cooldown.default(0.0)), Seconds::default(), |plain| {
+                    plain.seconds()
+                });
+            read_charges_and_chance(table, &mut formulas);
+            let ability = Self {
                 tags: names("tags", "What kind of ability it is"),
                 grants_tags: names("grants_tags", "The owner has these while it runs"),
                 blocks: names("blocks", "Abilities with these tags cannot start while it runs"),
@@ -94,9 +117,9 @@ impl AbilityDefinition {
                 owner: TagRequirements::read(table, ["requires", "blocked_by"], "The owner"),
                 source: TagRequirements::read(table, source, "The instigator of its event"),
                 target: TagRequirements::read(table, target, "The target of its event"),
-                cost: cost.named(|name, entry| Some((name, entry.amount("cost")?))),
-                cooldown: table.key("cooldown", "Seconds from the commit").seconds_or(0.0),
-                duration: Duration::read(&duration).unwrap_or_default(),
+                cost,
+                cooldown: cooldown.unwrap_or_default(),
+                duration: Duration::read(&duration, &mut formulas).unwrap_or_default(),
                 end_on_release: table
                     .key("end_on_release", "Whether it ends when its input is released")
                     .or(false),
@@ -104,8 +127,68 @@ impl AbilityDefinition {
                 cues: names("cues", "Executed on commit"),
                 start: Start::read(table.key("start", "What starts it").default("press")).unwrap_or_default(),
                 targeting: table.key("targeting", "How it finds its targets").table(Targeting::read),
-            })
+                about: About::read(table),
+                client_activation: table
+                    .key("client_activation", "Whether a client may start it by name, with no input")
+                    .or(false),
+                cooldown_group: table
+                    .key("cooldown_group", "A commit starts its cooldown for the whole group")
+                    .get(),
+                keep_cooldown: table
+                    .key("keep_cooldown", "Whether its cooldown runs on while it is not granted")
+                    .or(false),
+                canceled_by: names("canceled_by", "It is canceled when its owner gets one of these"),
+                formulas,
+                derived: Derived::of(reader),
+            };
+            ability.validate(table);
+            Some(ability)
         })
+    }
+
+    fn validate(&self, table: &Table<'_>) {
+        if table.has("charges") && table.has("cooldown_group") {
+            let fault = Fault::new("an ability with `charges` cannot share a cooldown");
+            table.fault(fault.help("remove `charges` or `cooldown_group`").within("charges"));
+        }
+        let event = if let Start::Event(tag) = self.start { Some(tag) } else { None };
+        if event.is_none()
+            && matches!(self.targeting, Some(Targeting { targeter: Targeter::Event { .. }, .. }))
+        {
+            let fault = Fault::new("no event starts this ability, so it would have no target");
+            table.fault(fault.help("add `start = { event = \"TAG\" }`").within("event").within("targeting"));
+        }
+        for (slot, formula) in self.formulas.iter() {
+            if let Source::Caller(name, None) = formula.source
+                && !event.is_some_and(|tag| name.is_a(tag))
+            {
+                let mut fault = Fault::new(format!("nobody gives this ability the number `{name}`"))
+                    .help("an ability gets only the magnitude of the event that starts it, under its tag");
+                fault.path = slot.path();
+                table.fault(fault);
+            }
+        }
+    }
+
+    /// The table that it was read from.
+    #[doc(hidden)]
+    pub fn written(&self) -> &Value {
+        &self.derived.written
+    }
+
+    /// Whether `kind` is its name, which is `own`, or one of its `tags` or a parent of one. The empty name fits all.
+    #[doc(hidden)]
+    pub fn is_of_kind(&self, own: Name, kind: Name) -> bool {
+        super::is_of_kind(own, &self.tags, kind)
+    }
+
+    /// The cause of what it does under the name `own`, with no instigator.
+    #[doc(hidden)]
+    #[inline]
+    pub fn cause(&self, own: Name) -> Cause {
+        let mut cause = Cause::NONE;
+        (cause.ability, cause.tag_lists[1]) = (Some(own), self.derived.tag_list);
+        cause
     }
 
     /// The effects and input actions that it names. The default confirm and cancel inputs are left out,
@@ -122,6 +205,36 @@ impl AbilityDefinition {
             }));
         }
         references
+    }
+}
+
+/// Neither has a field of its own, so a plain number is a formula too.
+fn read_charges_and_chance(table: &Table<'_>, formulas: &mut Formulas) {
+    let charges = table.key("charges", "How often it can be used in a row. Each cooldown gives one back");
+    let charges = formulas.read((Slot::Charges, charges.default(1)), None, |plain| {
+        let count = plain.get::<u32>();
+        plain.narrow("minimum", 1);
+        match count? {
+            0 => plain.refuse(Fault::new("with no charges it could never start").help("give 1 or more")),
+            count => Some(Some(f64::from(count))),
+        }
+    });
+    let chance = table.key("chance", "How likely it is to start, from 0 to 1");
+    let chance = formulas.read((Slot::Chance, chance.default(1)), None, |plain| {
+        let chance = plain.amount("chance");
+        plain.narrow("maximum", 1);
+        match chance? {
+            chance if chance > 1.0 => plain.refuse(
+                Fault::new(format!("{chance} is not a chance"))
+                    .help("give 0 to 1, as in 0.25 for one in four"),
+            ),
+            chance => Some(Some(chance)),
+        }
+    });
+    for (slot, number) in [(Slot::Charges, charges), (Slot::Chance, chance)] {
+        if let Some(number) = number.flatten() {
+            formulas.set(slot, Magnitude::Fixed(number).into());
+        }
     }
 }
 

@@ -29,6 +29,7 @@ pub fn check<'a>(
         let mut found = Vec::new();
         for (index, name) in abilities[at].1.effects.iter().enumerate() {
             let effect = effects.get(name).filter(|it| it.application.is_empty() && it.ongoing.is_empty());
+            let effect = effect.filter(|effect| effect.blocks_effects.is_empty() && !effect.waits_a_period);
             let effect = effect.filter(|effect| effect.period.is_none() || effect.stack_limit.is_none());
             for &event in effect.iter().flat_map(|effect| &effect.events) {
                 let started = event.ancestors().filter_map(|tag| listeners.get(&tag)).flatten();
@@ -59,6 +60,8 @@ fn unstoppable(ability: &AbilityDefinition) -> bool {
     matches!(ability.start, Start::Event(_))
         && ability.cooldown.get() == 0.0
         && ability.cost.iter().all(|&(_, amount)| amount == 0.0)
+        && ability.formulas.is_empty()
+        && ability.cooldown_group.is_none()
         && ability.duration == Duration::Instant
         && [&ability.owner, &ability.source, &ability.target].iter().all(|tags| tags.is_empty())
         && ability.targeting.as_ref().is_none_or(|it| it.confirm == Confirm::Instant && it.min_targets == 0)

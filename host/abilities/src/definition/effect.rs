@@ -1,10 +1,14 @@
 //! `[effects.NAME]`
 
+use std::borrow::Cow;
+
 use playset_core::{Fault, Name, Reference, Seconds, Value};
 use playset_reader::{Reader, Table};
 use serde::Deserialize;
 
-use super::{Duration, TagRequirements};
+use super::about::Derived;
+use super::set::grant_references;
+use super::{AbilityGrant, About, Duration, Formula, Formulas, Slot, TagRequirements};
 
 /// A period below this would spend a whole tick on one effect.
 const SHORTEST_PERIOD: f64 = 0.001;
@@ -43,6 +47,31 @@ pub struct EffectDefinition {
     pub events: Vec<Name>,
     /// What the game should show and play.
     pub cues: Vec<Name>,
+    /// Its `label`, `icon` and `data`.
+    pub about: About,
+    pub(crate) blocks_effects: Vec<Name>,
+    pub(crate) grants_abilities: Vec<AbilityGrant>,
+    pub(crate) waits_a_period: bool,
+    pub(crate) stack_by: StackBy,
+    pub(crate) combine: Combine,
+    pub(crate) formulas: Formulas,
+    pub(crate) derived: Derived,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum StackBy {
+    #[default]
+    Target,
+    Source,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Combine {
+    #[default]
+    All,
+    Strongest,
 }
 
 /// What an effect does to one attribute.
@@ -53,7 +82,7 @@ pub struct Modifier {
     pub attribute: Name,
     /// How the value is used.
     pub op: Op,
-    /// How much.
+    /// How much, short of any `table`, `times` and `live`.
     pub value: Magnitude,
 }
 
@@ -69,6 +98,27 @@ pub enum Op {
     Multiply,
     /// Replaces it. The newest wins.
     Override,
+}
+
+impl Op {
+    /// What it makes of a base value.
+    #[inline]
+    pub(crate) fn apply(self, base: f64, value: f64) -> f64 {
+        match self {
+            Self::Add => base + value,
+            Self::Multiply => base * value,
+            Self::Override => value,
+        }
+    }
+
+    /// How much it does with this value, to compare it with itself.
+    pub(crate) fn strength(self, base: f64, value: f64) -> f64 {
+        match self {
+            Self::Add => value.abs(),
+            Self::Multiply => (value - 1.0).abs(),
+            Self::Override => (value - base).abs(),
+        }
+    }
 }
 
 /// Where a modifier's number comes from.
@@ -128,28 +178,82 @@ impl EffectDefinition {
             let duration =
                 table.key("duration", "Seconds, or \"infinite\". Without it, the effect is instant");
             let ongoing = ["ongoing_requires", "ongoing_blocked_by"];
+            let mut formulas = Formulas::default();
+            let mut modifiers = Vec::new();
+            for (modifier, formula) in table.key("modifiers", "Changes of attributes").list(Modifier::read) {
+                if formula != modifier.value.into() {
+                    formulas.set(Slot::Modifier(modifiers.len()), formula);
+                }
+                modifiers.push(modifier);
+            }
+            let stack_by = table.key("stack_by", "With \"source\", each instigator has its own stack");
+            let combine =
+                table.key("combine", "With \"strongest\", only the application that does most counts");
             let effect = Self {
                 tags: names("tags", "What kind of effect it is"),
-                duration: Duration::read(&duration).unwrap_or_default(),
+                duration: Duration::read(&duration, &mut formulas).unwrap_or_default(),
                 period: table.key("period", "It acts when applied, and after each period").seconds(),
                 stack_limit: table.key("stack_limit", "Applications join one effect, up to this many").get(),
                 grants_tags: names("grants_tags", "The actor has these while it lasts"),
-                modifiers: table.key("modifiers", "Changes of attributes").list(Modifier::read),
+                modifiers,
                 application: TagRequirements::read(table, ["requires", "blocked_by"], "To get it, the actor"),
                 ongoing: TagRequirements::read(table, ongoing, "For it not to be suspended, the actor"),
                 removes: names("removes", "It removes lasting effects with these tags"),
                 events: names("events", "Gameplay events that it sends"),
                 cues: names("cues", "What to show and play"),
+                about: About::read(table),
+                blocks_effects: names(
+                    "blocks_effects",
+                    "No effect with one of these tags is applied meanwhile",
+                ),
+                grants_abilities: table
+                    .key("grants_abilities", "The actor has these while it lasts")
+                    .list(AbilityGrant::read),
+                waits_a_period: !table
+                    .key("act_on_apply", "Whether it acts before its first period")
+                    .or(true),
+                stack_by: stack_by.default("target").get().unwrap_or_default(),
+                combine: combine.default("all").get().unwrap_or_default(),
+                formulas,
+                derived: Derived::of(reader),
             };
             effect.validate(table);
             Some(effect)
         })
     }
 
-    /// The definitions that this one names. An effect names only tags and attributes, so there are none.
+    /// The abilities and input actions that it names.
     #[doc(hidden)]
     pub fn references(&self) -> Vec<Reference> {
-        Vec::new()
+        grant_references(&self.grants_abilities, "grants_abilities")
+    }
+
+    /// The table that it was read from.
+    #[doc(hidden)]
+    pub fn written(&self) -> &Value {
+        &self.derived.written
+    }
+
+    /// Whether `kind` is its name, which is `own`, or one of its `tags` or a parent of one. The empty name fits all.
+    #[doc(hidden)]
+    pub fn is_of_kind(&self, own: Name, kind: Name) -> bool {
+        super::is_of_kind(own, &self.tags, kind)
+    }
+
+    /// That of the modifier at this place.
+    #[inline]
+    pub(crate) fn formula(&self, at: usize) -> Cow<'_, Formula> {
+        self.formulas
+            .get(Slot::Modifier(at))
+            .map_or_else(|| Cow::Owned(self.modifiers[at].value.into()), Cow::Borrowed)
+    }
+
+    /// The modifiers that follow attributes, by their places.
+    pub(crate) fn live_formulas(&self) -> impl Iterator<Item = (usize, &Formula)> {
+        self.formulas.iter().filter_map(|(slot, formula)| match *slot {
+            Slot::Modifier(at) if formula.live && at < self.modifiers.len() => Some((at, formula)),
+            _ => None,
+        })
     }
 
     fn validate(&self, table: &Table<'_>) {
@@ -157,12 +261,39 @@ impl EffectDefinition {
             ("period", self.period.is_some()),
             ("stack_limit", self.stack_limit.is_some()),
             ("grants_tags", !self.grants_tags.is_empty()),
+            ("grants_abilities", !self.grants_abilities.is_empty()),
+            ("blocks_effects", !self.blocks_effects.is_empty()),
+            ("combine", self.combine != Combine::All),
             ("ongoing_requires", !self.ongoing.requires.is_empty()),
             ("ongoing_blocked_by", !self.ongoing.blocked_by.is_empty()),
         ];
         for (key, _) in lasting_only.into_iter().filter(|&(_, set)| set && !table.has("duration")) {
             let fault = Fault::new(format!("`{key}` does nothing in an instant effect"));
             table.fault(fault.help("add a `duration`, in seconds or \"infinite\"").within(key));
+        }
+        for (key, is_set, partner) in [
+            ("act_on_apply", self.waits_a_period, "period"),
+            ("stack_by", self.stack_by != StackBy::Target, "stack_limit"),
+        ] {
+            if is_set && !table.has(partner) {
+                let fault = Fault::new(format!("`{key}` does nothing without a `{partner}`"));
+                table.fault(fault.help("add one, or remove it").within(key));
+            }
+        }
+        for (at, formula) in self.live_formulas() {
+            let own = self.modifiers[at].attribute;
+            let follows_itself = formula.of == Subject::Target
+                && self.period.is_none()
+                && formula.attributes().any(|(_, name)| name == own);
+            let fault = if !table.has("duration") {
+                Fault::new("`live` does nothing in an instant effect").help("add a `duration`, or remove it")
+            } else if follows_itself {
+                Fault::new(format!("`{own}` would follow itself without end"))
+                    .help("remove `live`, or use `op = \"multiply\"` with a plain number")
+            } else {
+                continue;
+            };
+            table.fault(fault.within("live").within("value").within(at).within("modifiers"));
         }
         if let Some(period) = self.period.map(Seconds::get).filter(|&period| period < SHORTEST_PERIOD) {
             let fault = Fault::new(format!("a period of {period} seconds would repeat without end"));
@@ -185,44 +316,16 @@ impl EffectDefinition {
 }
 
 impl Modifier {
-    fn read(reader: &Reader<'_>) -> Option<Self> {
+    fn read(reader: &Reader<'_>) -> Option<(Self, Formula)> {
         reader.table(|table| {
             let attribute = table.required("attribute", "The attribute to change").get();
             let op = table.key("op", "How the value is used").default("add").get().unwrap_or_default();
-            let value = Magnitude::read(&table.required("value", "By how much"));
-            Some(Self { attribute: attribute?, op, value: value? })
+            let formula = table.required("value", "By how much").either(
+                Value::is_object,
+                |it| it.table(|table| Formula::read(table, true)),
+                |it| it.get().map(|number| Magnitude::Fixed(number).into()),
+            )?;
+            Some((Self { attribute: attribute?, op, value: formula.to_magnitude() }, formula))
         })
-    }
-}
-
-impl Magnitude {
-    fn read(reader: &Reader<'_>) -> Option<Self> {
-        reader.either(Value::is_object, |it| it.table(Self::read_table), |it| it.get().map(Self::Fixed))
-    }
-
-    fn read_table(table: &Table<'_>) -> Option<Self> {
-        let caller = table.key("caller", "A number from whoever applies the effect").get();
-        let default = table.key("default", "Stands in if the caller gives none").get();
-        let attribute = table.key("attribute", "The current value of this attribute").get();
-        let of = table.key("of", "Whose attribute it is").default("target").get().unwrap_or_default();
-        let scale = table.key("scale", "Multiplies it").or(1.0);
-        let offset = table.key("offset", "Is added after that").or(0.0);
-        if table.has("caller") == table.has("attribute") {
-            return table.refuse(
-                Fault::new("a value needs exactly one of `caller` and `attribute`")
-                    .help("write a number, { caller = \"Damage\" } or { attribute = \"Strength\" }"),
-            );
-        }
-        for (key, source) in [("default", "caller"), ("of", "attribute")] {
-            if table.has(key) && !table.has(source) {
-                table.fault(
-                    Fault::new(format!("`{key}` goes only with `{source}`")).help("remove it").within(key),
-                );
-            }
-        }
-        match caller {
-            Some(name) => Some(Self::Caller { name, default, scale, offset }),
-            None => Some(Self::Attribute { name: attribute?, of, scale, offset }),
-        }
     }
 }

@@ -99,15 +99,7 @@ impl AbilitySetDefinition {
     /// The abilities, input actions and effects that it names.
     #[doc(hidden)]
     pub fn references(&self) -> Vec<Reference> {
-        let mut references = Vec::new();
-        for (index, grant) in self.abilities.iter().enumerate() {
-            let at = |kind, name, key: &str| {
-                let path = vec!["abilities".into(), index.into(), key.into()];
-                Reference { kind, name, path }
-            };
-            references.push(at(DefinitionKind::Ability, grant.ability, "ability"));
-            references.extend(grant.input.map(|input| at(DefinitionKind::InputAction, input, "input")));
-        }
+        let mut references = grant_references(&self.abilities, "abilities");
         references.extend(effect_references(&self.effects, &["effects"]));
         references
     }
@@ -182,7 +174,7 @@ impl AbilityGrant {
         Self { ability, input }
     }
 
-    fn read(reader: &Reader<'_>) -> Option<Self> {
+    pub(super) fn read(reader: &Reader<'_>) -> Option<Self> {
         if let Some(name) = reader.value().and_then(Value::as_str) {
             let fault = Fault::new(format!("expected a table, but found the text \"{name}\""));
             return reader.refuse(fault.help(format!("write {{ ability = \"{name}\" }}")));
@@ -192,4 +184,19 @@ impl AbilityGrant {
             Some(Self { ability: table.required("ability", "The ability").get()?, input })
         })
     }
+}
+
+/// The abilities and input actions of the list under this key.
+pub(super) fn grant_references(grants: &[AbilityGrant], list: &str) -> Vec<Reference> {
+    let mut references = Vec::new();
+    for (index, grant) in grants.iter().enumerate() {
+        let at = |kind, name, key: &str| Reference {
+            kind,
+            name,
+            path: vec![list.into(), index.into(), key.into()],
+        };
+        references.push(at(DefinitionKind::Ability, grant.ability, "ability"));
+        references.extend(grant.input.map(|input| at(DefinitionKind::InputAction, input, "input")));
+    }
+    references
 }

@@ -4,7 +4,7 @@ use playset_core::{Fault, Name, Value};
 use playset_reader::Table;
 use serde::Deserialize;
 
-use super::TagRequirements;
+use super::{Subject, TagRequirements};
 
 const CONFIRM: &str = "Confirm";
 const CANCEL: &str = "Cancel";
@@ -29,6 +29,9 @@ pub struct Targeting {
     pub max_targets: Option<u32>,
     /// Applied to each target.
     pub effects: Vec<Name>,
+    pub(crate) include_self: bool,
+    pub(crate) shares: Option<Name>,
+    pub(crate) differs: Option<Name>,
 }
 
 /// A question about space, which the game answers.
@@ -58,6 +61,18 @@ pub enum Targeter {
         name: Name,
         /// Its settings; an empty table if there are none.
         settings: Value,
+    },
+    /// `radius = 3, cone = 90`: the actors in front of the owner.
+    Cone {
+        /// How far from the owner they may stand.
+        radius: f32,
+        /// How wide it opens about the owner's aim.
+        degrees: f32,
+    },
+    /// `event = "instigator"`: an actor of the gameplay event that started the ability. The game is not asked.
+    Event {
+        /// Which of the two.
+        of: Subject,
     },
 }
 
@@ -90,11 +105,18 @@ impl Targeting {
             min_targets: table.key("min_targets", "A confirmation with fewer is refused").or(0),
             max_targets: table.key("max_targets", "Of more, the first are taken").get(),
             effects: table.key("effects", "Applied to each target").names(),
+            include_self: table.key("include_self", "Whether the owner can be a target").or(false),
+            shares: table.key("shares", "A target has one of the owner's tags under this one").get(),
+            differs: table.key("differs", "A target has none of the owner's tags under this one").get(),
         };
         if targeting.confirm_input == targeting.cancel_input {
             let key = if table.has("cancel_input") { "cancel_input" } else { "confirm_input" };
             let fault = Fault::new(format!("`{}` would both confirm and cancel", targeting.cancel_input));
             table.fault(fault.help("give `confirm_input` and `cancel_input` different actions").within(key));
+        }
+        if targeting.shares.is_some() && targeting.shares == targeting.differs {
+            let fault = Fault::new("no target can both share a tag and differ in it");
+            table.fault(fault.help("remove `shares` or `differs`").within("differs"));
         }
         if targeting.max_targets.is_some_and(|max| max < targeting.min_targets) {
             let fault = Fault::new("`max_targets` is below `min_targets`, so nothing could be confirmed");
@@ -119,6 +141,16 @@ impl Targeter {
         let radius = distance("radius", "The actors within this distance");
         let ray = distance("ray", "The first actor along the aim, within this range");
         let ground = distance("ground", "The point that is aimed at, within this range");
+        let event = table.key("event", "An actor of the event that starts it").get();
+        let cone = table.key("cone", "Narrows the radius to so many degrees about the aim").amount("cone");
+        if table.has("cone") && (table.has("ground") || !table.has("radius")) {
+            let fault = Fault::new("a `cone` narrows a `radius` round the owner");
+            table.fault(fault.help("give it a `radius` and no other targeter").within("cone"));
+        }
+        if let Some(degrees) = cone.filter(|&degrees| degrees > 360.0) {
+            let fault = Fault::new(format!("a cone of {degrees} degrees is more than a circle"));
+            table.fault(fault.help("give 0 to 360").within("cone"));
+        }
         let custom = table.key("custom", "A targeter that the game or a pack brings").get();
         let settings =
             Value::Object(table.key("settings", "For a custom targeter").get().unwrap_or_default());
@@ -126,14 +158,20 @@ impl Targeter {
             let fault = Fault::new("only a custom targeter takes `settings`");
             table.fault(fault.help("remove them, or add `custom = \"NAME\"`").within("settings"));
         }
-        match ["radius", "ray", "ground", "custom"].map(|key| table.has(key)) {
-            [true, false, false, false] => Some(Self::Radius { radius: radius? }),
-            [false, true, false, false] => Some(Self::Ray { range: ray? }),
-            [_, false, true, false] => Some(Self::Ground { radius: radius.unwrap_or(0.0), range: ground? }),
-            [false, false, false, true] => Some(Self::Custom { name: custom?, settings }),
+        match ["radius", "ray", "ground", "custom", "event"].map(|key| table.has(key)) {
+            [true, false, false, false, false] => Some(match cone {
+                Some(degrees) => Self::Cone { radius: radius?, degrees: degrees as f32 },
+                None => Self::Radius { radius: radius? },
+            }),
+            [false, true, false, false, false] => Some(Self::Ray { range: ray? }),
+            [_, false, true, false, false] => {
+                Some(Self::Ground { radius: radius.unwrap_or(0.0), range: ground? })
+            }
+            [false, false, false, true, false] => Some(Self::Custom { name: custom?, settings }),
+            [false, false, false, false, true] => Some(Self::Event { of: event? }),
             _ => table.refuse(Fault::new("targeting needs exactly one targeter").help(
-                "give `radius = DISTANCE`, `ray = RANGE`, `ground = RANGE` (with a `radius` if you like) \
-                 or `custom = \"NAME\"`",
+                "give `radius = DISTANCE`, `ray = RANGE`, `ground = RANGE` (with a `radius` if you like), \
+                 `event = \"instigator\"` or `custom = \"NAME\"`",
             )),
         }
     }

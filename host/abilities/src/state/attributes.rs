@@ -1,13 +1,15 @@
 //! Base values, limits, and the current values that are computed from them.
 
-use playset_core::{Actor, Name};
+use playset_core::{Cause, CauseKind, Name};
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::State;
 use crate::definition::cycles;
 use crate::outbox::Outbox;
-use crate::{AttributeChange, AttributeDefinition, Error, Limit, Notice, Op, Outcome, Owner, Result, Task};
+use crate::{
+    AttributeChange, AttributeDefinition, Error, Limit, Notice, Op, Outcome, Owner, Proposed, Result, Task,
+};
 
 pub(crate) struct Attribute {
     pub name: Name,
@@ -42,7 +44,11 @@ pub(crate) struct LastingModifier {
     pub op: Op,
     /// With all stacks counted in.
     pub value: f64,
+    /// Its effect and its place there, if only the strongest application counts.
+    pub rivalry: Option<(Name, u32)>,
 }
+
+const SET_UP: Cause = Cause::NONE.of_kind(CauseKind::Lasting);
 
 /// Keeps an overflow from becoming infinite, and then not a number.
 #[inline]
@@ -160,12 +166,15 @@ impl State {
     pub fn apply_limits(&mut self, out: &mut Outbox) {
         self.unsettled = false;
         for at in 0..self.attributes.len() {
-            self.compute(at, None, out);
+            self.compute(at, &SET_UP, out);
         }
     }
 
     /// Puts each attribute after those that its limits name, ties the limits to them, and recomputes all.
     fn arrange(&mut self, out: &mut Outbox) {
+        if self.is_followed {
+            out.mark_stale(self.actor);
+        }
         let mut places = FxHashMap::default();
         if self.attributes.iter().any(|attribute| attribute.grants[0].1.follows().next().is_some()) {
             places.extend(self.attributes.iter().enumerate().map(|(at, attribute)| (attribute.name, at)));
@@ -181,7 +190,7 @@ impl State {
                 Limit::Attribute(name) => places.get(&name).copied().map(Bound::Follows),
             };
             attribute.bounds = [bound(min).unwrap_or(UNBOUNDED[0]), bound(max).unwrap_or(UNBOUNDED[1])];
-            self.compute(at, None, out);
+            self.compute(at, &SET_UP, out);
         }
     }
 
@@ -201,20 +210,35 @@ impl State {
         ranks
     }
 
-    /// Changes a base value. An attribute that the actor lacks is skipped.
+    /// Changes a base value, or leaves that to the hooks. It sets the amount of the cause.
     #[inline]
-    pub fn change_base(&mut self, name: Name, op: Op, value: f64, by: Option<Actor>, out: &mut Outbox) {
+    pub fn ask_for_change(&mut self, name: Name, op: Op, value: f64, cause: &mut Cause, out: &mut Outbox) {
         let Some(at) = self.find_attribute(name) else { return };
+        let base = self.attributes[at].base;
+        cause.amount = if op == Op::Add { value } else { finite(op.apply(base, value) - base) };
+        if out.proposals.attributes.contains(&name) && !out.is_granting {
+            out.propose(self.actor, name, Proposed::Change(op, value), *cause);
+        } else {
+            self.change_base_at(at, op, value, cause, out);
+        }
+    }
+
+    /// Changes a base value, with no hook. An attribute that the actor lacks is skipped.
+    #[inline]
+    pub fn change_base(&mut self, name: Name, op: Op, value: f64, by: &Cause, out: &mut Outbox) {
+        if let Some(at) = self.find_attribute(name) {
+            self.change_base_at(at, op, value, by, out);
+        }
+    }
+
+    #[inline]
+    fn change_base_at(&mut self, at: usize, op: Op, value: f64, by: &Cause, out: &mut Outbox) {
         let Attribute { base: before, played, .. } = self.attributes[at];
-        let mut base = match op {
-            Op::Add => before + value,
-            Op::Multiply => before * value,
-            Op::Override => value,
-        };
+        let mut base = op.apply(before, value);
         if out.open_changes > 0 {
             // The limits of the moment keep it from going further, and take nothing that it had.
             let [min, max] = self.limits(at);
-            base = base.min(max.max(before)).max(min.min(before));
+            base = base.min(max.max(before)).max(self.floor(at, min).min(before));
         }
         self.attributes[at].base = base;
         self.recompute(at, by, out);
@@ -226,11 +250,11 @@ impl State {
     }
 
     /// Brings an attribute up to date, and those whose limits follow it.
-    pub fn recompute(&mut self, at: usize, by: Option<Actor>, out: &mut Outbox) {
+    pub fn recompute(&mut self, at: usize, by: &Cause, out: &mut Outbox) {
         if self.compute(at, by, out) {
             for later in at + 1..self.attributes.len() {
                 if self.attributes[later].bounds.iter().any(|bound| matches!(bound, Bound::Follows(_))) {
-                    self.compute(later, by, out);
+                    self.compute(later, &by.of_kind(CauseKind::Limit), out);
                 }
             }
         }
@@ -244,19 +268,44 @@ impl State {
         })
     }
 
+    /// How low the base may go. What lasting effects add can be spent, so it lies that far below the limit.
+    #[cold]
+    fn floor(&self, at: usize, min: f64) -> f64 {
+        let adds = self.modifiers_of(at).filter(|modifier| modifier.op == Op::Add);
+        finite(min - adds.fold(0.0, |sum, modifier| finite(sum + modifier.value)).max(0.0))
+    }
+
+    /// Those that count.
+    #[inline]
+    fn modifiers_of(&self, at: usize) -> impl Iterator<Item = &LastingModifier> {
+        let Attribute { name, base, .. } = self.attributes[at];
+        self.modifiers
+            .iter()
+            .filter(move |it| it.attribute == name && (it.rivalry.is_none() || !self.is_outdone(it, base)))
+    }
+
+    fn is_outdone(&self, modifier: &LastingModifier, base: f64) -> bool {
+        let strength = |it: &LastingModifier| (it.op.strength(base, it.value), it.age);
+        self.modifiers
+            .iter()
+            .rev()
+            .any(|rival| rival.rivalry == modifier.rivalry && strength(rival) > strength(modifier))
+    }
+
     /// Says whether the current value changed.
-    fn compute(&mut self, at: usize, instigator: Option<Actor>, out: &mut Outbox) -> bool {
+    fn compute(&mut self, at: usize, by: &Cause, out: &mut Outbox) -> bool {
         let [min, max] = self.limits(at);
         // Limits that follow attributes may cross, and then the lower wins. Adding 0 turns -0 into 0.
         let clamp = |value: f64| value.min(max).max(min) + 0.0;
-        let attribute = &mut self.attributes[at];
+        let mut sum = self.attributes[at].base;
         if out.open_changes == 0 {
-            let base = attribute.base;
-            attribute.base = clamp(base);
-            attribute.played |= attribute.base != base && !out.is_granting;
+            let base = if sum < min { sum.max(self.floor(at, min)) + 0.0 } else { clamp(sum) };
+            let attribute = &mut self.attributes[at];
+            attribute.played |= base != sum && !out.is_granting;
+            (attribute.base, sum) = (base, base);
         }
-        let (name, mut sum, mut factor, mut newest) = (attribute.name, attribute.base, 1.0, None);
-        for modifier in self.modifiers.iter().filter(|modifier| modifier.attribute == name) {
+        let (mut factor, mut newest) = (1.0, None);
+        for modifier in self.modifiers_of(at) {
             match modifier.op {
                 Op::Add => sum = finite(sum + modifier.value),
                 Op::Multiply => factor = finite(factor * modifier.value),
@@ -264,12 +313,16 @@ impl State {
             }
         }
         let new = clamp(newest.unwrap_or(sum * factor));
+        let attribute = &mut self.attributes[at];
         let old = std::mem::replace(&mut attribute.current, new);
         if old.is_nan() {
             attribute.told = new;
         }
+        if self.is_followed && old != new {
+            out.mark_stale(self.actor);
+        }
         if out.open_changes == 0 {
-            self.tell(at, instigator, out);
+            self.tell(at, by, out);
         } else {
             self.mark_unsettled(out);
         }
@@ -278,19 +331,22 @@ impl State {
 
     /// Tells those who watch or wait of a new current value.
     #[inline]
-    fn tell(&mut self, at: usize, instigator: Option<Actor>, out: &mut Outbox) {
+    fn tell(&mut self, at: usize, by: &Cause, out: &mut Outbox) {
         let Attribute { name, current: new, ref mut told, .. } = self.attributes[at];
         let old = std::mem::replace(told, new);
         if old == new {
             return;
         }
-        let change = AttributeChange { actor: self.actor, attribute: name, old, new, instigator };
+        let change =
+            AttributeChange { actor: self.actor, attribute: name, old, new, instigator: by.instigator };
         if out.attributes.has(name) && out.guard(self.actor, name).is_ok() {
-            out.push(Notice::Attribute(change));
+            out.push_because(Notice::Attribute(change), Some(by));
         }
         if !self.waits.is_empty() {
             let task = Task::AttributeChange(name);
-            self.wake(out, |wait, _| (wait.task == task).then_some(Outcome::Attribute(change)));
+            self.wake_because(out, Some(by), |wait, _| {
+                (wait.task == task).then_some(Outcome::Attribute(change))
+            });
         }
     }
 }

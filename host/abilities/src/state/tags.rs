@@ -2,8 +2,8 @@
 
 use playset_core::Name;
 
-use super::State;
-use crate::outbox::Outbox;
+use super::{Granted, State};
+use crate::outbox::{Outbox, Work};
 use crate::{Notice, Outcome, TagRequirements, Task};
 
 pub(crate) struct Tag {
@@ -35,6 +35,11 @@ impl State {
         !self.has_forbidden(tags) && !self.lacks_required(tags)
     }
 
+    /// Whether `other` has one of the tags that this actor has under `parent`.
+    pub fn shares(&self, parent: Name, other: &Self) -> bool {
+        self.tags.iter().any(|tag| tag.exact > 0 && tag.name.is_a(parent) && other.has_tag(tag.name))
+    }
+
     pub fn add_tags(&mut self, tags: &[Name], out: &mut Outbox) {
         for (name, exact) in tags.iter().copied().flat_map(lineage) {
             if let Some(tag) = self.tags.iter_mut().find(|tag| tag.name == name) {
@@ -64,6 +69,15 @@ impl State {
     fn tag_changed(&mut self, tag: Name, present: bool, out: &mut Outbox) {
         if out.tags.has(tag) && out.guard(self.actor, tag).is_ok() {
             out.push(Notice::Tag { actor: self.actor, tag, present });
+        }
+        if present && !self.running.is_empty() {
+            let yields = |it: &&Granted| {
+                it.ability.as_ref().is_some_and(|it| it.definition.canceled_by.contains(&tag))
+            };
+            for activation in self.abilities.iter().rev().filter(yields).filter_map(|granted| granted.running)
+            {
+                out.next(Work::Cancel(activation));
+            }
         }
         self.wake(out, |wait, _| match wait.task {
             Task::TagAdded(wanted) if present && wanted == tag => Some(Outcome::TagAdded),

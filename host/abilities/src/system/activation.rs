@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use playset_core::arena::Key;
-use playset_core::{Actor, Name};
+use playset_core::{Actor, Cause, CauseKind, Name};
 use smallvec::SmallVec;
 
 use super::targeting::Aim;
+use crate::definition::Slot;
 use crate::definitions::Ability;
-use crate::notice::Cause;
+use crate::notice::Starter;
 use crate::state::{Granted, State, take_newest};
 use crate::timers::Due;
 use crate::{
@@ -29,6 +30,8 @@ pub enum Attempt {
     Checking,
     /// It did not start.
     Failed(Failure),
+    /// It lost the roll for its `chance`, which is no failure.
+    Lost,
 }
 
 pub(super) struct Instance {
@@ -50,7 +53,7 @@ impl AbilitySystem {
     /// # Errors
     /// If the actor is gone, or this is one reaction too many.
     pub fn try_activate(&mut self, actor: Actor, ability: Name) -> Result<Attempt> {
-        self.try_now(Check { actor, ability, event: None, cause: Cause::Call }, None)
+        self.try_now(Check { actor, ability, event: None, starter: Starter::Call }, None)
     }
 
     /// Gives the verdict of an ability's code. The other checks are made again before it starts.
@@ -63,7 +66,7 @@ impl AbilitySystem {
 
     /// The first check that an ability would fail now, short of asking its code. Nothing is reported.
     pub fn why_not(&self, actor: Actor, ability: Name) -> Option<Failure> {
-        self.run_checks(&Check { actor, ability, event: None, cause: Cause::Call }).err()
+        self.run_checks(&Check { actor, ability, event: None, starter: Starter::Call }).err()
     }
 
     /// Checks cost and cooldown again, and applies both, then the ability's cues and effects. Code may
@@ -129,27 +132,31 @@ impl AbilitySystem {
     fn try_now(&mut self, check: Check, verdict: Option<bool>) -> Result<Attempt> {
         self.actors.get(check.actor)?;
         self.out.guard(check.actor, check.ability)?;
-        let attempt = self.attempt(check, verdict);
+        let attempt =
+            self.attempt(check, verdict, &if verdict.is_some() { *self.cause() } else { Cause::NONE });
         self.settle();
         Ok(attempt)
     }
 
-    pub(super) fn try_queued(&mut self, check: Check) {
+    pub(super) fn try_queued(&mut self, check: Check, cause: &Cause) {
         let Check { actor, ability, .. } = check;
         if self.actors.view(actor).granted(ability).is_some() && self.out.guard(actor, ability).is_ok() {
-            self.attempt(check, None);
+            self.attempt(check, None, cause);
         }
     }
 
-    fn attempt(&mut self, check: Check, verdict: Option<bool>) -> Attempt {
-        let reason = match self.run_checks(&check) {
+    fn attempt(&mut self, check: Check, verdict: Option<bool>, cause: &Cause) -> Attempt {
+        let cause = check.event.map(|_| cause);
+        let reason = match self.run_checks(&check).cloned() {
+            Ok(ability) if verdict.is_none() && !self.wins_roll(&check, &ability.definition) => {
+                return Attempt::Lost;
+            }
             Ok(ability) if ability.has_code && verdict.is_none() => {
-                self.out.push(Notice::Check(check));
+                self.out.push_because(Notice::Check(check), cause);
                 return Attempt::Checking;
             }
             Ok(ability) if verdict != Some(false) => {
-                let ability = ability.clone();
-                return Attempt::Started(self.start(check, ability));
+                return Attempt::Started(self.start(check, ability, cause));
             }
             Ok(_) => Failure::Custom,
             Err(reason) => reason,
@@ -158,10 +165,22 @@ impl AbilitySystem {
         let repeated = granted.is_some_and(|granted| granted.failure.replace(reason) == Some(reason));
         // Waiting out the cooldown is what holding the input is for.
         let expected = matches!(reason, Failure::Cooldown | Failure::AlreadyActive);
-        if !(matches!(check.cause, Cause::Held(_)) && (repeated || expected)) {
+        if !(matches!(check.starter, Starter::Held(_)) && (repeated || expected)) {
             self.report_failure(check.actor, check.ability, None, reason);
         }
         Attempt::Failed(reason)
+    }
+
+    /// A mirrored actor never wins, since only the other system's roll counts.
+    fn wins_roll(&mut self, check: &Check, definition: &AbilityDefinition) -> bool {
+        let Some(chance) = number(self.actors.view(check.actor), definition, Slot::Chance, check.event)
+        else {
+            return true;
+        };
+        let stream =
+            self.rolls.entry(check.ability).or_insert_with(|| self.seed.branch(check.ability.as_str()));
+        let roll = (stream.draw() >> 11) as f64 / (1u64 << 53) as f64;
+        chance >= 1.0 || roll < chance && !self.mirrors.contains_key(&check.actor)
     }
 
     fn run_checks(&self, check: &Check) -> Result<&Ability, Failure> {
@@ -171,25 +190,34 @@ impl AbilitySystem {
         if granted.running.is_some() {
             return Err(Failure::AlreadyActive);
         }
-        if !state.inhibitors.is_empty() && !matches!(check.cause, Cause::Grant | Cause::Event) {
+        if !state.inhibitors.is_empty() && !matches!(check.starter, Starter::Grant | Starter::Event) {
             return Err(Failure::Inhibited);
         }
-        self.check_price(state, granted, &ability.definition)?;
+        self.check_price(state, granted, &ability.definition, check.event)?;
         self.check_tags(state, &ability.definition, check.event)?;
         let blocked = |action| state.blocked_inputs.iter().any(|&(blocked, _)| blocked == action);
-        let input_blocked = match check.cause {
-            Cause::Press(action) | Cause::Held(action) => blocked(action),
+        let input_blocked = match check.starter {
+            Starter::Press(action) | Starter::Held(action) => blocked(action),
             _ => granted.inputs().next().is_some() && granted.inputs().all(blocked),
         };
         if input_blocked { Err(Failure::InputBlocked) } else { Ok(ability) }
     }
 
-    fn check_price(&self, state: &State, granted: &Granted, it: &AbilityDefinition) -> Result<(), Failure> {
-        let payable =
-            |&(name, amount): &(Name, f64)| state.current(name).is_some_and(|has| has >= amount - SLACK);
-        if !self.ignore_cooldowns && granted.ready > self.now {
+    fn check_price(
+        &self,
+        state: &State,
+        granted: &Granted,
+        it: &AbilityDefinition,
+        event: Option<GameplayEvent>,
+    ) -> Result<(), Failure> {
+        let payable = |(name, amount): (Name, f64)| {
+            state
+                .current(name)
+                .is_some_and(|has| has - self.out.proposals.owed(state.actor, name) >= amount - SLACK)
+        };
+        if !self.ignore_cooldowns && granted.is_cooling(state, self.now) {
             Err(Failure::Cooldown)
-        } else if !self.ignore_costs && !it.cost.iter().all(payable) {
+        } else if !self.ignore_costs && !costs(state, it, event).all(payable) {
             Err(Failure::Cost)
         } else {
             Ok(())
@@ -219,7 +247,12 @@ impl AbilitySystem {
         }
     }
 
-    fn start(&mut self, check: Check, Ability { definition, has_code }: Ability) -> Activation {
+    fn start(
+        &mut self,
+        check: Check,
+        Ability { definition, has_code }: Ability,
+        cause: Option<&Cause>,
+    ) -> Activation {
         let Check { actor, ability, event, .. } = check;
         let activation = Activation(self.instances.insert(Instance {
             actor,
@@ -242,7 +275,7 @@ impl AbilitySystem {
         self.cancel_others(actor, &definition.cancels, Some(activation));
         self.update_suspensions(actor);
         if has_code {
-            self.out.push(Notice::Started { actor, ability, activation });
+            self.out.push_because(Notice::Started { actor, ability, activation }, cause);
         } else if let Some(targeting) = &definition.targeting {
             self.begin_aim(activation, targeting.confirm);
         } else if self.pay(activation).is_ok() && !self.instances[activation.0].lasting {
@@ -264,40 +297,55 @@ impl AbilitySystem {
     pub(super) fn pay(&mut self, activation: Activation) -> Result<()> {
         let instance = self.instance(activation)?;
         let (actor, name, definition) = (instance.actor, instance.name, Arc::clone(&instance.definition));
-        let state = self.actors.view(actor);
+        let (state, event) = (self.actors.view(actor), instance.event);
         let granted = state.granted(name).ok_or(Failure::NotGranted);
-        if let Err(reason) = granted.and_then(|granted| self.check_price(state, granted, &definition)) {
-            self.report_failure(actor, name, Some(activation), reason);
-            self.finish(activation, AbilityEvent::Canceled);
-            return Err(Error::Refused(reason));
-        }
+        let recharge = match granted
+            .and_then(|it| self.check_price(state, it, &definition, event).map(|()| it))
+        {
+            Ok(granted) => granted.recharge.spend(self.now, self.cooldown_ticks(state, &definition, event)),
+            Err(reason) => {
+                self.report_failure(actor, name, Some(activation), reason);
+                self.finish(activation, AbilityEvent::Canceled);
+                return Err(Error::Refused(reason));
+            }
+        };
+        // All is worked out before anything is paid, which may change what it reads.
+        let costs: SmallVec<[_; 4]> =
+            costs(state, &definition, event).filter(|_| !self.ignore_costs).collect();
+        let time = number(state, &definition, Slot::Duration, event);
         self.report(activation, AbilityEvent::Committed);
-        let (state, rate) = (self.actors.living(actor), self.definitions.rate());
-        if let Some(granted) = state.granted_mut(name).filter(|_| !self.ignore_cooldowns) {
-            granted.ready = self.now.saturating_add(rate.ticks(definition.cooldown));
+        if !self.ignore_cooldowns {
+            self.set_recharge(actor, name, recharge);
         }
-        for &(attribute, amount) in definition.cost.iter().filter(|_| !self.ignore_costs) {
+        let (state, cause) = (self.actors.living(actor), definition.cause(name).by(actor));
+        for (attribute, amount) in costs {
             let base = state.find_attribute(attribute).map_or(0.0, |at| state.attributes[at].base);
             let amount = if (base - amount).abs() <= SLACK { base } else { amount };
-            state.change_base(attribute, Op::Add, -amount, Some(actor), &mut self.out);
+            state.ask_for_change(
+                attribute,
+                Op::Add,
+                -amount,
+                &mut cause.of_kind(CauseKind::Cost),
+                &mut self.out,
+            );
         }
-        self.begin_duration(activation);
+        self.begin_duration(activation, time);
         for &cue in &definition.cues {
-            let what = CueEvent::Executed;
-            self.out.push(Notice::Cue { actor, cue, what, instigator: Some(actor), magnitude: 0.0 });
+            let (what, instigator) = (CueEvent::Executed, Some(actor));
+            self.out.push_because(Notice::Cue { actor, cue, what, instigator, magnitude: 0.0 }, Some(&cause));
         }
         self.apply_all(activation, &definition.effects, &[actor], &[]);
         Ok(())
     }
 
-    fn begin_duration(&mut self, activation: Activation) {
+    fn begin_duration(&mut self, activation: Activation, computed: Option<f64>) {
         let age = self.next_age();
         let instance = &mut self.instances[activation.0];
         if std::mem::replace(&mut instance.committed, true) {
             return;
         }
-        if let Duration::For(time) = instance.definition.duration
-            && let ticks @ 1.. = self.definitions.rate().ticks(time)
+        if let Duration::For(plain) = instance.definition.duration
+            && let ticks @ 1.. = self.definitions.rate().ticks(computed.unwrap_or(plain.get()))
         {
             let end = self.now.saturating_add(ticks);
             instance.timer = Some(self.timers.set(end, age, Due::Duration(activation)));
@@ -318,16 +366,15 @@ impl AbilitySystem {
         }
         let instance = &self.instances[activation.0];
         let mut magnitudes: SmallVec<[(Name, f64); 4]> = magnitudes.into();
-        if let Some(event) = instance.event {
-            magnitudes.push((event.tag, event.magnitude));
-            if let Start::Event(tag) = instance.definition.start {
-                magnitudes.push((tag, event.magnitude));
-            }
-        }
+        magnitudes.extend(
+            instance.event.into_iter().flat_map(|event| event_magnitudes(&instance.definition, event)),
+        );
+        let mut cause = instance.definition.cause(instance.name).by(instance.actor);
+        cause.tag_lists[0] = self.supplied.and_then(|supplied| supplied.tag_lists[0]);
         let by = Application { owner: None, instigator: Some(instance.actor), magnitudes: &magnitudes };
         for &actor in targets {
             for &effect in effects {
-                match self.apply(actor, effect, by) {
+                match self.apply(actor, effect, by, &cause) {
                     Ok(_) | Err(Error::NoSuchActor(_)) => {}
                     Err(error) => self.out.push(Notice::Error { actor, error }),
                 }
@@ -357,7 +404,8 @@ impl AbilitySystem {
         self.out.push(Notice::Ability { actor, ability, activation: Some(activation), what });
     }
 
-    fn report_failure(
+    #[doc(hidden)]
+    pub fn report_failure(
         &mut self,
         actor: Actor,
         ability: Name,
@@ -369,7 +417,38 @@ impl AbilitySystem {
     }
 }
 
+/// The magnitude of an event, under its tag and under the one that the ability starts on.
+fn event_magnitudes(definition: &AbilityDefinition, event: GameplayEvent) -> [(Name, f64); 2] {
+    let start = if let Start::Event(tag) = definition.start { tag } else { event.tag };
+    [(event.tag, event.magnitude), (start, event.magnitude)]
+}
+
+/// A number of an ability that a formula gives. It is never negative.
+#[inline]
+pub(super) fn number(
+    owner: &State,
+    it: &AbilityDefinition,
+    slot: Slot,
+    event: Option<GameplayEvent>,
+) -> Option<f64> {
+    let formula = it.formulas.get(slot)?;
+    let given = event.map(|event| event_magnitudes(it, event));
+    let number = formula.work_out(|name| owner.current(name), given.as_ref().map_or(&[], |given| given));
+    Some(number.unwrap_or(0.0).max(0.0))
+}
+
+#[inline]
+fn costs(
+    owner: &State,
+    it: &AbilityDefinition,
+    event: Option<GameplayEvent>,
+) -> impl Iterator<Item = (Name, f64)> {
+    it.cost
+        .iter()
+        .map(move |&(name, plain)| (name, number(owner, it, Slot::Cost(name), event).unwrap_or(plain)))
+}
+
 /// Whether one of `tags` is, or lies under, one of `kinds`.
-fn overlaps(tags: &[Name], kinds: &[Name]) -> bool {
+pub(super) fn overlaps(tags: &[Name], kinds: &[Name]) -> bool {
     kinds.iter().any(|&kind| tags.iter().any(|tag| tag.is_a(kind)))
 }

@@ -64,7 +64,8 @@ impl AbilitySystem {
         if !value.is_finite() {
             return Err(Error::NotFinite(name));
         }
-        self.actors.living(actor).change_base(name, op, value, by, &mut self.out);
+        let mut cause = self.supplied_cause(by);
+        self.actors.living(actor).ask_for_change(name, op, value, &mut cause, &mut self.out);
         self.settle();
         Ok(())
     }

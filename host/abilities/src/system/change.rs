@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use playset_core::{Actor, Name};
 
-use super::effects::Amounts;
+use super::active::Amounts;
 use super::fresh::{Fresh, FreshEffect};
 use super::sets::Requirements;
 use crate::given::{Applied, Gift};
@@ -25,7 +25,9 @@ impl AbilitySystem {
     #[doc(hidden)]
     #[inline]
     pub fn end_change(&mut self, rank: impl Fn(Owner) -> u32) {
-        if self.out.open_changes == 1 && !(self.out.unsettled.is_empty() && self.restarts.is_empty()) {
+        if self.out.open_changes == 1
+            && !(self.out.unsettled.is_empty() && self.restarts.is_empty() && self.out.stale.is_empty())
+        {
             self.finish_change(&rank);
         } else {
             self.out.open_changes -= 1;
@@ -67,6 +69,8 @@ impl AbilitySystem {
         for &actor in &actors {
             self.bring_in_line(actor, rank);
         }
+        self.follow_up();
+        actors.append(&mut self.out.unsettled);
         self.out.open_changes = 0;
         for actor in actors.drain(..) {
             self.actors.living(actor).apply_limits(&mut self.out);
@@ -151,6 +155,7 @@ impl AbilitySystem {
                 effect.amounts.clone_from(amounts);
             }
             effect.replace_modifiers(effect.age, self.actors.living(effect.actor), &mut self.out);
+            self.follow(handle);
         }
     }
 }

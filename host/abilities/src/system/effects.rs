@@ -2,24 +2,22 @@
 
 use std::sync::Arc;
 
-use playset_core::arena::Key;
-use playset_core::{Actor, Cadence, Name};
+use playset_core::{Actor, Cadence, Cause, CauseKind, Name};
 use smallvec::SmallVec;
 
-use crate::outbox::{Outbox, Work};
-use crate::state::{State, finite, take_newest};
+use super::activation::overlaps;
+use super::active::ActiveEffect;
+use crate::definition::{Combine, Formula, Slot, Source, StackBy};
+use crate::state::take_newest;
 use crate::timers::Due;
 use crate::{
-    AbilitySystem, CueEvent, Duration, EffectDefinition, EffectEvent, EffectHandle, Error, GameplayEvent,
-    Magnitude, Notice, Op, Owner, Result, Subject,
+    AbilitySystem, Duration, EffectDefinition, EffectEvent, EffectHandle, Error, Owner, Proposed, Result,
+    Subject,
 };
 
 /// A periodic effect that causes more of itself multiplies from tick to tick, where no count of
 /// reactions sees it.
 const MAX_COPIES: usize = 1024;
-
-/// The rank of every effect that is not part of its actor's set-up.
-const FROM_PLAY: u32 = u32::MAX;
 
 /// Who applies an effect, and with what numbers.
 #[derive(Clone, Copy, Debug, Default)]
@@ -30,107 +28,6 @@ pub struct Application<'a> {
     pub instigator: Option<Actor>,
     /// The numbers for modifiers whose value is `{ caller = "NAME" }`.
     pub magnitudes: &'a [(Name, f64)],
-}
-
-/// The value of each modifier, for one stack.
-pub(super) type Amounts = SmallVec<[f64; 2]>;
-
-pub(super) struct ActiveEffect {
-    pub name: Name,
-    pub definition: Arc<EffectDefinition>,
-    pub actor: Actor,
-    pub owner: Option<Owner>,
-    pub instigator: Option<Actor>,
-    pub amounts: Amounts,
-    /// Counted beyond the stack limit, so that each can be taken back.
-    pub applications: u32,
-    /// That of its latest application.
-    pub age: u64,
-    /// Its modifiers are in order of this, and then of age.
-    pub rank: u32,
-    pub suspended: bool,
-    pub expiry: Option<Key>,
-    pub period: Option<(Cadence, Key)>,
-}
-
-impl ActiveEffect {
-    /// One application by nobody, which is not in place yet.
-    pub fn new(name: Name, definition: Arc<EffectDefinition>, actor: Actor, amounts: Amounts) -> Self {
-        Self {
-            name,
-            definition,
-            actor,
-            owner: None,
-            instigator: None,
-            amounts,
-            applications: 1,
-            age: 0,
-            rank: FROM_PLAY,
-            suspended: true,
-            expiry: None,
-            period: None,
-        }
-    }
-
-    pub fn stacks(&self) -> u32 {
-        self.applications.min(self.definition.stack_limit.unwrap_or(1))
-    }
-
-    /// Each modifier's attribute, operation and value, with all stacks counted in.
-    pub fn changes(&self) -> impl Iterator<Item = (Name, Op, f64)> {
-        let stacks = self.stacks();
-        self.definition.modifiers.iter().zip(&self.amounts).map(move |(modifier, &amount)| {
-            let value = match modifier.op {
-                Op::Add => amount * f64::from(stacks),
-                Op::Multiply => power(amount, stacks),
-                Op::Override => amount,
-            };
-            (modifier.attribute, modifier.op, finite(value))
-        })
-    }
-
-    pub fn report(&self, handle: Option<EffectHandle>, what: EffectEvent, out: &mut Outbox) {
-        let Self { actor, name: effect, owner, instigator, .. } = *self;
-        out.push(Notice::Effect { actor, effect, handle, owner, instigator, what });
-    }
-
-    pub fn cue(&self, what: CueEvent, out: &mut Outbox) {
-        let Self { actor, instigator, .. } = *self;
-        for &cue in &self.definition.cues {
-            out.push(Notice::Cue { actor, cue, what, instigator, magnitude: self.magnitude() });
-        }
-    }
-
-    fn magnitude(&self) -> f64 {
-        self.changes().next().map_or(0.0, |(.., value)| value)
-    }
-
-    fn send_events(&self, out: &mut Outbox) {
-        for &tag in &self.definition.events {
-            out.later(Work::Deliver(self.actor, GameplayEvent::new(tag, self.instigator, self.magnitude())));
-        }
-    }
-
-    /// Changes the base values, as an instant effect does once and a periodic one each period.
-    fn act(&mut self, state: &mut State, out: &mut Outbox) {
-        for (modifier, amount) in self.definition.modifiers.iter().zip(&mut self.amounts) {
-            if let Magnitude::Attribute { name, of: Subject::Target, scale, offset } = modifier.value {
-                *amount = finite(state.current(name).unwrap_or(0.0) * scale + offset);
-            }
-        }
-        for (attribute, op, value) in self.changes() {
-            state.change_base(attribute, op, value, self.instigator, out);
-        }
-        self.cue(CueEvent::Executed, out);
-        self.send_events(out);
-    }
-}
-
-/// `powi` may round differently from one platform to the next, and this does not.
-fn power(base: f64, exponent: u32) -> f64 {
-    (0..u32::BITS - exponent.leading_zeros())
-        .rev()
-        .fold(1.0, |result, bit| result * result * if exponent >> bit & 1 == 1 { base } else { 1.0 })
 }
 
 impl AbilitySystem {
@@ -147,14 +44,17 @@ impl AbilitySystem {
         application: Application<'_>,
     ) -> Result<Option<EffectHandle>> {
         self.out.guard(target, effect)?;
-        let handle = self.apply(target, effect, application)?;
+        self.last_waiting = None;
+        let handle = self.apply(target, effect, application, &self.supplied_cause(application.instigator))?;
+        let waiting = self.last_waiting;
         self.settle();
+        self.last_waiting = waiting;
         Ok(handle)
     }
 
     /// Removes a lasting effect with all its stacks, and says whether it was still there.
     pub fn remove_effect(&mut self, handle: EffectHandle) -> bool {
-        let found = self.end_effect(handle);
+        let found = self.end_effect(handle, CauseKind::Removal);
         self.settle();
         found
     }
@@ -180,6 +80,22 @@ impl AbilitySystem {
         Ok(count)
     }
 
+    /// Takes up to `count` stacks off the effects of an actor that have this name or tag, oldest first, and
+    /// counts them. An effect goes with its last.
+    pub fn remove_stacks(&mut self, actor: Actor, kind: Name, count: u32) -> u32 {
+        let mut left = count;
+        for handle in SmallVec::<[_; 8]>::from_slice(&self.actors.view(actor).effects) {
+            let fits = |it: &&mut ActiveEffect| left > 0 && it.definition.is_of_kind(it.name, kind);
+            let Some(effect) = self.effects.get_mut(handle.0).filter(fits) else { continue };
+            let taken = effect.stacks().min(left);
+            effect.applications = effect.stacks() - taken + 1;
+            left -= taken;
+            self.take_back(handle);
+        }
+        self.settle();
+        count - left
+    }
+
     /// Works out an application without changing anything.
     pub(super) fn prepare(&self, actor: Actor, name: Name, by: Application<'_>) -> Result<ActiveEffect> {
         let target = self.actors.get(actor)?;
@@ -190,54 +106,94 @@ impl AbilitySystem {
         {
             return Err(Error::TooManyEffects(name));
         }
-        let amounts = definition.modifiers.iter().map(|it| self.amount(actor, name, it.value, by));
-        let effect = ActiveEffect::new(name, Arc::clone(definition), actor, amounts.collect::<Result<_>>()?);
-        Ok(ActiveEffect { owner: by.owner, instigator: by.instigator, ..effect })
+        let amounts =
+            (0..definition.modifiers.len()).map(|at| self.amount(actor, name, &definition.formula(at), by));
+        let mut effect =
+            ActiveEffect::new(name, Arc::clone(definition), actor, amounts.collect::<Result<_>>()?);
+        (effect.owner, effect.cause.instigator) = (by.owner, by.instigator);
+        if definition.duration != Duration::Instant {
+            (effect.cause.kind, effect.length) =
+                (CauseKind::Lasting, self.length(actor, name, definition, by)?);
+            if definition.formulas.iter().any(|(_, formula)| matches!(formula.source, Source::Caller(..))) {
+                effect.given = by.magnitudes.into();
+            }
+        }
+        Ok(effect)
     }
 
-    /// The value of one modifier of an effect that is applied now.
+    /// How many ticks an effect lasts that is applied now, if it expires.
+    pub(super) fn length(
+        &self,
+        target: Actor,
+        effect: Name,
+        definition: &EffectDefinition,
+        by: Application<'_>,
+    ) -> Result<Option<u64>> {
+        let Duration::For(plain) = definition.duration else { return Ok(None) };
+        let computed = definition.formulas.get(Slot::Duration).map(|it| self.amount(target, effect, it, by));
+        Ok(Some(self.definitions.rate().ticks(computed.transpose()?.unwrap_or(plain.get()))))
+    }
+
+    /// One number of an effect that is applied now.
     #[inline]
     pub(super) fn amount(
         &self,
         target: Actor,
         effect: Name,
-        magnitude: Magnitude,
+        formula: &Formula,
         by: Application<'_>,
     ) -> Result<f64> {
-        let (value, scale, offset) = match magnitude {
-            Magnitude::Fixed(value) => (value, 1.0, 0.0),
-            Magnitude::Caller { name: key, default, scale, offset } => {
-                let given = by.magnitudes.iter().find(|given| given.0 == key).map(|given| given.1);
-                match given.or(default) {
-                    Some(value) if value.is_finite() => (value, scale, offset),
-                    Some(_) => return Err(Error::NotFinite(key)),
-                    None => return Err(Error::MissingMagnitude { effect, magnitude: key }),
-                }
-            }
-            Magnitude::Attribute { name, of, scale, offset } => {
-                let actor = match of {
-                    Subject::Target => Some(target),
-                    Subject::Instigator => by.instigator,
-                };
-                (actor.and_then(|actor| self.actors.view(actor).current(name)).unwrap_or(0.0), scale, offset)
-            }
+        if let Source::Caller(key, _) = formula.source
+            && by.magnitudes.iter().find(|given| given.0 == key).is_some_and(|given| !given.1.is_finite())
+        {
+            return Err(Error::NotFinite(key));
+        }
+        let actor = match formula.of {
+            Subject::Target => Some(target),
+            Subject::Instigator => by.instigator,
         };
-        Ok(finite(value * scale + offset))
+        formula
+            .work_out(|name| self.actors.view(actor?).current(name), by.magnitudes)
+            .map_err(|magnitude| Error::MissingMagnitude { effect, magnitude })
     }
 
+    /// One that has to wait for the hooks gives no handle.
     pub(super) fn apply(
         &mut self,
         actor: Actor,
         name: Name,
-        application: Application<'_>,
+        by: Application<'_>,
+        cause: &Cause,
     ) -> Result<Option<EffectHandle>> {
-        let effect = self.prepare(actor, name, application)?;
-        Ok(if !self.only_follows(actor) && self.lets_in(&effect) { self.put_in_place(effect) } else { None })
+        let mut effect = self.prepare(actor, name, Application { instigator: cause.instigator, ..by })?;
+        effect.cause.ability = cause.ability;
+        effect.cause.tag_lists[..2].copy_from_slice(&cause.tag_lists[..2]);
+        if self.only_follows(actor) || !self.lets_in(&effect) {
+            return Ok(None);
+        }
+        if !self.out.proposals.effects.iter().any(|&kind| effect.definition.is_of_kind(name, kind)) {
+            return Ok(self.put_in_place(effect));
+        }
+        let cause = effect.told();
+        let key = self.waiting.insert(effect);
+        if self.out.propose(actor, name, Proposed::Effect(key), cause) {
+            self.last_waiting = Some(key);
+        } else {
+            self.waiting.remove(key);
+        }
+        Ok(None)
     }
 
-    /// Whether the target meets an effect's tag requirements. If not, that is reported.
+    /// Whether the target meets an effect's tag requirements, and has no effect that blocks it. If not, that
+    /// is reported.
     pub(super) fn lets_in(&mut self, effect: &ActiveEffect) -> bool {
-        let meets = self.actors.view(effect.actor).meets(&effect.definition.application);
+        let (target, tags) = (self.actors.view(effect.actor), &effect.definition.tags);
+        let blocks = |handle: &EffectHandle| {
+            let other = &self.effects[handle.0];
+            !other.suspended && overlaps(tags, &other.definition.blocks_effects)
+        };
+        let meets = target.meets(&effect.definition.application)
+            && (tags.is_empty() || !target.effects.iter().any(blocks));
         if !meets {
             effect.report(None, EffectEvent::Blocked, &mut self.out);
         }
@@ -248,7 +204,13 @@ impl AbilitySystem {
     pub(super) fn put_in_place(&mut self, mut effect: ActiveEffect) -> Option<EffectHandle> {
         let ActiveEffect { actor, name, owner, .. } = effect;
         let stacks = effect.definition.stack_limit.is_some();
-        let joins = |other: &ActiveEffect| stacks && other.name == name && other.owner == owner;
+        let source = (effect.definition.stack_by == StackBy::Source).then_some(effect.cause.instigator);
+        let joins = |other: &ActiveEffect| {
+            stacks
+                && other.name == name
+                && other.owner == owner
+                && source.is_none_or(|it| it == other.cause.instigator)
+        };
         if !effect.definition.removes.is_empty() {
             let removed = |tag: &Name| effect.definition.removes.iter().any(|&kind| tag.is_a(kind));
             self.remove_effects_where(actor, |other| {
@@ -259,7 +221,7 @@ impl AbilitySystem {
         }
         if effect.definition.duration == Duration::Instant {
             effect.report(None, EffectEvent::Applied, &mut self.out);
-            effect.act(self.actors.living(actor), &mut self.out);
+            effect.act(&[], self.actors.living(actor), &mut self.out);
             return None;
         }
         effect.age = self.next_age();
@@ -268,6 +230,7 @@ impl AbilitySystem {
             Some(handle) => self.join(handle, effect),
             None => self.begin(effect),
         };
+        self.follow(handle);
         self.renew(handle);
         self.update_suspensions(actor);
         self.effects.get(handle.0).map(|_| handle)
@@ -289,19 +252,41 @@ impl AbilitySystem {
             return handle;
         }
         effect.switch(true, state, out);
-        if effect.period.is_some() {
-            effect.act(state, out);
-        } else {
+        if effect.period.is_none() {
             effect.send_events(out);
+        } else if !effect.definition.waits_a_period {
+            let outdone = self.outdone(handle);
+            let effect = &mut self.effects[handle.0];
+            effect.act(&outdone, self.actors.living(effect.actor), &mut self.out);
         }
         handle
+    }
+
+    /// The places of the modifiers of a periodic effect for which a stronger application stands in.
+    #[inline]
+    fn outdone(&self, handle: EffectHandle) -> SmallVec<[usize; 4]> {
+        let effect = &self.effects[handle.0];
+        if effect.definition.combine == Combine::All {
+            return SmallVec::new();
+        }
+        let state = self.actors.view(effect.actor);
+        let strength = |it: &ActiveEffect, at| {
+            let (attribute, op, value) = it.changes().nth(at)?;
+            Some((op.strength(state.current(attribute).unwrap_or(0.0), value), it.age))
+        };
+        let others = || state.effects.iter().rev().map(|other| &self.effects[other.0]);
+        let rivals = || others().filter(|other| other.name == effect.name && !other.suspended);
+        (0..effect.amounts.len())
+            .filter(|&at| rivals().any(|rival| strength(rival, at) > strength(effect, at)))
+            .collect()
     }
 
     /// The newest application's instigator and magnitudes hold for the whole stack.
     fn join(&mut self, handle: EffectHandle, new: ActiveEffect) -> EffectHandle {
         let effect = &mut self.effects[handle.0];
         let old_age = std::mem::replace(&mut effect.age, new.age);
-        (effect.instigator, effect.amounts) = (new.instigator, new.amounts);
+        (effect.cause, effect.amounts, effect.given, effect.length) =
+            (new.cause, new.amounts, new.given, new.length);
         effect.applications = effect.applications.saturating_add(1);
         effect.report(Some(handle), EffectEvent::Stacked, &mut self.out);
         effect.replace_modifiers(old_age, self.actors.living(effect.actor), &mut self.out);
@@ -310,10 +295,10 @@ impl AbilitySystem {
 
     fn renew(&mut self, handle: EffectHandle) {
         let effect = &mut self.effects[handle.0];
-        let Duration::For(time) = effect.definition.duration else { return };
+        let Some(length) = effect.length else { return };
         self.timers.cancel(effect.expiry);
-        match self.definitions.rate().ticks(time) {
-            0 => self.drop_effect(handle),
+        match length {
+            0 => self.drop_effect_as(handle, CauseKind::Expiry),
             ticks => {
                 let end = self.now.saturating_add(ticks);
                 effect.expiry = Some(self.timers.set(end, effect.age, Due::Expiry(handle)));
@@ -322,12 +307,13 @@ impl AbilitySystem {
     }
 
     pub(super) fn run_periods(&mut self, handle: EffectHandle) {
+        let outdone = self.outdone(handle);
         let effect = &mut self.effects[handle.0];
         let Some((mut cadence, _)) = effect.period else { return };
         let state = self.actors.living(effect.actor);
         while cadence.take(self.now) {
             if !effect.suspended {
-                effect.act(state, &mut self.out);
+                effect.act(&outdone, state, &mut self.out);
             }
         }
         effect.period = Some((cadence, self.timers.set(cadence.due(), effect.age, Due::Period(handle))));
@@ -337,16 +323,17 @@ impl AbilitySystem {
         match self.effects.get_mut(handle.0) {
             Some(effect) if effect.applications > 1 => {
                 effect.applications -= 1;
+                effect.cause.kind = CauseKind::Removal;
                 effect.replace_modifiers(effect.age, self.actors.living(effect.actor), &mut self.out);
                 true
             }
-            _ => self.end_effect(handle),
+            _ => self.end_effect(handle, CauseKind::Removal),
         }
     }
 
-    pub(super) fn end_effect(&mut self, handle: EffectHandle) -> bool {
+    pub(super) fn end_effect(&mut self, handle: EffectHandle, how: CauseKind) -> bool {
         let Some(actor) = self.effects.get(handle.0).map(|effect| effect.actor) else { return false };
-        self.drop_effect(handle);
+        self.drop_effect_as(handle, how);
         self.update_suspensions(actor);
         true
     }
@@ -363,7 +350,12 @@ impl AbilitySystem {
 
     /// The caller updates the suspensions.
     pub(super) fn drop_effect(&mut self, handle: EffectHandle) {
+        self.drop_effect_as(handle, CauseKind::Removal);
+    }
+
+    fn drop_effect_as(&mut self, handle: EffectHandle, how: CauseKind) {
         let Some(mut effect) = self.effects.remove(handle.0) else { return };
+        effect.cause.kind = how;
         self.timers.cancel(effect.expiry);
         self.timers.cancel(effect.period.map(|(_, timer)| timer));
         let state = self.actors.living(effect.actor);

@@ -1,8 +1,8 @@
 //! Gameplay events and cues.
 
-use playset_core::{Actor, Name};
+use playset_core::{Actor, Cause, Name};
 
-use crate::notice::Cause;
+use crate::notice::Starter;
 use crate::outbox::Work;
 use crate::{AbilitySystem, Check, Error, GameplayEvent, Notice, Outcome, Result, Start, Task};
 
@@ -31,26 +31,29 @@ impl AbilitySystem {
         if !event.magnitude.is_finite() {
             return Err(Error::NotFinite(event.tag));
         }
-        self.out.later(Work::Deliver(actor, event));
+        let mut cause = self.supplied_cause(event.instigator);
+        cause.amount = event.magnitude;
+        self.out.later(Work::Deliver(actor, GameplayEvent { instigator: cause.instigator, ..event }, cause));
         self.settle();
         Ok(())
     }
 
-    pub(super) fn deliver(&mut self, actor: Actor, event: GameplayEvent) {
+    pub(super) fn deliver(&mut self, actor: Actor, event: GameplayEvent, cause: &Cause) {
         let Ok(state) = self.actors.get_mut(actor) else { return };
         if self.out.guard(actor, event.tag).is_err() {
             return;
         }
-        self.out.push(Notice::Event { actor, event });
-        state.wake(&mut self.out, |wait, _| {
+        self.out.push_because(Notice::Event { actor, event }, Some(cause));
+        state.wake_because(&mut self.out, Some(cause), |wait, _| {
             matches!(wait.task, Task::Event(tag) if event.tag.is_a(tag)).then_some(Outcome::Event(event))
         });
         for granted in state.abilities.iter().rev() {
             if let Some(ability) = &granted.ability
                 && matches!(ability.definition.start, Start::Event(tag) if event.tag.is_a(tag))
             {
-                let check = Check { actor, ability: granted.name, event: Some(event), cause: Cause::Event };
-                self.out.next(Work::Try(check));
+                let check =
+                    Check { actor, ability: granted.name, event: Some(event), starter: Starter::Event };
+                self.out.next(Work::Try(check, *cause));
             }
         }
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use playset_core::{Actor, Name};
 use smallvec::SmallVec;
 
-use super::effects::{ActiveEffect, Amounts};
+use super::active::{ActiveEffect, Amounts};
 use crate::given::{Applied, Gift, Given};
 use crate::{AbilitySetDefinition, AbilitySystem, AttributeDefinition, Owner, Timing};
 
@@ -95,6 +95,7 @@ impl AbilitySystem {
                 }
             }
         }
+        self.follow_up();
         self.out.open_changes = 0;
         self.actors.living(actor).apply_limits(&mut self.out);
 

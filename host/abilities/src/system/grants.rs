@@ -1,10 +1,9 @@
 //! Grants, counted by owner. Each has an inverse, which says whether there was such a grant.
 
-use playset_core::{Actor, Name};
-use smallvec::smallvec;
+use playset_core::{Actor, Cause, Name};
 
 use crate::given::{Gift, Given};
-use crate::notice::Cause;
+use crate::notice::Starter;
 use crate::outbox::Work;
 use crate::state::{Granted, take_newest};
 use crate::{AbilityEvent, AbilityGrant, AbilitySystem, AttributeDefinition, Check, Owner, Result, Start};
@@ -63,11 +62,27 @@ impl AbilitySystem {
         Ok(())
     }
 
-    /// Takes back one grant of an ability. With the last it is canceled, and its cooldown is dropped.
+    /// Takes back one grant of an ability. With the last it is canceled, and its cooldown is dropped
+    /// unless it says `keep_cooldown` or has a group.
     pub fn revoke_ability(&mut self, actor: Actor, ability: Name, input: Option<Name>, owner: Owner) -> bool {
         let found = self.take_ability(actor, AbilityGrant::new(ability, input), owner);
         self.settle();
         found
+    }
+
+    /// Makes an ability answer to this input action alone, or to none, whatever its grants say. Of several
+    /// moves the newest counts. Says whether the actor has the ability.
+    pub fn move_ability(&mut self, actor: Actor, ability: Name, input: Option<Name>, owner: Owner) -> bool {
+        let granted = self.actors.get_mut(actor).ok().and_then(|state| state.granted_mut(ability));
+        granted.map(|granted| granted.moves.push((owner, input))).map(|()| self.note_holding(actor)).is_some()
+    }
+
+    /// Takes back an owner's newest [move](Self::move_ability) of an ability.
+    pub fn unmove_ability(&mut self, actor: Actor, ability: Name, owner: Owner) -> bool {
+        let granted = self.actors.get_mut(actor).ok().and_then(|state| state.granted_mut(ability));
+        let newest =
+            |it: &mut Granted| it.moves.iter().rposition(|by| by.0 == owner).map(|at| it.moves.remove(at));
+        granted.and_then(newest).map(|_| self.note_holding(actor)).is_some()
     }
 
     /// Adds one count of a loose tag.
@@ -165,14 +180,13 @@ impl AbilitySystem {
     pub(super) fn give_ability(&mut self, actor: Actor, grant: AbilityGrant, owner: Owner) -> Result<()> {
         let AbilityGrant { ability: name, input } = grant;
         let ability = self.definitions.find_ability(name)?;
-        let abilities = &mut self.actors.get_mut(actor)?.abilities;
-        match abilities.binary_search_by_key(&name, |granted| granted.name) {
-            Ok(at) => abilities[at].grants.push((owner, input)),
+        match self.actors.get(actor)?.abilities.binary_search_by_key(&name, |granted| granted.name) {
+            Ok(at) => self.actors.living(actor).abilities[at].grants.push((owner, input)),
             Err(at) => {
-                let (ability, grants) = (Some(ability.clone()), smallvec![(owner, input)]);
-                let granted =
-                    Granted { name, ability, grants, running: None, ready: 0, tried: None, failure: None };
-                abilities.insert(at, granted);
+                let mut granted = Granted::new(name, ability);
+                granted.grants.push((owner, input));
+                granted.recharge = self.kept_cooldown(actor, &granted);
+                self.actors.living(actor).abilities.insert(at, granted);
                 self.start_on_grant(actor, name);
             }
         }
@@ -188,9 +202,13 @@ impl AbilitySystem {
         };
         granted.grants.remove(at);
         if granted.grants.is_empty() {
-            let running = granted.running;
-            state.abilities.retain(|granted| granted.name != grant.ability);
-            running.into_iter().for_each(|activation| self.finish(activation, AbilityEvent::Canceled));
+            let lost = state.abilities.extract_if(.., |granted| granted.name == grant.ability).next();
+            if let Some(lost) = lost {
+                self.keep_cooldown(actor, &lost);
+                lost.running
+                    .into_iter()
+                    .for_each(|activation| self.finish(activation, AbilityEvent::Canceled));
+            }
         }
         true
     }
@@ -202,7 +220,10 @@ impl AbilitySystem {
 
     pub(super) fn start_on_grant(&mut self, actor: Actor, ability: Name) {
         if self.starts_on_grant(actor, ability) {
-            self.out.later(Work::Try(Check { actor, ability, event: None, cause: Cause::Grant }));
+            self.out.later(Work::Try(
+                Check { actor, ability, event: None, starter: Starter::Grant },
+                Cause::NONE,
+            ));
         }
     }
 }

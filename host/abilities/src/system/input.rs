@@ -1,8 +1,8 @@
 //! Presses and releases of input actions.
 
-use playset_core::{Actor, Name, Seconds};
+use playset_core::{Actor, Cause, Name, Seconds};
 
-use crate::notice::Cause;
+use crate::notice::Starter;
 use crate::outbox::Work;
 use crate::state::{Granted, Held, State, Wait};
 use crate::{AbilityEvent, AbilitySystem, Check, Notice, Outcome, Result, Start, Task};
@@ -37,8 +37,9 @@ impl AbilitySystem {
                 state.abilities.iter_mut().filter(|it| it.running.is_none() && it.is_bound_to(action))
             {
                 granted.tried = Some(now);
-                let check = Check { actor, ability: granted.name, event: None, cause: Cause::Press(action) };
-                self.out.later(Work::Try(check));
+                let check =
+                    Check { actor, ability: granted.name, event: None, starter: Starter::Press(action) };
+                self.out.later(Work::Try(check, Cause::NONE));
             }
             self.note_holding(actor);
         }
@@ -78,14 +79,17 @@ impl AbilitySystem {
         self.retrying.retain(|&actor| {
             let Ok(state) = self.actors.get_mut(actor) else { return false };
             state.retrying = false;
-            for granted in &mut state.abilities {
+            for at in 0..state.abilities.len() {
+                let granted = &state.abilities[at];
                 let Some(action) = held_input(granted, &state.held) else { continue };
                 state.retrying = true;
-                let ready = granted.running.is_none() && (granted.ready <= self.now || self.ignore_cooldowns);
+                let ready = granted.running.is_none()
+                    && (self.ignore_cooldowns || !granted.is_cooling(state, self.now));
+                let granted = &mut state.abilities[at];
                 if ready && granted.tried.replace(self.now) != Some(self.now) {
                     let check =
-                        Check { actor, ability: granted.name, event: None, cause: Cause::Held(action) };
-                    self.out.later(Work::Try(check));
+                        Check { actor, ability: granted.name, event: None, starter: Starter::Held(action) };
+                    self.out.later(Work::Try(check, Cause::NONE));
                 }
             }
             state.retrying

@@ -5,17 +5,17 @@
 
 use std::sync::Arc;
 
-use playset_core::{Actor, Name};
+use playset_core::{Actor, Cause, CauseKind, Name};
 use smallvec::SmallVec;
 
 use super::activation::Instance;
-use super::effects::ActiveEffect;
+use super::active::ActiveEffect;
 use super::targeting::Aim;
 use crate::state::{Granted, finite};
 use crate::timers::Due;
 use crate::{
     AbilityEvent, AbilityImage, AbilitySystem, Activation, AttributeDefinition, EffectEvent, EffectHandle,
-    EffectImage, Image, Moment, Notice, Op, Owner, Result, RunImage,
+    EffectImage, Image, Moment, Notice, Op, Owner, Recharge, Result, RunImage,
 };
 
 /// The owner of whatever is mirrored.
@@ -33,7 +33,7 @@ pub(super) struct Mirror {
 
 struct Watched {
     name: Name,
-    ready: u64,
+    recharge: Recharge,
     ready_key: u64,
     run: Option<(Activation, RunImage)>,
     run_key: u64,
@@ -76,7 +76,7 @@ impl AbilitySystem {
         let abilities = state.abilities.iter().filter(|it| it.ability.is_some()).map(|it| AbilityImage {
             name: it.name,
             inputs: it.inputs().collect(),
-            ready: if self.ignore_cooldowns { 0 } else { it.ready },
+            recharge: if self.ignore_cooldowns { Recharge::default() } else { it.recharge },
             run: self.run_of(it).map(|(_, run)| run),
         });
         refill(&mut image.abilities, abilities);
@@ -89,6 +89,8 @@ impl AbilitySystem {
                 applications: effect.applications,
                 amounts: effect.amounts.to_vec(),
                 ends: self.timers.tick_of(effect.expiry),
+                length: effect.length,
+                instigator: effect.cause.instigator,
             }
         });
         refill(&mut image.effects, effects);
@@ -119,7 +121,7 @@ impl AbilitySystem {
         for attribute in image.attributes.iter().filter(|_| granted.is_ok()) {
             let predicted = mirror.changes.iter().filter(|change| change.1 == attribute.name);
             let base = predicted.fold(attribute.value, |base, change| finite(base + change.2));
-            state.change_base(attribute.name, Op::Override, base, None, &mut self.out);
+            state.change_base(attribute.name, Op::Override, base, &Cause::NONE, &mut self.out);
         }
         self.watch(actor, &mut mirror, None);
         self.mirrors.insert(actor, mirror);
@@ -159,7 +161,7 @@ impl AbilitySystem {
 
         for watched in &mut mirror.abilities {
             let Some(granted) = state.granted(watched.name) else { continue };
-            if std::mem::replace(&mut watched.ready, granted.ready) != granted.ready {
+            if std::mem::replace(&mut watched.recharge, granted.recharge) != granted.recharge {
                 watched.ready_key = key.unwrap_or(watched.ready_key);
             }
             let run = self.run_of(granted);
@@ -230,11 +232,7 @@ impl AbilitySystem {
             let Some(ability) = self.definitions.get_ability(name) else { continue };
             let abilities = &mut self.actors.living(actor).abilities;
             let at = abilities.binary_search_by_key(&name, |it| it.name).unwrap_or_else(|at| {
-                let (ability, grants) = (Some(ability.clone()), SmallVec::new());
-                abilities.insert(
-                    at,
-                    Granted { name, ability, grants, running: None, ready: 0, tried: None, failure: None },
-                );
+                abilities.insert(at, Granted::new(name, ability));
                 at
             });
             let granted = &mut abilities[at];
@@ -246,7 +244,7 @@ impl AbilitySystem {
                 Some(at) => &mut mirror.abilities[at],
                 None => mirror.abilities.push_mut(Watched {
                     name,
-                    ready: 0,
+                    recharge: Recharge::default(),
                     ready_key: 0,
                     run: None,
                     run_key: 0,
@@ -254,7 +252,7 @@ impl AbilitySystem {
                 }),
             };
             if moment.covers(watched.ready_key) {
-                granted.ready = self.now.saturating_add(wanted.ready.saturating_sub(moment.tick));
+                granted.recharge = wanted.recharge.moved(moment.tick, self.now);
             }
             if !moment.covers(watched.run_key) {
                 continue;
@@ -347,12 +345,13 @@ impl AbilitySystem {
             }
             None => {
                 let definition = Arc::clone(self.definitions.find_effect(wanted.name).ok()?);
-                let effect = ActiveEffect {
+                let mut effect = ActiveEffect {
                     owner: wanted.owned.then_some(REMOTE),
                     applications,
                     age: self.next_age(),
                     ..ActiveEffect::new(wanted.name, definition, actor, amounts)
                 };
+                (effect.cause.instigator, effect.cause.kind) = (wanted.instigator, CauseKind::Lasting);
                 let handle = EffectHandle(self.effects.insert(effect));
                 let (effect, state) = (&mut self.effects[handle.0], self.actors.living(actor));
                 state.effects.push(handle);
@@ -365,6 +364,7 @@ impl AbilitySystem {
             }
         };
         let effect = &mut self.effects[handle.0];
+        (effect.cause.instigator, effect.length) = (wanted.instigator, wanted.length);
         self.timers.cancel(effect.period.take().map(|(_, timer)| timer));
         self.timers.cancel(effect.expiry);
         effect.expiry = wanted.ends.map(|ends| {

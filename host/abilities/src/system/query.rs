@@ -2,6 +2,7 @@
 
 use playset_core::{Actor, Name};
 
+use super::followers::LENT;
 use super::mirror::REMOTE;
 use crate::{AbilitySystem, Activation, EffectHandle, GameplayEvent, Owner, TargetData, Targeting};
 
@@ -23,6 +24,12 @@ pub struct Cooldown {
     pub left: u64,
     /// How long it is in all.
     pub total: u64,
+    /// How often the ability can be used now.
+    pub charges: u32,
+    /// How many charges it has when it lacks none.
+    pub max_charges: u32,
+    /// How long the next one takes to come back; 0 if it lacks none.
+    pub next: u64,
 }
 
 /// A lasting effect on an actor.
@@ -43,6 +50,8 @@ pub struct EffectInfo {
     pub stacks: u32,
     /// The ticks until it expires; `None` if it is infinite.
     pub ticks_left: Option<u64>,
+    /// The ticks that it lasts in all; `None` if it is infinite.
+    pub ticks_total: Option<u64>,
     /// Whether its ongoing requirements are unmet.
     pub suspended: bool,
 }
@@ -154,12 +163,9 @@ impl AbilitySystem {
         })
     }
 
-    /// The cooldown of an ability that the actor has.
-    pub fn cooldown(&self, actor: Actor, ability: Name) -> Option<Cooldown> {
-        let granted = self.actors.view(actor).granted(ability)?;
-        let total = self.definitions.rate().ticks(granted.ability.as_ref()?.definition.cooldown);
-        let left = if self.ignore_cooldowns { 0 } else { granted.ready.saturating_sub(self.now) };
-        Some(Cooldown { left, total })
+    /// The input actions that start an ability of an actor.
+    pub fn inputs(&self, actor: Actor, ability: Name) -> impl Iterator<Item = Name> {
+        self.actors.view(actor).granted(ability).into_iter().flat_map(|granted| granted.inputs())
     }
 
     /// Whether this input action is pressed for an actor.
@@ -180,9 +186,10 @@ impl AbilitySystem {
             name: effect.name,
             actor: effect.actor,
             owner: effect.owner,
-            instigator: effect.instigator,
+            instigator: effect.cause.instigator,
             stacks: effect.stacks(),
             ticks_left: self.timers.tick_of(effect.expiry).map(|end| end - self.now),
+            ticks_total: effect.length,
             suspended: effect.suspended,
         })
     }
@@ -200,12 +207,14 @@ impl AbilitySystem {
         let effects = self.effects(actor).filter_map(|effect| Some(("effect", effect.name, effect.owner?)));
         let tags = state.loose_tags.iter().map(|&(tag, owner)| ("tag", tag, owner));
         let blocks = state.blocked_inputs.iter().map(|&(action, owner)| ("input_block", action, owner));
-        let named = attributes.chain(abilities).chain(effects).chain(tags).chain(blocks);
+        let moves =
+            state.abilities.iter().flat_map(|it| it.moves.iter().map(|by| ("ability_input", it.name, by.0)));
+        let named = attributes.chain(abilities).chain(moves).chain(effects).chain(tags).chain(blocks);
         let inhibitions = state.inhibitors.iter().map(|&owner| ("inhibition", None, owner));
         named
             .map(|(kind, name, owner)| (kind, Some(name), owner))
             .chain(inhibitions)
-            .filter(|held| held.2 != REMOTE)
+            .filter(|held| held.2 != REMOTE && held.2 != LENT)
     }
 
     /// The owner of each grant of an attribute, oldest first.

@@ -1,9 +1,10 @@
 //! Switching lasting effects on and off as their ongoing tag requirements come and go.
 
-use playset_core::Actor;
+use playset_core::{Actor, CauseKind};
 use smallvec::SmallVec;
 
-use super::effects::ActiveEffect;
+use super::active::ActiveEffect;
+use crate::definition::Combine;
 use crate::outbox::Outbox;
 use crate::state::{LastingModifier, State};
 use crate::{AbilitySystem, CueEvent, EffectEvent, Error, Notice};
@@ -20,6 +21,9 @@ impl ActiveEffect {
         } else {
             state.remove_tags(&self.definition.grants_tags, out);
         }
+        if !self.definition.grants_abilities.is_empty() {
+            out.mark_stale(self.actor);
+        }
         self.replace_modifiers(self.age, state, out);
         self.cue(if on { CueEvent::Added } else { CueEvent::Removed }, out);
     }
@@ -35,15 +39,18 @@ impl ActiveEffect {
             let first =
                 state.modifiers.partition_point(|modifier| (modifier.rank, modifier.age) < (rank, age));
             for (at, (attribute, op, value)) in (first..).zip(self.changes()) {
-                state.modifiers.insert(at, LastingModifier { rank, age, attribute, op, value });
+                let rivalry = (self.definition.combine == Combine::Strongest)
+                    .then_some((self.name, (at - first) as u32));
+                state.modifiers.insert(at, LastingModifier { rank, age, attribute, op, value, rivalry });
             }
         }
         // Limits first, or an attribute would be clamped to a limit that is about to move.
         let changed = self.definition.modifiers.iter().filter_map(|it| state.find_attribute(it.attribute));
         let mut changed: SmallVec<[usize; 8]> = changed.collect();
         changed.sort_unstable();
+        let cause = self.told();
         for at in changed {
-            state.recompute(at, self.instigator, out);
+            state.recompute(at, &cause, out);
         }
     }
 }
@@ -70,6 +77,7 @@ impl AbilitySystem {
                 switches = 0;
             } else {
                 let what = if effect.suspended { EffectEvent::Resumed } else { EffectEvent::Suspended };
+                effect.cause.kind = CauseKind::Lasting;
                 effect.report(Some(handle), what, &mut self.out);
                 effect.switch(effect.suspended, state, &mut self.out);
             }

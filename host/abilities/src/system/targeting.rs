@@ -8,9 +8,10 @@ use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::activation::Instance;
+use crate::outbox::Work;
 use crate::{
-    AbilityEvent, AbilitySystem, Activation, Confirm, Error, Notice, Outcome, Result, TargetData,
-    TargetEvent, Targeting, Task,
+    AbilityEvent, AbilitySystem, Activation, Confirm, Error, Notice, Outcome, Result, Subject, TargetData,
+    TargetEvent, Targeter, Targeting, Task,
 };
 
 /// The state of an ability's targeting.
@@ -48,6 +49,7 @@ impl AbilitySystem {
         if !instance.aim.open {
             self.out.guard(actor, name)?;
             self.begin_aim(activation, confirm);
+            self.settle();
         }
         Ok(())
     }
@@ -62,6 +64,7 @@ impl AbilitySystem {
             let Instance { actor, name, .. } = *instance;
             self.out.guard(actor, name)?;
             self.ask(activation);
+            self.settle();
         }
         Ok(())
     }
@@ -94,13 +97,32 @@ impl AbilitySystem {
 
     /// Answers a [`Notice::FindTargets`] with candidates, the best first, or refuses with `None`.
     ///
-    /// Of the candidates, the targets are the other actors that have attributes and pass the tag filter.
+    /// Of the candidates, the targets are the actors that have attributes and pass the tag filters, and the
+    /// owner only with `include_self`.
     /// After a refusal, or with too few targets, it goes on waiting; `instant` targeting, which has nothing
     /// to wait for, is canceled.
     ///
     /// # Errors
     /// If the activation is over, or did not ask.
     pub fn answer_targets(&mut self, activation: Activation, found: Option<TargetData>) -> Result<()> {
+        self.take_candidates(activation, found)?;
+        self.settle();
+        Ok(())
+    }
+
+    pub(super) fn aim_at_event(&mut self, activation: Activation) {
+        let Ok(instance) = self.instance(activation) else { return };
+        let Some(Targeting { targeter: Targeter::Event { of }, .. }) = instance.definition.targeting else {
+            return;
+        };
+        let actor = instance.event.and_then(|event| match of {
+            Subject::Instigator => event.instigator,
+            Subject::Target => event.target.or(Some(instance.actor)),
+        });
+        _ = self.take_candidates(activation, Some(TargetData { actors: Vec::from_iter(actor), point: None }));
+    }
+
+    fn take_candidates(&mut self, activation: Activation, found: Option<TargetData>) -> Result<()> {
         let instance = self.instance(activation)?;
         let (actor, definition) = (instance.actor, Arc::clone(&instance.definition));
         let targeting = definition.targeting.as_ref().filter(|_| instance.aim.asked > 0);
@@ -111,7 +133,6 @@ impl AbilitySystem {
             None if targeting.confirm == Confirm::Instant => self.give_up(activation),
             None => self.report_target(activation, TargetEvent::Refused),
         }
-        self.settle();
         Ok(())
     }
 
@@ -170,14 +191,24 @@ impl AbilitySystem {
         let Instance { actor, name, definition, aim, .. } = &mut self.instances[activation.0];
         let Some(targeter) = definition.targeting.as_ref().map(|it| it.targeter.clone()) else { return };
         aim.asked += 1;
-        self.out.push(Notice::FindTargets { actor: *actor, ability: *name, activation, targeter });
+        match targeter {
+            Targeter::Event { .. } => self.out.next(Work::Aim(activation)),
+            _ => self.out.push(Notice::FindTargets { actor: *actor, ability: *name, activation, targeter }),
+        }
     }
 
     fn filter(&self, owner: Actor, targeting: &Targeting, mut data: TargetData) -> Option<TargetData> {
         let mut seen = FxHashSet::default();
+        let own = self.actors.view(owner);
+        let takes_owner =
+            targeting.include_self || targeting.targeter == Targeter::Event { of: Subject::Target };
         data.actors.retain(|&actor| {
             let state = self.actors.view(actor);
-            actor != owner
+            let is_wanted = || {
+                targeting.shares.is_none_or(|tag| own.shares(tag, state))
+                    && !targeting.differs.is_some_and(|tag| own.shares(tag, state))
+            };
+            (if actor == owner { takes_owner } else { is_wanted() })
                 && !state.attributes.is_empty()
                 && state.meets(&targeting.filter)
                 && seen.insert(actor)

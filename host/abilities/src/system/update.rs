@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use playset_core::{Actor, Cadence, Name};
 
-use super::effects::{ActiveEffect, Amounts};
+use super::active::{ActiveEffect, Amounts};
+use crate::definition::{Formula, Slot, Source};
 use crate::state::finite;
 use crate::timers::Due;
 use crate::{
-    AbilityEvent, AbilitySystem, Application, Definitions, Duration, EffectDefinition, EffectHandle,
-    Magnitude,
+    AbilityDefinition, AbilityEvent, AbilitySystem, Application, Definitions, Duration, EffectDefinition,
+    EffectHandle, Recharge,
 };
 
 impl AbilitySystem {
@@ -22,7 +23,7 @@ impl AbilitySystem {
         self.replace_definitions(definitions, |system, actor, effects, abilities| {
             for granted in &mut system.actors.living(actor).abilities {
                 if abilities.binary_search(&granted.name).is_ok() {
-                    granted.ready = 0;
+                    granted.recharge = Recharge::default();
                 }
             }
             system.redefine_abilities(actor, abilities);
@@ -78,6 +79,7 @@ impl AbilitySystem {
             (self.definitions.changed_effects(new), self.definitions.changed_abilities(new));
         self.definitions = new.clone();
         self.fresh.clear();
+        self.forget_undefined_cooldowns();
         if !effects.is_empty() || !abilities.is_empty() || self.has_orphans {
             self.has_orphans = false;
             for actor in self.actors.with_state() {
@@ -89,7 +91,6 @@ impl AbilitySystem {
 
     /// Ties the grants of these abilities, which are sorted, and those without a definition to the new ones.
     fn redefine_abilities(&mut self, actor: Actor, changed: &[Name]) {
-        let rate = self.definitions.rate();
         for at in 0..self.actors.view(actor).abilities.len() {
             let granted = &mut self.actors.living(actor).abilities[at];
             let (name, running) = (granted.name, granted.running);
@@ -97,19 +98,38 @@ impl AbilitySystem {
                 continue;
             }
             let old = std::mem::replace(&mut granted.ability, self.definitions.get_ability(name).cloned());
-            granted.ready = match old.zip(granted.ability.as_ref()).filter(|_| granted.ready > self.now) {
-                Some((old, new)) => {
-                    let committed = granted.ready.saturating_sub(rate.ticks(old.definition.cooldown));
-                    committed.saturating_add(rate.ticks(new.definition.cooldown))
-                }
-                None => 0,
-            };
-            self.has_orphans |= granted.ability.is_none();
+            let (new, recharge) = (granted.ability.clone(), granted.recharge.at(self.now));
+            self.has_orphans |= new.is_none();
+            let recharge = old
+                .zip(new)
+                .filter(|_| recharge.spent > 0)
+                .map(|(old, new)| self.recharge_under(actor, recharge, [&old.definition, &new.definition]));
+            self.actors.living(actor).abilities[at].recharge = recharge.unwrap_or_default();
             if let Some(activation) = running {
                 self.finish(activation, AbilityEvent::Canceled);
             }
             self.restarts.push((actor, name));
             self.note_holding(actor);
+        }
+    }
+
+    /// A cooldown as if it had begun under the new definition. That of a group may be another member's, and stays.
+    fn recharge_under(
+        &self,
+        actor: Actor,
+        recharge: Recharge,
+        [old, new]: [&AbilityDefinition; 2],
+    ) -> Recharge {
+        let is_same = old.cooldown == new.cooldown
+            && old.formulas.get(Slot::Cooldown) == new.formulas.get(Slot::Cooldown);
+        if is_same || old.cooldown_group.is_some() {
+            return recharge;
+        }
+        let each = self.cooldown_ticks(self.actors.view(actor), new, None);
+        Recharge {
+            ready: recharge.ready.saturating_sub(recharge.each).saturating_add(each),
+            each,
+            ..recharge
         }
     }
 
@@ -123,7 +143,7 @@ impl AbilitySystem {
                 && let Ok(state) = self.actors.get_mut(actor)
                 && let Some(granted) = state.granted_mut(ability).filter(|it| it.running.is_none())
             {
-                granted.ready = 0;
+                granted.recharge = Recharge::default();
                 self.start_on_grant(actor, ability);
             }
         }
@@ -133,19 +153,19 @@ impl AbilitySystem {
     fn redefine_effect(&mut self, handle: EffectHandle) {
         let (old, rate) = (&self.effects[handle.0], self.definitions.rate());
         let new = self.definitions.find_effect(old.name).ok().filter(|new| new.duration != Duration::Instant);
-        let Some((new, amounts)) = new.and_then(|new| Some((Arc::clone(new), self.amounts_under(old, new)?)))
-        else {
-            return self.drop_effect(handle);
-        };
-        let began = match (self.timers.tick_of(old.expiry), old.definition.duration) {
-            (Some(end), Duration::For(time)) => end.saturating_sub(rate.ticks(time)),
-            _ => self.now,
-        };
-        let end = if let Duration::For(time) = new.duration {
-            Some(began.saturating_add(rate.ticks(time)))
-        } else {
-            None
-        };
+        let given = known_magnitudes(old);
+        let by = Application { owner: None, instigator: old.cause.instigator, magnitudes: &given };
+        let redone = new.and_then(|new| {
+            let is_as_long = old.definition.duration == new.duration
+                && old.definition.formulas.get(Slot::Duration) == new.formulas.get(Slot::Duration);
+            let length =
+                if is_as_long { old.length } else { self.length(old.actor, old.name, new, by).ok()? };
+            Some((Arc::clone(new), self.amounts_under(old, new, by)?, length))
+        });
+        let Some((new, amounts, length)) = redone else { return self.drop_effect(handle) };
+        let began = self.timers.tick_of(old.expiry).zip(old.length);
+        let began = began.map_or(self.now, |(end, length)| end.saturating_sub(length));
+        let end = length.map(|length| began.saturating_add(length));
         if end.is_some_and(|end| end <= self.now) {
             return self.drop_effect(handle);
         }
@@ -156,7 +176,8 @@ impl AbilitySystem {
             effect.switch(false, state, &mut self.out);
         }
         let old = std::mem::replace(&mut effect.definition, Arc::clone(&new));
-        effect.amounts = amounts;
+        (effect.amounts, effect.given, effect.length) = (amounts, given.into(), length);
+        effect.cause.tag_lists[2] = new.derived.tag_list;
         state.conditional_effects += u32::from(!new.ongoing.is_empty());
         state.conditional_effects -= u32::from(!old.ongoing.is_empty());
         self.timers.cancel(effect.expiry);
@@ -170,40 +191,51 @@ impl AbilitySystem {
         if state.meets(&new.ongoing) {
             effect.switch(true, state, &mut self.out);
         }
+        self.follow(handle);
     }
 
     /// What an effect's modifiers come to under a new definition, from the numbers that it was applied with.
-    fn amounts_under(&self, effect: &ActiveEffect, new: &EffectDefinition) -> Option<Amounts> {
-        let old = || effect.definition.modifiers.iter().map(|modifier| modifier.value).zip(&effect.amounts);
-        let by = Application { instigator: effect.instigator, ..Application::default() };
-        let amount = |magnitude: Magnitude| {
-            if let Some((_, &amount)) = old().find(|(old, _)| *old == magnitude) {
-                return Some(amount);
-            }
-            let (source, scale, offset) = split(magnitude);
-            let known = old()
-                .map(|(old, amount)| (split(old), amount))
-                .find(|(old, _)| old.0 == source && old.1 != 0.0);
-            match known {
-                Some(((_, old_scale, old_offset), amount)) => {
-                    Some(finite((amount - old_offset) / old_scale * scale + offset))
-                }
-                None => self.amount(effect.actor, effect.name, magnitude, by).ok(),
-            }
+    fn amounts_under(
+        &self,
+        effect: &ActiveEffect,
+        new: &EffectDefinition,
+        by: Application<'_>,
+    ) -> Option<Amounts> {
+        let old =
+            || effect.amounts.iter().enumerate().map(|(at, &amount)| (effect.definition.formula(at), amount));
+        let amount = |formula: &Formula| {
+            let same = old().find(|(old, _)| **old == *formula).map(|(_, amount)| amount);
+            // An attribute counts as it was when the effect was applied, where that can still be told.
+            let was = |name| {
+                let mut sources =
+                    old().filter(|(old, _)| old.source == Source::Attribute(name) && old.of == formula.of);
+                sources.find_map(|(old, amount)| source_of(&old, amount))
+            };
+            let subject =
+                if formula.of == crate::Subject::Target { Some(effect.actor) } else { by.instigator };
+            let attribute = |name| was(name).or_else(|| self.actors.view(subject?).current(name));
+            same.or_else(|| formula.work_out(attribute, by.magnitudes).ok())
         };
-        new.modifiers.iter().map(|modifier| amount(modifier.value)).collect()
+        (0..new.modifiers.len()).map(|at| amount(&new.formula(at))).collect()
     }
 }
 
-/// A magnitude as its plain source, its scale and its offset.
-fn split(magnitude: Magnitude) -> (Magnitude, f64, f64) {
-    match magnitude {
-        Magnitude::Fixed(_) => (magnitude, 1.0, 0.0),
-        Magnitude::Caller { name, scale, offset, .. } => {
-            (Magnitude::Caller { name, default: None, scale: 1.0, offset: 0.0 }, scale, offset)
-        }
-        Magnitude::Attribute { name, of, scale, offset } => {
-            (Magnitude::Attribute { name, of, scale: 1.0, offset: 0.0 }, scale, offset)
+/// The numbers that an effect's caller gave: those that it kept, and those that its amounts tell.
+fn known_magnitudes(effect: &ActiveEffect) -> Vec<(Name, f64)> {
+    let mut known = effect.given.to_vec();
+    for (at, &amount) in effect.amounts.iter().enumerate() {
+        let formula = effect.definition.formula(at);
+        if let Source::Caller(name, _) = formula.source
+            && known.iter().all(|given| given.0 != name)
+        {
+            known.extend(source_of(&formula, amount).map(|number| (name, number)));
         }
     }
+    known
+}
+
+/// The source that gave this amount, if the formula can be undone.
+fn source_of(formula: &Formula, amount: f64) -> Option<f64> {
+    let is_plain = *formula == formula.to_magnitude().into();
+    (is_plain && formula.scale != 0.0).then(|| finite((amount - formula.offset) / formula.scale))
 }

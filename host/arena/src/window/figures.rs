@@ -219,6 +219,13 @@ impl Figure {
                 area(point, radius);
                 canvas.disc(point, 0.12, ACCENT);
             }
+            Targeter::Cone { radius, degrees } => {
+                canvas.ring(self.at, radius.min(100.0), 0.05, ACCENT.gamma_multiply(0.25));
+                for side in [-0.5, 0.5] {
+                    let edge = Vec2::angled(self.aim.angle() + side * degrees.to_radians());
+                    canvas.line(self.at, self.at + edge * radius.min(100.0), 0.08, ACCENT);
+                }
+            }
             Targeter::Ray { range } => {
                 canvas.line(self.at, self.at + self.aim * range.min(100.0), 0.1, ACCENT)
             }

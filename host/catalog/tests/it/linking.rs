@@ -163,3 +163,21 @@ fn a_target_in_the_wrong_letter_case_gets_a_warning() {
     says(&check("Pawn.hero"), &["write `Pawn.Hero`"]);
     assert!(check("Pawn.Hero").is_empty() && check("Crate").is_empty());
 }
+
+#[test]
+fn a_name_that_nothing_gives_is_warned_of_if_a_near_one_is_given() {
+    let game = Game::new();
+    let giver = "actions = [{ type = 'add_abilities', target = 'Pawn', attributes.Health = 1, tags = ['State.Stunned'] }]
+        effects.blow.events = ['Event.Struck']";
+    let user = "effects.cut = { requires = ['State', 'State.Burning'], modifiers = [{ attribute = 'Helth', value = 1 }] }
+        abilities.thorns = { start.event = 'Event.Struk', blocked_by = ['State.Stuned'], cost.Mana = 1 }";
+    game.pack("giver", giver).pack("user", user).mode("features = ['giver', 'user']");
+    let hints = Vec::from_iter(game.link().unwrap().lints().into_iter().map(|lint| lint.to_string()));
+    assert_eq!(hints.len(), 3, "{hints:#?}");
+    for (hint, meant) in hints.iter().zip(["Health", "Event.Struck", "State.Stunned"]) {
+        assert!(
+            hint.contains(&format!("did you mean `{meant}`?")) && hint.contains("user/feature.toml:"),
+            "{hint}"
+        );
+    }
+}

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::collections::{BTreeMap, VecDeque};
 
 use playset::abilities::{AbilityImage, AttributeDefinition, CueEvent, EffectImage, Image, Limit, Moment};
-use playset::sdk::Cue;
+use playset::sdk::{Cause, Cue};
 use playset::services::vector;
 use playset::{Actor, Context, Diagnostics, EventKind, Name, Player, PlayerKind, TickRate, World};
 
@@ -235,6 +235,10 @@ impl Mirror {
             Delta::RestsAs(state) => Some(self.place_of(state.clone()).ok()??),
             _ => None,
         };
+        let instigators = match &delta {
+            Delta::Effects(effects) => Vec::from_iter(effects.iter().map(|it| self.actor(it.instigator?))),
+            _ => Vec::new(),
+        };
         let (copy, names) = (self.copies.get_mut(&id)?, &self.names);
         let (actor, image) = (copy.actor, &mut copy.image);
         copy.is_stale |= rest.is_none() && !matches!(delta, Delta::Component(..));
@@ -245,7 +249,7 @@ impl Mirror {
             }
             Delta::Possesses(_) => world.replica().possess(Player::from_controller(actor), pawn),
             Delta::Contexts(contexts) => copy.contexts = names.names(&contexts)?,
-            delta => change_image(image, delta, names)?,
+            delta => change_image(image, delta, names, &instigators)?,
         }
         Some(())
     }
@@ -276,8 +280,10 @@ impl Mirror {
     fn show(&mut self, world: &mut World, name: NameId, id: Option<ActorId>, shown: Shown) -> Option<()> {
         let (name, actor) = (self.names.name(name)?, id.and_then(|id| self.actor(id)));
         let event = match shown {
-            Shown::Cue { at, to, magnitude } => {
-                let mut cue = Cue::new(name).magnitude(magnitude.finite().unwrap_or(0.0));
+            Shown::Cue { at, to, magnitude, instigator } => {
+                let cause =
+                    instigator.and_then(|id| self.actor(id)).map_or(Cause::NONE, |by| Cause::NONE.by(by));
+                let mut cue = Cue::new(name).magnitude(magnitude.finite().unwrap_or(0.0)).with_cause(cause);
                 let finite = |point: &[f32; 3]| point.iter().all(|axis| axis.is_finite());
                 (cue.actor, cue.at, cue.to) = (actor, at.filter(finite), to.filter(finite));
                 EventKind::Cue { cue: Box::new(cue), what: CueEvent::Executed }
@@ -310,7 +316,8 @@ fn is_same(predicted: &EventKind, actual: &EventKind) -> bool {
     }
 }
 
-fn change_image(image: &mut Image, delta: Delta, names: &Names) -> Option<()> {
+/// `instigators` has that of each effect of the delta.
+fn change_image(image: &mut Image, delta: Delta, names: &Names, instigators: &[Option<Actor>]) -> Option<()> {
     let limit = |bound: Option<Bound>| match bound {
         None => Some(None),
         Some(Bound::Fixed(value)) => value.finite().map(|value| Some(Limit::Fixed(value))),
@@ -318,9 +325,9 @@ fn change_image(image: &mut Image, delta: Delta, names: &Names) -> Option<()> {
     };
     match delta {
         Delta::Base(at, base) => image.attributes.get_mut(at as usize)?.value = base.finite()?,
-        Delta::Run(at, ready, run) => {
+        Delta::Run(at, recharge, run) => {
             let ability = image.abilities.get_mut(at as usize)?;
-            (ability.ready, ability.run) = (ready, run);
+            (ability.recharge, ability.run) = (recharge, run);
         }
         Delta::Attributes(attributes) => {
             image.attributes.clear();
@@ -334,12 +341,12 @@ fn change_image(image: &mut Image, delta: Delta, names: &Names) -> Option<()> {
         Delta::Abilities(abilities) => {
             let abilities = abilities.into_iter().map(|it| {
                 let (name, inputs) = (names.name(it.name)?, names.names(&it.inputs)?);
-                Some(AbilityImage { name, inputs, ready: it.ready, run: it.run })
+                Some(AbilityImage { name, inputs, recharge: it.recharge, run: it.run })
             });
             image.abilities = abilities.collect::<Option<_>>()?;
         }
         Delta::Effects(effects) => {
-            let effects = effects.into_iter().map(|it| {
+            let effects = effects.into_iter().zip(instigators).map(|(it, &instigator)| {
                 Some(EffectImage {
                     id: it.id,
                     name: names.name(it.name)?,
@@ -347,6 +354,8 @@ fn change_image(image: &mut Image, delta: Delta, names: &Names) -> Option<()> {
                     applications: it.applications,
                     amounts: it.amounts.into_iter().map(|amount| amount.finite()).collect::<Option<_>>()?,
                     ends: it.ends.map(|ends| ends.min(MAX_TICK)),
+                    length: it.length,
+                    instigator,
                 })
             });
             image.effects = effects.collect::<Option<_>>()?;

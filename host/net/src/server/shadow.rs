@@ -69,7 +69,12 @@ impl Shadow {
                 EventKind::Cue { cue, .. } => (
                     cue.name,
                     cue.actor,
-                    Shown::Cue { at: cue.at, to: cue.to, magnitude: Number::new(cue.magnitude) },
+                    Shown::Cue {
+                        at: cue.at,
+                        to: cue.to,
+                        magnitude: Number::new(cue.magnitude),
+                        instigator: cue.cause().instigator.map(id_of),
+                    },
                 ),
                 EventKind::Pack { name, actor, fields } => {
                     (name, actor, Shown::Event(serde_json::to_string(&fields).ok()?))
@@ -215,6 +220,8 @@ impl Holdings {
                 applications: effect.applications,
                 amounts: effect.amounts.iter().copied().map(Number::new).collect(),
                 ends: effect.ends,
+                length: effect.length,
+                instigator: effect.instigator.map(id_of),
             });
             say(Delta::Effects(effects.collect()));
         }
@@ -266,13 +273,13 @@ fn abilities_since(new: &Image, old: &Image, names: &mut Names, say: &mut impl F
         && pairs().all(|(new, old)| new.name == old.name && new.inputs == old.inputs)
     {
         let changed =
-            (0..).zip(pairs()).filter(|(_, (new, old))| (new.ready, new.run) != (old.ready, old.run));
-        return changed.for_each(|(at, (new, _))| say(Delta::Run(at, new.ready, new.run)));
+            (0..).zip(pairs()).filter(|(_, (new, old))| (new.recharge, new.run) != (old.recharge, old.run));
+        return changed.for_each(|(at, (new, _))| say(Delta::Run(at, new.recharge, new.run)));
     }
     let abilities = new.abilities.iter().map(|ability| Ability {
         name: names.id(ability.name),
         inputs: names.ids(&ability.inputs),
-        ready: ability.ready,
+        recharge: ability.recharge,
         run: ability.run,
     });
     say(Delta::Abilities(abilities.collect()));

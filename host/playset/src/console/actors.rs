@@ -4,7 +4,7 @@ use playset_core::Fault;
 use playset_sdk::Service;
 use playset_services::Scene;
 
-use super::grammar::{Call, Outcome, defined, error, name, number};
+use super::grammar::{Call, Outcome, defined, error, name, number, refusal};
 use super::line::Step;
 
 pub(super) fn spawn(call: &mut Call<'_, '_>) -> Outcome {
@@ -51,7 +51,25 @@ pub(super) fn apply(call: &mut Call<'_, '_>) -> Outcome {
     call.need_authority()?;
     let actor = call.actor(call.word(0))?;
     let effect = defined("effect", call.word(1), &call.world().abilities().definitions().effect_names())?;
-    call.edit(|cx| cx.apply(actor, effect, None).map(drop))
+    let by = call.flag("--by").map(|name| call.actor(name)).transpose()?;
+    let magnitudes = call.arguments.words[2..].iter().map(|word| {
+        let unnamed = || error(format!("`{}` is not a magnitude", word.text), "write it as in `Damage=20`");
+        let (key, value) = word.text.split_once('=').ok_or_else(unnamed)?;
+        Ok((name(key)?, number(value)?))
+    });
+    let magnitudes = magnitudes.collect::<Outcome<Vec<_>>>()?;
+    call.edit(|cx| cx.apply_with_all(actor, effect, by, &magnitudes).map(drop))
+}
+
+pub(super) fn set(call: &mut Call<'_, '_>) -> Outcome {
+    call.need_authority()?;
+    let (actor, wanted, value) = (call.actor(call.word(0))?, call.word(1), number(call.word(2))?);
+    let known = || call.world().abilities().attributes(actor).map(|(name, _)| name);
+    let attribute = known().find(|name| *name == wanted).ok_or_else(|| {
+        let fault = Fault::new(format!("`{}` has no attribute `{wanted}`", call.word(0)));
+        refusal(fault.help("`state` lists its attributes").suggest(wanted, known()))
+    })?;
+    call.edit(|cx| cx.set_attribute(actor, attribute, value))
 }
 
 pub(super) fn tag(call: &mut Call<'_, '_>) -> Outcome {

@@ -51,7 +51,7 @@ const FIRST: &[Command] = &[
     command("rebind [ACTION] [KEY] [--from KEY]", bindings::rebind, "choose an action's key, or list keys"),
     command("unbind ACTION [--from KEY]", bindings::unbind, "go back to an action's default keys"),
     command("activate ACTOR ABILITY", actors::activate, "try an ability"),
-    command("apply ACTOR EFFECT", actors::apply, "apply an effect"),
+    command("apply ACTOR EFFECT [NAME=NUMBER…] [--by ACTOR]", actors::apply, "apply an effect"),
     command("tag ACTOR +TAG|-TAG", actors::tag, "add or remove one count of a loose tag"),
     command("cheat cooldowns|costs on|off", actors::cheat, "while on, abilities ignore that"),
     command("state", inspect::state, "print the selected world"),
@@ -63,11 +63,14 @@ const FIRST: &[Command] = &[
 ];
 
 /// The commands that came later. Each gives way to a pack's command of the same name.
-const LATER: &[Command] = &[command(
-    "describe",
-    inspect::describe,
-    "list what a pack can use, with the classes and tags in this world",
-)];
+const LATER: &[Command] = &[
+    command("set ACTOR ATTRIBUTE VALUE", actors::set, "set the base of an attribute"),
+    command(
+        "describe",
+        inspect::describe,
+        "list what a pack can use, with the classes and tags in this world",
+    ),
+];
 
 /// What the first word of a line stands for.
 #[derive(Clone, Copy)]

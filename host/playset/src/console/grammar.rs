@@ -1,6 +1,7 @@
 //! Reads a command's words. Its usage line is its grammar, so help, errors and completion cannot disagree.
 
 use std::any::Any;
+use std::str::FromStr;
 
 use playset_catalog::{Diagnostic, Diagnostics};
 use playset_core::{Actor, Fault, Name, Player};
@@ -167,8 +168,8 @@ pub(super) fn key(text: &str) -> Outcome<Key> {
     text.parse().map_err(refusal)
 }
 
-pub(super) fn number(text: &str) -> Outcome<f32> {
-    let number = text.parse().ok().filter(|number: &f32| number.is_finite());
+pub(super) fn number<T: FromStr + Copy + Into<f64>>(text: &str) -> Outcome<T> {
+    let number = text.parse().ok().filter(|&number: &T| number.into().is_finite());
     let help =
         if text.contains(',') { "write a point, not a comma, as in `1.5`" } else { "write it as in `-1.5`" };
     number.ok_or_else(|| error(format!("`{text}` is not a number"), help))

@@ -3,7 +3,9 @@
 use std::any::Any;
 use std::collections::{BTreeMap, BTreeSet};
 
-use playset_core::{Actor, Name, nearest};
+use playset_core::{Actor, Name, Value, nearest};
+use playset_sdk::Service;
+use playset_services::{Content, Hud};
 use serde_json::json;
 
 use super::grammar::{Call, Outcome, error};
@@ -14,15 +16,41 @@ use super::words::Word;
 use crate::{ActorSnapshot, LedgerEntry, World};
 
 pub(super) fn state(call: &mut Call<'_, '_>) -> Outcome {
+    let mut widgets = call.lent().edit(|cx| Service::<dyn Hud>::new().widgets(cx)).unwrap_or_default();
+    widgets.retain(|widget| widget.content != Content::Hidden);
     let (snapshot, world) = (call.lent().snapshot(), call.world());
     let features = snapshot.features.iter().map(|feature| format!("{} {}", feature.name, feature.version));
     let experience = snapshot.experience.map_or("no experience", Name::as_str);
     let mut lines = vec![format!("world {} runs {experience}, at tick {}", world.name(), world.ticks())];
     lines.extend(list("features", features));
     lines.extend(snapshot.actors.iter().flat_map(|(name, actor)| actor_lines(name, actor)));
-    let report = Report::answer("state", json!(snapshot), lines.join("\n"), world);
+    let mut json = json!(snapshot);
+    if !widgets.is_empty() {
+        lines.push("widgets".to_owned());
+        lines.extend(
+            widgets.iter().map(|widget| format!("  {:<10}  {}", widget.slot, shown(&widget.content))),
+        );
+        json["widgets"] = Value::from_iter(widgets.iter().map(|widget| {
+            let player = widget.player.and_then(|player| world.player_name(player));
+            json!({ "slot": widget.slot, "player": player, "text": shown(&widget.content) })
+        }));
+    }
+    let report = Report::answer("state", json, lines.join("\n"), world);
     call.console.say(report);
     Ok(Step::Done)
+}
+
+/// What a widget shows, on one line.
+fn shown(content: &Content) -> String {
+    let text = match content {
+        Content::Hidden => String::new(),
+        Content::Text(text) => text.clone(),
+        Content::Bar { label, value, max } => format!("{label} {}/{max}", value.ceil()),
+        Content::Cooldown { label, left, .. } if *left > 0.0 => format!("{label} {left:.1} s"),
+        Content::Cooldown { label, .. } => label.clone(),
+        Content::List { title, rows, .. } => format!("{title} {}", rows.join(", ")),
+    };
+    Vec::from_iter(text.split_whitespace()).join(" ")
 }
 
 fn actor_lines(name: &str, actor: &ActorSnapshot) -> Vec<String> {

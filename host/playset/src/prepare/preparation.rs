@@ -173,6 +173,7 @@ impl Preparation {
         }
         verify::declarations(&units, &features)?;
         let input = input_kinds::definitions(&self.host, &linked, &features, rate, &self.panics)?;
+        let icons = super::icons::find(&linked, &features, self.host.root())?;
         self.progress.check()?;
 
         let Goal { wants, request, catalog, warnings, .. } = goal;
@@ -186,6 +187,7 @@ impl Preparation {
             units,
             skipped,
             linked: Some(linked),
+            icons,
             input,
         });
         Ok(Prepared {

@@ -3,15 +3,18 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use playset_abi::capability::{Abilities, Actors, Ledger, Net, Players, Services, Stage, Tasks, World};
+use playset_abi::capability::{
+    Abilities, Actors, Causes, Files, Holdings, Hooks, Ledger, Net, Players, Services, Stage, Streams, Tasks,
+    World,
+};
 use playset_abi::code::{create, failure, hook};
-use playset_abi::{Failure, Instance, Outcome, RSlice, RStr, RString};
+use playset_abi::{Failure, Instance, Outcome, RSlice, RStr, RString, RVec};
 use playset_abilities::AbilitySetDefinition;
 use playset_catalog::{Diagnostic, Linked, Pack, Planned};
 use playset_core::{DefinitionKind, Fault, Name, Value};
 
 use crate::WorldConfig;
-use crate::assets::asset_file;
+use crate::assets::{asset_file, asset_paths};
 use crate::code::{Code, Order};
 use crate::mode::{AbilitySet, Asset, Declared, Hook, Identity};
 
@@ -78,6 +81,17 @@ impl<'a> Stager<'a> {
         linked.require(source, kind, name).inspect_err(|_| self.missing = Some(name))?;
         self.declared.definitions.push((kind, name));
         Ok(())
+    }
+
+    /// Whether no ability of the mode has this name or tag, while a visible one has a name near it.
+    fn is_misspelt_ability(&self, kind: Name) -> bool {
+        let Some((linked, source)) = self.linked.zip(self.declared.identity.source()) else { return false };
+        let visible = linked
+            .abilities
+            .keys()
+            .filter(|&&name| linked.require(source, DefinitionKind::Ability, name).is_ok());
+        !linked.abilities.iter().any(|(&name, it)| it.definition.is_of_kind(name, kind))
+            && playset_core::nearest(kind.as_str(), visible).is_some()
     }
 
     fn parse_set(&mut self, table: &Value) -> Result<AbilitySetDefinition, Vec<Fault>> {
@@ -175,6 +189,36 @@ impl Stage for Stager<'_> {
     }
 }
 
+impl Hooks for Stager<'_> {
+    fn declare_hook(&mut self, kind: u32, name: Name, priority: i32, callback: u32) -> Outcome<()> {
+        if !(hook::BEFORE_CHANGE..=hook::ANY_ABILITY_EVENT).contains(&kind) {
+            return Err(Failure::text(failure::UNSUPPORTED, "this game's Playset lacks that kind of hook"));
+        }
+        if kind == hook::ANY_ABILITY_EVENT && self.is_misspelt_ability(name) {
+            self.require_definition(DefinitionKind::Ability, name)?;
+        }
+        self.declare(kind, name, priority.into(), "".into(), callback)
+    }
+}
+
+impl Files for Stager<'_> {
+    fn read_asset(&mut self, path: RStr<'_>, out: &mut RVec<u8>) -> Outcome<()> {
+        let file = self.asset(path)?;
+        let bytes = std::fs::read(file.as_str()).map_err(|error| {
+            Fault::new(format!("the asset `{path}` cannot be read: {error}")).help(format!("look at {file}"))
+        })?;
+        out.extend_from_copy_slice(&bytes);
+        Ok(())
+    }
+
+    /// Each folder counts as an asset, so that a reload sees files come and go.
+    fn list_assets(&mut self, folder: RStr<'_>) -> Outcome<RString> {
+        let (files, folders) = asset_paths(self.feature, self.root, &folder)?;
+        self.declared.assets.extend(folders.into_iter().map(Asset::new));
+        Ok(Value::from(files).to_string().into())
+    }
+}
+
 impl World for Stager<'_> {
     fn tick_rate(&mut self) -> Outcome<u32> {
         Ok(self.config.tick_rate.hertz())
@@ -189,9 +233,12 @@ impl Net for Stager<'_> {
 
 impl Abilities for Stager<'_> {}
 impl Actors for Stager<'_> {}
+impl Causes for Stager<'_> {}
+impl Holdings for Stager<'_> {}
 impl Ledger for Stager<'_> {}
 impl Players for Stager<'_> {}
 impl Services for Stager<'_> {}
+impl Streams for Stager<'_> {}
 impl Tasks for Stager<'_> {}
 
 impl playset_abi::Host for Stager<'_> {

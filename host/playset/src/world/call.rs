@@ -2,10 +2,14 @@
 
 mod abilities;
 mod actors;
+mod causes;
+mod holdings;
+mod judging;
 mod ledger;
 mod net;
 mod players;
 mod services;
+mod streams;
 mod tasks;
 mod world;
 
@@ -239,6 +243,8 @@ impl Call<'_> {
     }
 }
 
+impl playset_abi::capability::Files for Call<'_> {}
+impl playset_abi::capability::Hooks for Call<'_> {}
 impl playset_abi::capability::Stage for Call<'_> {}
 
 impl playset_abi::Host for Call<'_> {

@@ -55,11 +55,12 @@ impl Event {
                 ("target", json)
             }
             EventKind::Cue { cue, what } => {
+                let instigator = cue.cause().instigator.map(name);
                 let Cue { name: cue, actor, at, to, magnitude, .. } = **cue;
                 let (actor, at, to) = (actor.map(name), at.map(decimal), to.map(decimal));
                 (
                     "cue",
-                    json!({ "name": cue, "what": what, "actor": actor, "at": at, "to": to, "magnitude": magnitude }),
+                    json!({ "name": cue, "what": what, "actor": actor, "at": at, "to": to, "magnitude": magnitude, "instigator": instigator }),
                 )
             }
             EventKind::Pack { name: event, actor, fields } => {

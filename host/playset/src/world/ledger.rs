@@ -22,6 +22,8 @@ pub(super) enum Named {
     Hold(InitState),
     Component(Name),
     PawnClass(Name),
+    /// An ability, and the input that it is moved to.
+    Move(Name, Option<Name>),
 }
 
 pub(super) enum Grant {

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Weak};
 
-use playset_abilities::{Image, Moment, Start};
+use playset_abilities::{Image, Moment};
 use playset_catalog::{Diagnostic, Pack};
 use playset_core::{Actor, DefinitionKind, Name, Player, Vec3};
 use playset_input::TriggerState;
@@ -128,22 +128,14 @@ impl Replica<'_> {
         }
     }
 
-    /// Carries out a remote player's request on its pawn, with the usual checks. It can start only an
-    /// ability that has an input action and starts by that.
+    /// Carries out a remote player's request on its pawn, with the usual checks.
     pub fn request(&mut self, player: Player, request: Request) {
         let Some(pawn) = self.0.players.get(player).and_then(|player| player.pawn()) else { return };
-        let abilities = &mut self.0.abilities;
         match request {
-            Request::Activate(ability) => {
-                let start = abilities.definitions().ability(ability).map(|definition| definition.start);
-                if matches!(start, Some(Start::Press | Start::Held))
-                    && abilities.ability_owners(pawn, ability).any(|(_, input)| input.is_some())
-                {
-                    self.0.queue.push(Job::Activate(pawn, ability));
-                }
-            }
-            Request::Confirm => _ = abilities.confirm_all(pawn),
-            Request::Cancel => _ = abilities.cancel_targeting(pawn),
+            Request::Activate(ability) if !self.0.client_may_start(pawn, ability) => {}
+            Request::Activate(ability) => self.0.queue.push(Job::Activate(pawn, ability)),
+            Request::Confirm => _ = self.0.abilities.confirm_all(pawn),
+            Request::Cancel => _ = self.0.abilities.cancel_targeting(pawn),
             Request::Targeted(ability) => self.0.queue.push(Job::Targeted(pawn, ability)),
         }
     }

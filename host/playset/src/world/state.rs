@@ -10,12 +10,13 @@ use std::any::Any;
 use std::sync::Arc;
 
 pub(super) use grants::Left;
-use playset_abilities::AbilitySystem;
+use playset_abi::RVec;
+use playset_abilities::{AbilitySystem, Proposed};
 use playset_catalog::Diagnostic;
-use playset_core::Name;
+use playset_core::{Name, Random};
 
 use super::actors::Actors;
-use super::ledger::Ledger;
+use super::ledger::{Author, Ledger};
 use super::link::Link;
 use super::output::Output;
 use super::players::Players;
@@ -39,10 +40,19 @@ pub(super) struct State {
     pub(super) actors: Actors,
     pub(super) players: Players,
     pub(super) abilities: AbilitySystem,
+    pub(super) judging: Judging,
     pub(super) values: Values,
     pub(super) link: Link,
     pub(super) queue: Queue,
     pub(super) output: Output,
+}
+
+/// What a world keeps between two rounds of hooks.
+#[derive(Default)]
+pub(super) struct Judging {
+    /// Who has asked for each application that waits. That of an ability has nobody.
+    pub(super) authors: Vec<(Proposed, Author)>,
+    pub(super) reply: RVec<u8>,
 }
 
 /// What a world is made with, and keeps through every mode.
@@ -56,7 +66,7 @@ pub(super) struct Setup {
 /// All that a world knows of time and chance.
 pub(super) struct Clock {
     tick: u64,
-    random: u64,
+    random: Random,
 }
 
 impl Clock {
@@ -71,13 +81,8 @@ impl Clock {
         self.tick += 1;
     }
 
-    /// SplitMix64. Recordings depend on the sequence, so no crate's update may change it.
     pub(super) fn random(&mut self) -> u64 {
-        self.random = self.random.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = [(30, 0xbf58_476d_1ce4_e5b9), (27, 0x94d0_49bb_1331_11eb), (31, 1)];
-        mixed
-            .into_iter()
-            .fold(self.random, |bits, (shift, factor)| (bits ^ (bits >> shift)).wrapping_mul(factor))
+        self.random.draw()
     }
 }
 
@@ -104,6 +109,7 @@ impl State {
             units: declared_units,
             skipped: Default::default(),
             linked: None,
+            icons: Default::default(),
             input: playset_input::Definitions::default(),
             abilities: playset_abilities::Definitions::new([], [], config.tick_rate),
         };
@@ -113,9 +119,13 @@ impl State {
             queue.push(Job::Start(unit));
         }
         let game_states = host.0.states.iter().map(|make| make()).collect();
+        let mut abilities = AbilitySystem::new(&mode.abilities);
+        abilities.set_seed(config.seed);
+        units.hooks().tell(&mut abilities);
         Self {
-            clock: Clock { tick: 0, random: config.seed },
-            abilities: AbilitySystem::new(&mode.abilities),
+            clock: Clock { tick: 0, random: Random(config.seed) },
+            abilities,
+            judging: Judging::default(),
             mode: Arc::new(mode),
             requests: Requests::default(),
             units,

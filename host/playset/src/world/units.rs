@@ -1,17 +1,18 @@
 //! The running features and actions, their order, and who listens to what.
 
+mod hooks;
+
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use playset_abi::Instance;
-use playset_abi::code::hook;
 use playset_abilities::Owner;
 use playset_catalog::SourceId;
-use playset_core::Name;
 use playset_core::arena::{Arena, Key};
+use playset_core::{Name, Random};
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
+pub(super) use self::hooks::{Hooks, Target};
 use crate::mode::{Declared, Identity, Mode};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,6 +56,7 @@ pub(super) struct Unit {
     pub(super) is_outgoing: bool,
     /// So that a handler which fails on every tick is reported once.
     pub(super) last_error: String,
+    pub(super) streams: FxHashMap<Name, Random>,
     life: Life,
     /// Its place in the order of a fresh load.
     rank: u32,
@@ -109,7 +111,7 @@ impl Units {
         for (id, &rank) in self.order.iter().zip(&mode.ranks) {
             self.all[id.0].rank = rank;
         }
-        self.hooks = Arc::new(Hooks::new(&self.order, &mode.units));
+        self.hooks = Arc::new(Hooks::new(&self.order, mode));
         if moves.is_sorted_by_key(|&(_, new)| new) { Ranks::Same } else { Ranks::Reordered }
     }
 
@@ -121,6 +123,7 @@ impl Units {
             told_loaded: false,
             is_outgoing: false,
             last_error: String::new(),
+            streams: FxHashMap::default(),
             life: Life::Installed,
             rank: 0,
         }))
@@ -234,53 +237,5 @@ impl Units {
     pub(super) fn take_failures(&mut self) -> Vec<Identity> {
         let failed = std::mem::take(&mut self.failed).into_iter();
         failed.filter_map(|id| Some(self.declared(id)?.identity.clone())).collect()
-    }
-}
-
-/// One callback of one unit.
-#[derive(Clone, Copy)]
-pub(super) struct Target {
-    pub(super) unit: UnitId,
-    pub(super) callback: u32,
-}
-
-/// The hooks of a mode, each list in activation order. A commit replaces it whole.
-#[derive(Default)]
-pub(super) struct Hooks {
-    pub(super) extensions: Vec<(Name, Target)>,
-    pub(super) events: Vec<(Name, Target)>,
-    pub(super) ticks: Vec<Target>,
-    pub(super) commits: Vec<Target>,
-    pub(super) hears_input: bool,
-    named: FxHashMap<(u32, Name), SmallVec<[Target; 1]>>,
-}
-
-impl Hooks {
-    fn new(ids: &[UnitId], units: &[Arc<Declared>]) -> Self {
-        let mut hooks = Self::default();
-        for (&unit, declared) in ids.iter().zip(units) {
-            for declared in &declared.hooks {
-                let target = Target { unit, callback: declared.callback };
-                hooks.hears_input |= declared.kind == hook::INPUT;
-                match declared.kind {
-                    hook::EXTENSION => hooks.extensions.push((declared.name, target)),
-                    hook::GAMEPLAY_EVENT => hooks.events.push((declared.name, target)),
-                    hook::TICK => hooks.ticks.push(target),
-                    hook::COMMITTED => hooks.commits.push(target),
-                    kind => hooks.named.entry((kind, declared.name)).or_default().push(target),
-                }
-            }
-        }
-        hooks
-    }
-
-    #[inline]
-    pub(super) fn all(&self, kind: u32, name: Name) -> &[Target] {
-        self.named.get(&(kind, name)).map_or(&[], |targets| targets)
-    }
-
-    #[inline]
-    pub(super) fn one(&self, kind: u32, name: Name) -> Option<Target> {
-        self.all(kind, name).first().copied()
     }
 }

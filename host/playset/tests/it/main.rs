@@ -4,12 +4,15 @@
 mod rig;
 
 mod abilities_in_code;
+mod combat;
 mod containment;
 mod data;
 mod experiences;
 mod extensions;
+mod holdings;
 mod live;
 mod model;
+mod numbers;
 mod overrides;
 mod patches;
 mod play;

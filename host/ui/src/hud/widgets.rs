@@ -41,6 +41,14 @@ impl Designer<'_> {
                     _ => (self.bar(label, &number, fraction, accent, vec2(180.0, 22.0)), 20.0),
                 }
             }
+            &Content::Cooldown { ref label, left, total, .. } if slot == "effects" => {
+                let seconds =
+                    if total > 0.0 { format!("{:.0}", left.ceil().min(999.0)) } else { String::new() };
+                let fraction = if total > 0.0 { share(left, total) } else { 1.0 };
+                let bar = self.bar(label, &seconds, fraction, accent, vec2(84.0, 22.0));
+                let icon = self.icon(widget, 22.0, Color32::WHITE).unwrap_or_default();
+                return Card::row([icon, bar], 6.0).on_plate(vec2(8.0, 5.0));
+            }
             &Content::Cooldown { ref label, ref key, left, total } => {
                 let tile = self.tile(widget, label, [left, total], accent);
                 let key = caps(key, self.shows_gamepad).first().map(|cap| self.cap(cap)).unwrap_or_default();

@@ -70,7 +70,8 @@ impl Context {
         self.guest().change_base(actor, attribute.into(), amount, true, instigator.into()).crossed()
     }
 
-    /// Applies an effect. Gives a ticket if it lasts, and its tag requirements let it in.
+    /// Applies an effect. Gives a ticket if it lasts, its tag requirements let it in, and it need not
+    /// wait for a [hook](crate::Registrar::before_effect) of the caller's own.
     pub fn apply(
         &mut self,
         target: Actor,
@@ -88,12 +89,22 @@ impl Context {
         instigator: Option<Actor>,
         magnitudes: [(Name, f64); N],
     ) -> Result<Option<Ticket>> {
-        let magnitudes = magnitudes.map(|(name, value)| Magnitude { name, value });
-        let token = self
-            .guest()
-            .apply_effect(target, effect.into(), instigator.into(), magnitudes[..].into())
-            .crossed()?;
-        Ok(token.into_option().map(Ticket))
+        self.apply_with_all(target, effect, instigator, &magnitudes)
+    }
+
+    /// The same, for a number of magnitudes that is not known in advance.
+    pub fn apply_with_all(
+        &mut self,
+        target: Actor,
+        effect: impl Into<Name>,
+        instigator: Option<Actor>,
+        magnitudes: &[(Name, f64)],
+    ) -> Result<Option<Ticket>> {
+        with_magnitudes(magnitudes, |all| {
+            let token =
+                self.guest().apply_effect(target, effect.into(), instigator.into(), all.into()).crossed()?;
+            Ok(token.into_option().map(Ticket))
+        })
     }
 
     /// Queues an attempt at an ability. A refusal is an ability event, not an error.
@@ -159,5 +170,18 @@ impl Context {
             self.guest().revoke(actor, what, name).map(drop)
         }
         .crossed()
+    }
+}
+
+/// Lends them as they cross. Only an unusual number of them needs the heap.
+pub(crate) fn with_magnitudes<T>(magnitudes: &[(Name, f64)], body: impl FnOnce(&[Magnitude]) -> T) -> T {
+    const USUAL: usize = 8;
+    let crossed = |&(name, value): &(Name, f64)| Magnitude { name, value };
+    match magnitudes.len() {
+        0 => body(&[]),
+        count @ 1..=USUAL => {
+            body(&std::array::from_fn::<_, USUAL, _>(|at| crossed(&magnitudes[at.min(count - 1)]))[..count])
+        }
+        _ => body(&Vec::from_iter(magnitudes.iter().map(crossed))),
     }
 }

@@ -1,6 +1,6 @@
 use playset_abi::capability::{Abilities, Magnitude};
 use playset_abi::{Outcome, ROption, RSlice};
-use playset_abilities::{Application, CueEvent, EffectHandle, Error};
+use playset_abilities::{Application, CueEvent, Error, Failure};
 use playset_core::{Actor, Fault, Name};
 use playset_sdk::Cue;
 use smallvec::SmallVec;
@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::{Call, refused};
 use crate::EventKind;
 use crate::mode::AbilitySet;
-use crate::world::ledger::{Author, Grant, Token};
+use crate::world::ledger::{Grant, Token};
 use crate::world::link::Request;
 use crate::world::queue::Job;
 
@@ -19,26 +19,10 @@ impl Call<'_> {
             Fault::new("that ability set is another instance's").help("ask this one's registrar for it")
         })
     }
+}
 
-    /// Writes an application of an effect into the ledger. An owner has no more of them than the effect has
-    /// stacks: a further one only renews it, and shares the newest ticket.
-    fn enter_application(&mut self, target: Actor, effect: Name, handle: EffectHandle, by: Author) -> Token {
-        let world = &mut *self.world;
-        let limit =
-            world.abilities.definitions().effect(effect).and_then(|effect| effect.stack_limit).unwrap_or(1);
-        let own = world.ledger.applications(target, handle).filter(|(_, entry)| entry.by.owner == by.owner);
-        let own: SmallVec<[Token; 8]> = own.map(|(token, _)| token).collect();
-        match own.first().copied().filter(|_| own.len() >= limit as usize) {
-            Some(newest) => {
-                world.abilities.revoke_effect(handle);
-                newest
-            }
-            None => {
-                world.abilities.set_up_with_effect(handle, by.timing);
-                world.ledger.add(Grant::Effect(effect, handle), Some(target), by)
-            }
-        }
-    }
+pub(super) fn numbers(magnitudes: &[Magnitude]) -> SmallVec<[(Name, f64); 8]> {
+    magnitudes.iter().map(|magnitude| (magnitude.name, magnitude.value)).collect()
 }
 
 impl Abilities for Call<'_> {
@@ -91,6 +75,7 @@ impl Abilities for Call<'_> {
         } else {
             abilities.set_base(actor, attribute, value, instigator.into())
         };
+        self.world.run_hooks();
         match changed {
             Ok(()) | Err(Error::NoSuchAttribute(_)) => Ok(()),
             Err(error) => Err(refused(error)),
@@ -108,19 +93,36 @@ impl Abilities for Call<'_> {
         if !self.world.has_authority() {
             return Ok(ROption::RNone);
         }
-        let magnitudes: SmallVec<[(Name, f64); 4]> =
-            magnitudes.iter().map(|magnitude| (magnitude.name, magnitude.value)).collect();
+        let magnitudes = numbers(&magnitudes);
         let application = Application {
             owner: (!self.plays()).then(|| by.owner.owner()),
             instigator: instigator.into(),
             magnitudes: &magnitudes,
         };
         let handle = self.world.abilities.apply_effect(target, effect, application).map_err(refused)?;
-        Ok(handle.map(|handle| self.enter_application(target, effect, handle, by).to_bits()).into())
+        let ticket = match self.world.abilities.take_waiting_application() {
+            Some(waiting) => {
+                self.world.judging.authors.push((waiting, by));
+                self.world.run_hooks_for(Some(waiting))
+            }
+            None => {
+                let ticket = handle.map(|handle| self.world.enter_application(target, effect, handle, by));
+                self.world.run_hooks();
+                ticket
+            }
+        };
+        Ok(ticket.map(Token::to_bits).into())
     }
 
     fn activate(&mut self, actor: Actor, ability: Name) -> Outcome<()> {
         self.record(actor)?;
+        if self.would_forward(actor)
+            && self.world.abilities.has_ability(actor, ability)
+            && !self.world.client_may_start(actor, ability)
+        {
+            self.world.abilities.report_failure(actor, ability, None, Failure::NotAllowed);
+            return Ok(());
+        }
         self.forward(actor, Request::Activate(ability));
         self.world.queue.push(Job::Activate(actor, ability));
         Ok(())
@@ -174,7 +176,8 @@ impl Abilities for Call<'_> {
         to: ROption<[f32; 3]>,
         magnitude: f64,
     ) -> Outcome<()> {
-        let mut cue = Cue::new(name).magnitude(magnitude);
+        let mut cue =
+            Cue::new(name).magnitude(magnitude).with_cause(self.world.abilities.supplied_cause(None));
         (cue.actor, cue.at, cue.to) = (actor.into(), at.into(), to.into());
         self.show(EventKind::Cue { cue: Box::new(cue), what: CueEvent::Executed });
         Ok(())

@@ -18,9 +18,13 @@ impl Call<'_> {
 
     /// Notes for the server what the local player asks through code that the server does not run.
     pub(super) fn forward(&mut self, actor: Actor, request: Request) {
-        if self.unit == UnitId::GAME || self.world.is_client_only(self.unit) {
+        if self.would_forward(actor) {
             self.world.forward(actor, request);
         }
+    }
+
+    pub(super) fn would_forward(&self, actor: Actor) -> bool {
+        self.world.is_predicted(actor) && (self.unit == UnitId::GAME || self.world.is_client_only(self.unit))
     }
 }
 

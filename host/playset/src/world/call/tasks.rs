@@ -1,4 +1,4 @@
-use playset_abi::capability::Tasks;
+use playset_abi::capability::{Holdings, Tasks};
 use playset_abi::code::task;
 use playset_abi::{Outcome, ROption};
 use playset_abilities::{Activation, Task};
@@ -8,7 +8,9 @@ use super::{Call, refused};
 
 impl Tasks for Call<'_> {
     fn commit(&mut self, activation: u64) -> Outcome<()> {
-        self.world.abilities.commit(Activation::from_bits(activation)).map_err(refused)
+        let committed = self.world.abilities.commit(Activation::from_bits(activation));
+        self.world.run_hooks();
+        committed.map_err(refused)
     }
 
     fn finish(&mut self, activation: u64, canceled: bool) -> Outcome<()> {
@@ -37,6 +39,6 @@ impl Tasks for Call<'_> {
     }
 
     fn apply_to_targets(&mut self, activation: u64) -> Outcome<()> {
-        self.world.abilities.apply_to_targets(Activation::from_bits(activation), &[]).map_err(refused)
+        self.apply_to_targets_with(activation, [][..].into())
     }
 }

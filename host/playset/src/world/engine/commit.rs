@@ -158,6 +158,7 @@ impl Commit {
             world.rank_again();
         }
         world.state.mode = Arc::clone(new);
+        Arc::clone(world.units.hooks()).tell(&mut world.abilities);
         if is_fresh {
             world.abilities.set_definitions(&Definitions::new([], [], new.abilities.rate()));
         }

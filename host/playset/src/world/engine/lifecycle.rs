@@ -65,6 +65,9 @@ impl Engine<'_> {
         for watch in declared.hooks(hook::ATTRIBUTE) {
             self.abilities.watch_attribute(watch.name);
         }
+        for watch in declared.hooks(hook::TAG) {
+            self.abilities.watch_tag(watch.name);
+        }
         for timer in declared.hooks(hook::TIMER) {
             let cadence = Cadence::new(self.clock.now(), timer.number, self.config().tick_rate);
             self.timers.repeat(Target { unit, callback: timer.callback }, cadence);
@@ -126,6 +129,7 @@ impl Engine<'_> {
         if let Some(record) = self.actors.get_mut(actor) {
             record.presence = Presence::Leaving;
         }
+        self.abilities.release_followers(actor);
         loop {
             let Some((token, _)) = self.ledger.of_actor(actor).next() else { break };
             self.undo(token);

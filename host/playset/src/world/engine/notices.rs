@@ -5,13 +5,15 @@ use std::sync::Arc;
 use playset_abi::code::{hook, message};
 use playset_abi::{Message, RSome};
 use playset_abilities::{
-    AbilityEvent, Activation, AttributeChange, CueEvent, EffectEvent, GameplayEvent, Notice, Outcome,
+    AbilityEvent, Activation, AttributeChange, CueEvent, Definitions, EffectEvent, GameplayEvent, Notice,
+    Outcome,
 };
-use playset_core::{Actor, Name};
-use playset_sdk::{AbilityStep, Cue};
+use playset_core::{Actor, Cause, CauseKind, Name};
+use playset_sdk::{AbilityStep, Cue, EffectStep};
 
 use super::Engine;
 use crate::EventKind;
+use crate::world::units::{Hooks, Target};
 
 fn about_event(event: &GameplayEvent, message: Message<'static>) -> Message<'static> {
     Message {
@@ -47,11 +49,28 @@ fn step(what: AbilityEvent) -> Option<AbilityStep> {
     }
 }
 
+fn effect_step(what: EffectEvent, cause: &Cause) -> Option<EffectStep> {
+    match what {
+        EffectEvent::Applied => Some(EffectStep::Applied),
+        EffectEvent::Stacked => Some(EffectStep::Stacked),
+        EffectEvent::Blocked => Some(EffectStep::Blocked),
+        EffectEvent::Suspended => Some(EffectStep::Suspended),
+        EffectEvent::Resumed => Some(EffectStep::Resumed),
+        EffectEvent::Removed if cause.kind == CauseKind::Expiry => Some(EffectStep::Expired),
+        EffectEvent::Removed => Some(EffectStep::Dispelled),
+        _ => None,
+    }
+}
+
 impl Engine<'_> {
     #[inline]
     pub(super) fn hear_abilities(&mut self) {
-        while let Some(notice) = self.abilities.poll() {
-            self.hear(notice);
+        loop {
+            match self.abilities.poll() {
+                Some(notice) => self.hear(notice),
+                None if self.abilities.next_proposal().is_some() => self.run_hooks(),
+                None => return,
+            }
         }
     }
 
@@ -92,10 +111,16 @@ impl Engine<'_> {
                     );
                 }
                 if let Some(step) = step(what) {
-                    self.broadcast(
-                        hook::ABILITY_EVENT,
-                        ability,
-                        Message { name: RSome(ability), detail: step as u32, ..to(actor, message::HOOK) },
+                    let message =
+                        Message { name: RSome(ability), detail: step as u32, ..to(actor, message::HOOK) };
+                    self.broadcast(hook::ABILITY_EVENT, ability, message);
+                    self.tell_kinds(
+                        |hooks| &hooks.abilities,
+                        message,
+                        |all, kind| {
+                            kind == ability
+                                || all.ability(ability).is_some_and(|it| it.is_of_kind(ability, kind))
+                        },
                     );
                 }
             }
@@ -103,29 +128,66 @@ impl Engine<'_> {
                 self.follow_targeting(actor, ability, activation, &what);
                 self.emit(EventKind::Target { actor, ability, what: Box::new(what) })
             }
-            Notice::Effect { actor, handle: Some(handle), what: EffectEvent::Removed, .. } => loop {
-                let Some((token, _)) = self.ledger.applications(actor, handle).next() else { break };
-                self.ledger.remove(token);
-            },
+            Notice::Effect { actor, effect, handle, what, .. } => {
+                while let Some(handle) = handle.filter(|_| what == EffectEvent::Removed) {
+                    let Some((token, _)) = self.ledger.applications(actor, handle).next() else { break };
+                    self.ledger.remove(token);
+                }
+                if let Some(step) =
+                    effect_step(what, self.abilities.cause()).filter(|_| self.actors.get(actor).is_some())
+                {
+                    let message =
+                        Message { name: RSome(effect), detail: step as u32, ..to(actor, message::HOOK) };
+                    self.tell_kinds(
+                        |hooks| &hooks.effects,
+                        message,
+                        |all, kind| {
+                            kind == effect || all.effect(effect).is_some_and(|it| it.is_of_kind(effect, kind))
+                        },
+                    );
+                }
+            }
+            Notice::Tag { actor, tag, present } => {
+                let message =
+                    Message { name: RSome(tag), detail: present.into(), ..to(actor, message::HOOK) };
+                self.broadcast(hook::TAG, tag, message);
+            }
             Notice::Attribute(change) => self.broadcast(
                 hook::ATTRIBUTE,
                 change.attribute,
                 about_change(&change, to(change.actor, message::HOOK)),
             ),
             Notice::Event { actor, event } => {
-                for &(_, target) in
-                    Arc::clone(self.units.hooks()).events.iter().filter(|(tag, _)| event.tag.is_a(*tag))
-                {
-                    self.notify(target, about_event(&event, to(actor, message::HOOK)));
-                }
+                let message = about_event(&event, to(actor, message::HOOK));
+                self.tell_kinds(|hooks| &hooks.events, message, |_, tag| event.tag.is_a(tag));
             }
             Notice::Cue { actor, cue, what, magnitude, .. } => {
-                let cue = Box::new(Cue::new(cue).on(actor).magnitude(magnitude));
+                let cue = Box::new(
+                    Cue::new(cue).on(actor).magnitude(magnitude).with_cause(*self.abilities.cause()),
+                );
                 // A lasting cue follows its effect, which is replicated.
                 self.show(EventKind::Cue { cue, what }, what == CueEvent::Executed);
             }
             Notice::Error { actor, error } => self.report_ability_error(Some(actor), &error),
             _ => {}
+        }
+    }
+
+    /// Fires the hooks of a list whose name or tag fits.
+    #[inline]
+    fn tell_kinds(
+        &mut self,
+        list: impl Fn(&Hooks) -> &[(Name, Target)],
+        message: Message<'_>,
+        fits: impl Fn(&Definitions, Name) -> bool,
+    ) {
+        if list(self.units.hooks()).is_empty() {
+            return;
+        }
+        for &(kind, target) in list(&Arc::clone(self.units.hooks())) {
+            if fits(self.abilities.definitions(), kind) {
+                self.notify(target, message);
+            }
         }
     }
 
@@ -160,6 +222,10 @@ impl Engine<'_> {
     /// `None` if the ability has no code, or that failed.
     fn ask_ability(&mut self, ability: Name, message: Message<'_>) -> Option<bool> {
         let target = self.units.hooks().one(hook::ABILITY, ability)?;
-        Some(self.send(target.unit, &Message { callback: target.callback, ..message })?.code == 1)
+        let cause = self.abilities.definitions().ability(ability).map(|definition| definition.cause(ability));
+        self.abilities.because(cause);
+        let answer = self.send(target.unit, &Message { callback: target.callback, ..message });
+        self.abilities.because(None);
+        Some(answer?.code == 1)
     }
 }

@@ -89,6 +89,9 @@ impl Stop<'_> {
         for watch in self.unit.hooks(hook::ATTRIBUTE) {
             world.abilities.unwatch_attribute(watch.name);
         }
+        for watch in self.unit.hooks(hook::TAG) {
+            world.abilities.unwatch_tag(watch.name);
+        }
         world.undo_all(
             self.id,
             if matches!(self.departure, Departure::Whole) { Which::All } else { Which::Unshared },

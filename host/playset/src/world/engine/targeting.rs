@@ -98,6 +98,16 @@ fn in_scene(cx: &mut Context, actor: Actor, targeter: &Targeter) -> Result<Optio
     let origin = SCENE.position(cx, actor)?;
     Ok(Some(match *targeter {
         Targeter::Radius { radius } => TargetData { actors: around(cx, origin, radius)?, point: None },
+        Targeter::Cone { radius, degrees } => {
+            // The little more lets in whoever stands right on the edge.
+            let (aim, least) = (SCENE.aim(cx, actor)?, (degrees / 2.0).to_radians().cos() - 1e-5);
+            let mut actors = around(cx, origin, radius)?;
+            actors.retain(|&other| {
+                let offset = SCENE.position(cx, other).map(|at| vector::sub(at, origin));
+                offset.is_ok_and(|offset| vector::dot(offset, aim) >= least * vector::length(offset))
+            });
+            TargetData { actors, point: None }
+        }
         Targeter::Ground { range, radius } => {
             let point = SCENE.aim_point(cx, actor, range)?;
             TargetData { actors: around(cx, point, radius)?, point: Some(point) }

@@ -1,6 +1,8 @@
 //! How each kind of ledger entry is put in place, and how it is undone.
 
+use playset_abilities::EffectHandle;
 use playset_core::{Actor, Name, Player};
+use smallvec::SmallVec;
 
 use super::State;
 use crate::mode::AbilitySet;
@@ -31,6 +33,7 @@ impl State {
                 self.abilities.set_up_with_tag(actor, tag, owner, by.timing);
             }
             Named::InputBlock(action) => self.abilities.block_input(actor, action, owner)?,
+            Named::Move(ability, input) => _ = self.abilities.move_ability(actor, ability, input, owner),
             Named::Inhibition => self.abilities.inhibit(actor, owner)?,
             Named::PawnClass(_) => self.queue.push(Job::Pawn(Player::from_controller(actor))),
             Named::Context(context) => {
@@ -96,6 +99,31 @@ impl State {
         Ok(())
     }
 
+    /// Writes an application of an effect into the ledger. An owner has no more of them than the effect has
+    /// stacks: a further one only renews it, and shares the newest ticket.
+    pub(in crate::world) fn enter_application(
+        &mut self,
+        target: Actor,
+        effect: Name,
+        handle: EffectHandle,
+        by: Author,
+    ) -> Token {
+        let limit =
+            self.abilities.definitions().effect(effect).and_then(|effect| effect.stack_limit).unwrap_or(1);
+        let own = self.ledger.applications(target, handle).filter(|(_, entry)| entry.by.owner == by.owner);
+        let own: SmallVec<[Token; 8]> = own.map(|(token, _)| token).collect();
+        match own.first().copied().filter(|_| own.len() >= limit as usize) {
+            Some(newest) => {
+                self.abilities.revoke_effect(handle);
+                newest
+            }
+            None => {
+                self.abilities.set_up_with_effect(handle, by.timing);
+                self.ledger.add(Grant::Effect(effect, handle), Some(target), by)
+            }
+        }
+    }
+
     /// Takes an entry out of the ledger and undoes it, as far as that takes no call into a pack.
     pub(in crate::world) fn revoke(&mut self, token: Token) -> Option<Left> {
         let Entry { grant, actor, by } = self.ledger.remove(token)?;
@@ -123,6 +151,7 @@ impl State {
         match named {
             Named::Tag(tag) => _ = self.abilities.remove_tag(actor, tag, owner.owner()),
             Named::InputBlock(action) => _ = self.abilities.unblock_input(actor, action, owner.owner()),
+            Named::Move(ability, _) => _ = self.abilities.unmove_ability(actor, ability, owner.owner()),
             Named::Inhibition => _ = self.abilities.uninhibit(actor, owner.owner()),
             Named::Hold(_) => self.queue.push(Job::Climb(actor)),
             Named::PawnClass(_) => self.queue.push(Job::Pawn(Player::from_controller(actor))),

@@ -1,6 +1,6 @@
 //! What a world notes for its network layer, and what it remembers of what remote players saw.
 
-use playset_abilities::{Activation, TargetEvent};
+use playset_abilities::{Activation, Start, TargetEvent};
 use playset_catalog::Side;
 use playset_core::{Actor, Name, Player, Vec3};
 use playset_sdk::{PlayerKind, Role};
@@ -37,15 +37,31 @@ impl State {
             })
     }
 
+    /// Whether this is a client, and the actor its local player's pawn.
+    pub(in crate::world) fn is_predicted(&self, actor: Actor) -> bool {
+        self.link.is_on
+            && self.config().role == Role::Client
+            && self
+                .players
+                .of(actor)
+                .is_some_and(|it| it.kind == PlayerKind::Local && it.pawn() == Some(actor))
+    }
+
     /// On a client, notes a request about the local player's pawn.
     pub(in crate::world) fn forward(&mut self, actor: Actor, request: Request) {
-        let player = self.players.of(actor);
-        if self.link.is_on
-            && self.config().role == Role::Client
-            && player.is_some_and(|player| player.kind == PlayerKind::Local && player.pawn() == Some(actor))
-        {
+        if self.is_predicted(actor) {
             self.link.requests.push(request);
         }
+    }
+
+    /// Whether a server starts this ability when a client asks: one that starts by an input that it has, or
+    /// that says `client_activation`.
+    pub(in crate::world) fn client_may_start(&self, pawn: Actor, ability: Name) -> bool {
+        self.abilities.definitions().ability(ability).is_some_and(|it| {
+            it.client_activation
+                || matches!(it.start, Start::Press | Start::Held)
+                    && self.abilities.inputs(pawn, ability).next().is_some()
+        })
     }
 
     /// Where a remote player sees the other living actors.

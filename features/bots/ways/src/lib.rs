@@ -9,7 +9,8 @@ const CLEARANCE: f32 = 0.45;
 /// The survey's cost grows with the cube of this.
 const MOST_NODES: usize = 256;
 
-pub(crate) struct Map {
+/// The level as a graph.
+pub struct Map {
     scene: Service<dyn Scene>,
     nodes: Vec<Vec3>,
     /// The length of the shortest walk between each two nodes, row by row.
@@ -18,12 +19,13 @@ pub(crate) struct Map {
 }
 
 impl Map {
-    pub(crate) fn new(scene: Service<dyn Scene>) -> Self {
+    /// An empty map, until it is surveyed.
+    pub fn new(scene: Service<dyn Scene>) -> Self {
         Self { scene, nodes: Vec::new(), walks: Vec::new(), candidates: Vec::new() }
     }
 
     /// Joins the markers that have a free way between them, and works out all shortest walks.
-    pub(crate) fn survey(&mut self, cx: &mut Context) -> Result<()> {
+    pub fn survey(&mut self, cx: &mut Context) -> Result<()> {
         for kind in ["objective", "spawn", "waypoint"] {
             self.nodes.extend(self.scene.markers(cx, kind)?);
         }
@@ -51,7 +53,7 @@ impl Map {
     }
 
     /// Whether no wall stands between two points.
-    pub(crate) fn can_see(&self, cx: &mut Context, from: Vec3, to: Vec3) -> Result<bool> {
+    pub fn can_see(&self, cx: &mut Context, from: Vec3, to: Vec3) -> Result<bool> {
         let Some(direction) = vector::normalize(vector::sub(to, from)) else { return Ok(true) };
         let ray = Ray {
             origin: from,
@@ -64,7 +66,7 @@ impl Map {
     }
 
     /// Whether a pawn fits along the line between two points.
-    pub(crate) fn can_walk(&self, cx: &mut Context, from: Vec3, to: Vec3) -> Result<bool> {
+    pub fn can_walk(&self, cx: &mut Context, from: Vec3, to: Vec3) -> Result<bool> {
         let Some([x, y, _]) = vector::normalize(vector::sub(to, from)) else { return Ok(true) };
         for side in [0.0, CLEARANCE, -CLEARANCE] {
             let offset = [-y * side, x * side, 0.0];
@@ -76,12 +78,12 @@ impl Map {
     }
 
     /// Some marker, by a number from 0 to 1.
-    pub(crate) fn any_place(&self, fraction: f32) -> Option<Vec3> {
+    pub fn any_place(&self, fraction: f32) -> Option<Vec3> {
         self.nodes.get((fraction * self.nodes.len() as f32) as usize).copied()
     }
 
     /// The point to walk straight at, to get to `goal`.
-    pub(crate) fn next_stop(&mut self, cx: &mut Context, from: Vec3, goal: Vec3) -> Result<Vec3> {
+    pub fn next_stop(&mut self, cx: &mut Context, from: Vec3, goal: Vec3) -> Result<Vec3> {
         if self.can_walk(cx, from, goal)? {
             return Ok(goal);
         }
