@@ -125,21 +125,23 @@ impl State {
     }
 }
 
+type Bytes = Vec<u8>;
+
 /// The methods of one [`Motion`], on bytes.
 struct Kind {
     name: Name,
     is_valid: fn(&[u8]) -> bool,
-    read: fn(&mut Context, Actor) -> Result<Option<Vec<u8>>>,
+    read: fn(&mut Context, Actor) -> Result<Option<Bytes>>,
     write: fn(&mut Context, Actor, &[u8]) -> Result<()>,
     input: fn(&mut Context, Actor) -> Result<Input>,
     replay: fn(&mut Context, Actor, &Input) -> Result<()>,
-    blend: fn(&[u8], &[u8], f32) -> Result<Vec<u8>>,
+    blend: fn(&[u8], &[u8], f32) -> Result<Bytes>,
     agrees: fn(&[u8], &[u8]) -> Result<bool>,
     corrected: fn(&mut Context, Actor, &[u8]) -> Result<()>,
     has_failed: bool,
 }
 
-fn to_bytes<M: Motion>(state: &M) -> Result<Vec<u8>> {
+fn to_bytes<M: Motion>(state: &M) -> Result<Bytes> {
     let bytes = postcard::to_allocvec(state).map_err(|error| Error::new(format!("{error}")))?;
     if bytes.len() > MAX_MOTION_STATE {
         let error = Error::new(format!("it has {} bytes, and the most is {MAX_MOTION_STATE}", bytes.len()));
