@@ -6,7 +6,7 @@ use crate::udp::{UdpClient, UdpServer};
 
 /// A server's end of a transport, such as a platform's relay. No method may wait.
 ///
-/// [`Packet::reliable`](crate::Packet::reliable) says how each packet must be carried.
+/// [`Packet::reliable`](field@crate::Packet::reliable) says how each packet must be carried.
 pub trait ServerTransport: Send + 'static {
     /// Before a tick: tells the server what has happened, with [`Server::connect`], [`Server::receive`] and
     /// [`Server::disconnect`].
