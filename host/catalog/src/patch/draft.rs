@@ -87,7 +87,7 @@ impl Draft {
 
     pub fn set(&mut self, path: &[Step], value: &Value, at: &Origin) -> Result<(), Fault> {
         match path {
-            [_] if value.is_object() || !self.get(path).is_some_and(|old| type_of(old) == type_of(value)) => {
+            [_] if value.is_object() || self.get(path).is_none_or(|old| type_of(old) != type_of(value)) => {
                 return Err(whole_section(value));
             }
             [Step::Key(section), Step::Key(name)] if section != "settings" => {
