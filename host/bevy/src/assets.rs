@@ -67,8 +67,10 @@ pub(crate) fn attach(world: &mut playset::World, ecs: &World) {
             return Ok(handle);
         }
         // This runs the loader on this thread, so it needs no frame of the app's to finish.
-        let load = || block_on(server.load_builder().load_untyped_async(asset_path(asset)));
-        files.with_incoming(incoming, load).map_err(|error| error.to_string().trim_end().to_owned())
+        files.with_incoming(incoming, || {
+            let loaded = block_on(server.load_builder().load_untyped_async(asset_path(asset)));
+            loaded.map_err(|error| error.to_string().trim_end().to_owned())
+        })
     }));
 }
 

@@ -105,13 +105,14 @@ fn give_body(added: On<Add, Actor>, actors: Query<&Actor>, mut commands: Command
 fn set_stage(blocks: Query<(Entity, &Block)>, assets: Res<AssetServer>, mut commands: Commands) {
     for (entity, Block(shape)) in blocks {
         let color =
-            if shape.size().x > 9.0 { Color::srgb(0.2, 0.3, 0.3) } else { Color::srgb(0.6, 0.4, 0.2) };
+            if shape.size().length() > 9.0 { Color::srgb(0.3, 0.4, 0.4) } else { Color::srgb(0.6, 0.4, 0.2) };
         let material = MeshMaterial3d(assets.add(StandardMaterial::from(color)));
         commands.entity(entity).insert((Mesh3d(assets.add(Mesh::from(*shape))), material));
     }
     let sun = DirectionalLight { illuminance: 4000.0, shadow_maps_enabled: true, ..default() };
     commands.spawn((sun, Transform::from_xyz(2.0, 5.0, 3.0).looking_at(Vec3::ZERO, Vec3::Y)));
-    commands.spawn((Camera3d::default(), Tonemapping::AcesFitted));
+    let sky = AmbientLight { brightness: 500.0, ..default() };
+    commands.spawn((Camera3d::default(), Tonemapping::AcesFitted, sky));
     commands.spawn(LocalPlayer::default());
 }
 

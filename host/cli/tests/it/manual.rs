@@ -11,11 +11,7 @@ use crate::game::{Game, Printed, repository};
 const TUTORIAL: &str = "first-pack.md";
 
 /// How the commands begin that need what a test does not have.
-const OUT_OF_REACH: &[(&str, &str)] = &[
-    ("docker ", "a container engine"),
-    ("kubectl ", "a cluster"),
-    ("cargo run --manifest-path host/bevy/", "Vulkan"),
-];
+const OUT_OF_REACH: &[(&str, &str)] = &[("docker ", "a container engine"), ("kubectl ", "a cluster")];
 
 /// How those begin that take minutes, and want a quiet machine.
 const SLOW: [&str; 3] = ["cargo bench ", "tests/peers/run", "cargo test --release -p playset-speed "];
