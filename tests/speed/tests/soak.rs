@@ -105,7 +105,12 @@ impl Soak {
     }
 
     fn apply(&mut self, change: Change) {
-        match self.world.apply(change).map_err(|faults| faults.to_string()) {
+        let result = self.world.apply(change);
+        self.count(result);
+    }
+
+    fn count(&mut self, result: Result<(), playset::Diagnostics>) {
+        match result.map_err(|faults| faults.to_string()) {
             Ok(()) => self.tally.commits += 1,
             Err(message) if message.contains("panicked") || message.contains("sabotage") => {
                 self.blame(&message)
@@ -119,7 +124,11 @@ impl Soak {
             self.world.tick();
             for event in Vec::from_iter(self.world.drain_events()) {
                 match event.kind {
-                    EventKind::Diagnostic(fault) if fault.is_error() => self.blame(&fault.message),
+                    EventKind::Diagnostic(fault)
+                        if fault.is_error() || fault.message.contains("sabotage") =>
+                    {
+                        self.blame(&fault.message)
+                    }
                     EventKind::Pack { name, fields, .. } if name == "weapon" && fields["what"] == "fired" => {
                         self.tally.shots += 1
                     }
@@ -148,7 +157,9 @@ impl Soak {
         }
         self.tick(20);
         if self.world.is_active("saboteur") {
-            self.apply(Change::reload("saboteur"));
+            let prepared = self.world.prepare(Change::reload("saboteur")).as_new_builds().run();
+            let result = prepared.and_then(|prepared| self.world.commit(prepared));
+            self.count(result);
         }
     }
 

@@ -87,6 +87,7 @@ fn key_of(key: egui::Key) -> Option<Key> {
         egui::Key::ControlRight => Key::RightCtrl,
         egui::Key::AltLeft => Key::LeftAlt,
         egui::Key::AltRight => Key::RightAlt,
+        egui::Key::F35 => Key::CapsLock,
         egui::Key::OpenBracket => Key::LeftBracket,
         egui::Key::CloseBracket => Key::RightBracket,
         _ => *Key::ALL.iter().find(|own| own.name() == key.name())?,

@@ -7,6 +7,7 @@ use winit::application::ApplicationHandler;
 use winit::error::EventLoopError;
 use winit::event::{DeviceEvent, DeviceId, Modifiers, StartCause, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, EventLoop};
+use winit::keyboard::KeyCode;
 use winit::platform::run_on_demand::EventLoopExtRunOnDemand;
 use winit::window::WindowId;
 
@@ -38,11 +39,15 @@ struct Handler<'a> {
 }
 
 impl ApplicationHandler<UserEvent> for Handler<'_> {
-    fn window_event(&mut self, event_loop: &ActiveEventLoop, window: WindowId, event: WindowEvent) {
-        match event {
-            WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers,
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, window: WindowId, mut event: WindowEvent) {
+        match &mut event {
+            WindowEvent::ModifiersChanged(modifiers) => self.modifiers = *modifiers,
             // eframe takes C, V and X for the clipboard while it knows that Ctrl is down. To a game they are keys.
-            WindowEvent::KeyboardInput { .. } => {
+            WindowEvent::KeyboardInput { event: key, .. } => {
+                // egui has no Caps Lock, so it travels as a key that no game has.
+                if key.physical_key == KeyCode::CapsLock {
+                    key.physical_key = KeyCode::F35.into();
+                }
                 let told = if self.is_typing.get() { self.modifiers } else { Modifiers::default() };
                 self.eframe.window_event(event_loop, window, WindowEvent::ModifiersChanged(told));
             }

@@ -176,7 +176,7 @@ fn a_name_that_nothing_gives_is_warned_of_if_a_near_one_is_given() {
     assert_eq!(hints.len(), 3, "{hints:#?}");
     for (hint, meant) in hints.iter().zip(["Health", "Event.Struck", "State.Stunned"]) {
         assert!(
-            hint.contains(&format!("did you mean `{meant}`?")) && hint.contains("user/feature.toml:"),
+            hint.contains(&format!("did you mean `{meant}`?")) && hint.contains("user-1.0.0/feature.toml:"),
             "{hint}"
         );
     }

@@ -33,9 +33,13 @@ fn entries(folder: &Path) -> Vec<PathBuf> {
     fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect()
 }
 
+/// Apart from the lock, which is empty and stays.
 fn hidden(game: &Game) -> Vec<PathBuf> {
     let is_hidden = |path: &PathBuf| path.file_name().unwrap().as_encoded_bytes().starts_with(b".");
-    entries(&game.root).into_iter().filter(is_hidden).collect()
+    entries(&game.root)
+        .into_iter()
+        .filter(|path| is_hidden(path) && !path.ends_with(".playset-lock"))
+        .collect()
 }
 
 #[test]

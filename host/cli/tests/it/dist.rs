@@ -71,8 +71,8 @@ fn a_dist_for_one_side_leaves_out_the_others_code_and_still_plays_with_it() {
     let [client, server] = ["client", "server"].map(|side| {
         let out = Game::at(game.root.join(side));
         let printed = game.command(&["dist", out.root.to_str().unwrap(), "--side", side]).ok();
-        let other = if side == "client" { "bots" } else { "confetti" };
-        assert_eq!(printed.all("dist")[0]["left_out"], serde_json::json!([other]));
+        let other = if side == "client" { &["bots", "tactics"][..] } else { &["confetti"] };
+        assert_eq!(printed.all("dist")[0]["left_out"], serde_json::json!(other));
         out
     });
     let files = |game: &Game, pack| Vec::from_iter(tree(&game.root.join("features").join(pack)).into_keys());

@@ -50,7 +50,8 @@ fn a_file_that_is_small_enough_but_costly_to_parse_is_refused() {
     for (text, limit) in [
         (format!("x = {}", "[".repeat(15 << 20)), "64 deep"),
         (format!("{}x = 1", "x.".repeat(7 << 20)), "64 deep"),
-        (format!("x = [{}]", "{a=1},".repeat(2 << 20)), "a million"),
+        (format!("x = [{}]", "{a=1},".repeat(2 << 20)), "100,000 tables"),
+        (format!("x = [{}]", "1,".repeat(2 << 20)), "a million"),
     ] {
         for file in TOML_FILES {
             let game = Game::with_jetpack();

@@ -122,7 +122,7 @@ fn an_archive_for_a_newer_abi_is_refused() {
         // The stamp: a magic word, the major and minor version, a flag and the name.
         let is_stamp = |bytes: &[u8]| bytes.starts_with(b"PLAYSET\0") && bytes.ends_with(b"blink");
         let stamp = library.windows(18).position(is_stamp).unwrap();
-        library[stamp + 10] += 1;
+        library[stamp + 10] = u8::MAX;
     });
     let player = Game::new();
     install(&player, &newer).refused(&["pack.zip", "newer Playset"]);

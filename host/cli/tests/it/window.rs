@@ -107,6 +107,11 @@ fn a_player_moves_fires_unticks_a_feature_and_switches_mode_and_the_replay_is_th
         assert!(game.read(&manifest).contains(old));
         game.write(&manifest, game.read(&manifest).replace(old, new));
     }
+    // With the dungeon's packs, the list of features would have to be scrolled.
+    fs::remove_file(game.root.join("experiences/dungeon.toml")).unwrap();
+    for pack in ["dungeon", "fire_ring", "loot", "monsters", "mystic"] {
+        fs::remove_dir_all(game.root.join("features").join(pack)).unwrap();
+    }
     let recording = game.root.join("match.jsonl").to_str().unwrap().to_owned();
     let Some(mut desk) = Desk::open(game.playset(&["run", "elimination", "--record", &recording])) else {
         return;
@@ -147,11 +152,12 @@ fn a_player_moves_fires_unticks_a_feature_and_switches_mode_and_the_replay_is_th
 }
 
 #[test]
-fn the_clipboards_keys_reach_the_game_while_ctrl_is_down() {
+fn caps_lock_and_the_clipboards_keys_reach_the_game_while_ctrl_is_down() {
     let game = Game::new();
-    let mapped = ["C", "V", "X"].map(|key| format!("{{ action = 'Use{key}', key = '{key}' }}")).join(", ");
+    let mapped =
+        ["C", "V", "X", "CapsLock"].map(|key| format!("{{ action = 'Use{key}', key = '{key}' }}")).join(", ");
     let keys = format!(
-        "input_actions = {{ UseC = {{}}, UseV = {{}}, UseX = {{}} }}\n\
+        "input_actions = {{ UseC = {{}}, UseV = {{}}, UseX = {{}}, UseCapsLock = {{}} }}\n\
          input_contexts.keys.mappings = [{mapped}]\n\
          actions = [{{ type = 'add_input_config', target = 'Pawn', context = 'keys' }}]"
     );
@@ -160,7 +166,7 @@ fn the_clipboards_keys_reach_the_game_while_ctrl_is_down() {
     let Some(mut desk) = Desk::open(game.playset(&["run", "main"])) else { return };
     desk.until(&[("event", "experience"), ("state", "loaded")]);
     desk.act("search --sync --onlyvisible --name Playset windowfocus --sync").act("keydown Control_L");
-    for (key, action) in [("c", "UseC"), ("v", "UseV"), ("x", "UseX")] {
+    for (key, action) in [("c", "UseC"), ("v", "UseV"), ("x", "UseX"), ("Caps_Lock", "UseCapsLock")] {
         desk.act(&format!("key {key}")).until(&[("action", action), ("phase", "started")]);
     }
 }

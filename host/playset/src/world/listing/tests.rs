@@ -76,7 +76,7 @@ fn with_every_inverse_nothing_remains() {
 #[test]
 fn leaving_out_any_one_inverse_leaves_a_trace() {
     for at in 0..11 {
-        assert!(leaves_a_trace(|world, tokens| drop(world.0.ledger.remove(tokens[at]))), "entry {at}");
+        assert!(leaves_a_trace(|world, tokens| _ = world.0.ledger.remove(tokens[at])), "entry {at}");
     }
 }
 
