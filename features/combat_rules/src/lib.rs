@@ -98,8 +98,9 @@ impl CombatRules {
     /// Only a direct blow heals its attacker and can be answered: not poison, and not thorns themselves.
     fn follow_blow(&mut self, cx: &mut Context, change: AttributeChange) -> Result<()> {
         let (cause, dealt) = (cx.cause(), change.old - change.new);
-        let is_direct = dealt > 0.0 && cause.kind == CauseKind::Instant && !cause.has_tag("Damage.Reflected");
-        let Some(attacker) = cause.instigator.filter(|&attacker| is_direct && attacker != change.actor)
+        let is_direct =
+            || dealt > 0.0 && cause.kind == CauseKind::Instant && !cause.has_tag("Damage.Reflected");
+        let Some(attacker) = cause.instigator.filter(|&attacker| is_direct() && attacker != change.actor)
         else {
             return Ok(());
         };

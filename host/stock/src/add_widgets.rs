@@ -22,6 +22,9 @@ pub(crate) struct AddWidgets {
     /// Kept only for its memory.
     #[serde(skip)]
     players: Vec<Player>,
+    /// Whether the definitions have been read since the mode last changed.
+    #[serde(skip)]
+    knows_charges: bool,
 }
 
 /// A widget as files have it.
@@ -43,6 +46,8 @@ struct Gauge {
     frame: Widget,
     label: String,
     source: Source,
+    /// Whether the mode gives its ability `charges`.
+    has_charges: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -85,6 +90,10 @@ impl GameFeatureAction for AddWidgets {
             return Ok(());
         }
         let hud = registrar.service::<dyn Hud>()?;
+        registrar.on_committed(|action, _| {
+            action.knows_charges = false;
+            Ok(())
+        })?;
         registrar.on_tick(move |action, cx| action.refresh(cx, hud, target))
     }
 }
@@ -94,6 +103,14 @@ impl AddWidgets {
         if !hud.is_provided(cx) {
             self.viewers.clear();
             return Ok(());
+        }
+        if !std::mem::replace(&mut self.knows_charges, true) {
+            for gauge in &mut self.gauges {
+                if let Source::Ability(ability, _) = gauge.source {
+                    gauge.has_charges =
+                        cx.ability_definition(ability).is_ok_and(|it| it.get("charges").is_some());
+                }
+            }
         }
         cx.players(&mut self.players);
         self.players.retain(|&player| cx.player_kind(player) == Some(PlayerKind::Local));
@@ -173,7 +190,7 @@ impl Written {
         let icon = self.icon.map(|icon| registrar.asset(&icon).map_err(|error| error.at("icon")));
         let icon = icon.transpose()?.map(|path| path.to_string_lossy().into_owned());
         let frame = Widget { icon, color: self.color, ..Widget::new(&self.slot, Content::Hidden) };
-        Ok(Gauge { frame, label: self.label.unwrap_or(name), source })
+        Ok(Gauge { frame, label: self.label.unwrap_or(name), source, has_charges: false })
     }
 }
 
@@ -195,6 +212,10 @@ impl Gauge {
             Source::Attribute(name, Limit::Number(max)) => (cx.attribute(actor, name)?, max),
             Source::Attribute(name, Limit::Attribute(max)) => {
                 (cx.attribute(actor, name)?, cx.attribute(actor, max)?)
+            }
+            Source::Ability(ability, _) if !self.has_charges => {
+                let cooldown = cx.has_ability(actor, ability).then(|| cx.cooldown(actor, ability))?;
+                (cooldown.left, cooldown.total)
             }
             Source::Ability(ability, _) => {
                 let held = cx.abilities(actor).find(|held| held.name == ability)?;

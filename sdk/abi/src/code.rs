@@ -97,7 +97,7 @@ pub mod hook {
     pub const MESSAGE: u32 = 14;
     /// A commit is over. A host of 1.0 takes the declaration, and never fires it.
     pub const COMMITTED: u32 = 15;
-    /// `numbers[0]` is about to be added to the attribute `name` of `actor`. Append the amount to add, as a
+    /// `numbers[0]` is about to be added to the attribute `name` of `actor`. Append another amount to add, as a
     /// little-endian `f64`, or answer 1 to stop it.
     pub const BEFORE_CHANGE: u32 = 16;
     /// The effect `name`, of the declared name or tag, is about to be applied to `actor`. Answer 1 to stop it.

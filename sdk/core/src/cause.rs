@@ -83,8 +83,9 @@ impl Cause {
     }
 
     /// The tags that code gave, then the `tags` of the ability and of the effect.
+    #[inline]
     pub fn tags(&self) -> impl Iterator<Item = &'static str> + use<> {
-        self.tag_lists.into_iter().flatten().flat_map(|list| list.as_str().split(' '))
+        self.tag_lists.into_iter().flatten().flat_map(|list| list.as_str().split_ascii_whitespace())
     }
 
     /// Whether it has this tag or one under it.

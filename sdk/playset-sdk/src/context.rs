@@ -113,7 +113,9 @@ impl Context {
     /// ability's code, it is that of the event which started it, or of the event or change that it last awaited.
     #[inline]
     pub fn cause(&self) -> Cause {
-        self.guest().cause().map_or(Cause::NONE, Cause::from)
+        let mut reason = Cause::NONE.into();
+        _ = self.guest().cause(&mut reason);
+        reason.into()
     }
 
     /// Gives a cause to the changes, effects, gameplay events and cues of `body`, and of the services that it

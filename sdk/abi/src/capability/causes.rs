@@ -43,8 +43,8 @@ impl From<Reason> for Cause {
 capability! {
     /// Why things happen.
     Causes, CausesV1, causes {
-        /// The cause of what this call is told of.
-        fn cause() -> Reason;
+        /// Writes the cause of what this call is told of.
+        fn cause(out: &mut Reason) -> ();
         /// Sets the cause of what is done from now on, `within` the present one or in its place. Gives that one.
         fn because(cause: ROption<Reason>, within: bool) -> ROption<Reason>;
     }

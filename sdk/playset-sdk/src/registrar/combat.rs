@@ -64,7 +64,9 @@ impl<F: Send + 'static> Registrar<F> {
                 let mut change =
                     PendingChange { actor, amount: message.numbers[0], cause: cx.cause(), is_stopped: false };
                 handler(state, cx, &mut change)?;
-                reply.extend_from_copy_slice(&change.amount.to_le_bytes());
+                if change.amount != message.numbers[0] {
+                    reply.extend_from_copy_slice(&change.amount.to_le_bytes());
+                }
                 Ok(change.is_stopped)
             },
         )

@@ -5,8 +5,9 @@ use playset_core::Cause;
 use super::Call;
 
 impl Causes for Call<'_> {
-    fn cause(&mut self) -> Outcome<Reason> {
-        Ok((*self.world.abilities.cause()).into())
+    fn cause(&mut self, out: &mut Reason) -> Outcome<()> {
+        *out = (*self.world.abilities.cause()).into();
+        Ok(())
     }
 
     fn because(&mut self, cause: ROption<Reason>, within: bool) -> Outcome<ROption<Reason>> {

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use playset_abi::code::{hook, message};
 use playset_abi::{Message, RSome};
 use playset_abilities::{Proposal, Proposed};
-use playset_core::Fault;
+use playset_core::{Fault, Name};
 use smallvec::SmallVec;
 
 use super::{Caller, Terms};
@@ -28,7 +28,14 @@ impl Caller<'_> {
         let (hooks, mut ticket) = (Arc::clone(self.units.hooks()), None);
         let (supplied, heard) = (self.abilities.because(None), self.abilities.hear(None));
         while let Some(next) = self.abilities.next_proposal() {
-            let targets = self.targets(&hooks, next);
+            let of_effect;
+            let targets = match next.what {
+                Proposed::Change(..) => hooks.all(hook::BEFORE_CHANGE, next.name),
+                Proposed::Effect(_) => {
+                    of_effect = self.hooks_before(&hooks, next.name);
+                    &of_effect[..]
+                }
+            };
             let is_busy = |it: &Target| {
                 self.units.get(it.unit).is_some_and(|it| it.takes_calls() && it.instance.is_none())
             };
@@ -38,7 +45,7 @@ impl Caller<'_> {
             let Some(proposal) = self.abilities.take_proposal() else { break };
             let authors = &mut self.judging.authors;
             let by = authors.iter().position(|it| it.0 == proposal.what).map(|at| authors.swap_remove(at).1);
-            let amount = self.judge(&proposal, &targets);
+            let amount = self.judge(&proposal, targets);
             // Nothing is added for an owner that is being undone.
             let stays =
                 |by: Author| self.units.life(by.owner).max(self.units.life(by.maker)) <= Life::Started;
@@ -53,12 +60,9 @@ impl Caller<'_> {
         ticket
     }
 
-    fn targets(&self, hooks: &Hooks, proposal: &Proposal) -> SmallVec<[Target; 8]> {
-        let Proposed::Effect(_) = proposal.what else {
-            return SmallVec::from_slice(hooks.all(hook::BEFORE_CHANGE, proposal.name));
-        };
-        let effect = self.abilities.definitions().effect(proposal.name);
-        let fits = |kind| effect.is_some_and(|effect| effect.is_of_kind(proposal.name, kind));
+    fn hooks_before(&self, hooks: &Hooks, name: Name) -> SmallVec<[Target; 8]> {
+        let effect = self.abilities.definitions().effect(name);
+        let fits = |kind| effect.is_some_and(|effect| effect.is_of_kind(name, kind));
         hooks.before_effects.iter().filter(|it| fits(it.0)).map(|it| it.1).collect()
     }
 
