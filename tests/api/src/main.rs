@@ -1,8 +1,8 @@
 //! Compares rustdoc's JSON for a crate with its snapshot: `playset-api [--add] SNAPSHOTS JSON...`.
 //!
-//! A snapshot has a line for each public item. `--add` writes new items to it, but takes none out.
+//! A snapshot has a line for each public item. `--add` appends new items to it, but takes none out.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::error::Error;
 use std::fs;
 use std::path::Path;
@@ -32,21 +32,45 @@ fn breaks(line: &str, parent: &str) -> bool {
     !line.starts_with("impl") && (parent.starts_with("pub struct") || parent.starts_with("pub enum"))
 }
 
+/// A line without what no program can see: a tuple's private fields, and the modules in which the types that
+/// it mentions are written. The item's own path stays whole, so each public path of a type is still checked.
+fn meaning(line: &str) -> String {
+    let mut own_path_is_next = line.starts_with("pub ") || line.starts_with("#[");
+    let pieces =
+        line.split_inclusive(|c: char| !(c.is_alphanumeric() || c == '_' || c == ':')).map(|piece| {
+            if !piece.starts_with("playset") || std::mem::take(&mut own_path_is_next) {
+                return piece.to_owned();
+            }
+            let (root, rest) = piece.split_once("::").unwrap_or((piece, ""));
+            let item = rest.find(char::is_uppercase).map_or(rest, |start| &rest[start..]);
+            format!("{root}::{item}")
+        });
+    let line = String::from_iter(pieces);
+    match line.split_once('(') {
+        Some((head, fields)) if head.contains("pub struct") && fields.chars().all(|c| "_, )".contains(c)) => {
+            head.to_owned()
+        }
+        _ => line,
+    }
+}
+
 fn compare(snapshot: &Path, json: &Path, add: bool) -> Result<Vec<String>, Box<dyn Error>> {
     let (items, text) = (items(json)?, fs::read_to_string(snapshot).unwrap_or_default());
-    let recorded: BTreeSet<&str> = text.lines().collect();
-    let current: BTreeSet<&str> = items.iter().map(|(line, _)| line.as_str()).collect();
-    let mut faults: Vec<_> =
-        recorded.difference(&current).map(|line| format!("gone or changed: {line}")).collect();
-    for (line, parent) in items.iter().filter(|(line, _)| !recorded.contains(line.as_str())) {
-        if parent.as_deref().is_some_and(|parent| recorded.contains(parent) && breaks(line, parent)) {
+    let recorded: BTreeMap<String, &str> = text.lines().map(|line| (meaning(line), line)).collect();
+    let current: BTreeSet<String> = items.iter().map(|(line, _)| meaning(line)).collect();
+    let gone = recorded.iter().filter(|(meant, _)| !current.contains(*meant));
+    let mut faults: Vec<_> = gone.map(|(_, line)| format!("gone or changed: {line}")).collect();
+    let is_recorded = |line: &str| recorded.contains_key(&meaning(line));
+    for (line, parent) in items.iter().filter(|(line, _)| !is_recorded(line)) {
+        if parent.as_deref().is_some_and(|parent| is_recorded(parent) && breaks(line, parent)) {
             faults.push(format!("added to an exhaustive type: {line}"));
         } else if !add {
             faults.push(format!("new; if it is to stay for good, run `tests/api/run --add`: {line}"));
         }
     }
     if add && faults.is_empty() {
-        fs::write(snapshot, items.iter().map(|(line, _)| format!("{line}\n")).collect::<String>())?;
+        let new = items.iter().filter(|(line, _)| !is_recorded(line)).map(|(line, _)| format!("{line}\n"));
+        fs::write(snapshot, text.clone() + &String::from_iter(new))?;
     }
     Ok(faults)
 }
