@@ -12,6 +12,7 @@ mod disk;
 mod document;
 mod experience;
 mod folders;
+mod game;
 mod link;
 mod origin;
 mod outline;
@@ -30,6 +31,7 @@ pub use catalog::Catalog;
 pub use diagnostic::{Diagnostic, Diagnostics, Place, Severity};
 pub use experience::{ActionSet, Experience, Wanted};
 pub use folders::Folders;
+pub use game::Game;
 pub use origin::Origin;
 pub use overrides::Overrides;
 pub use pack::{Pack, PackKind, Provided, Requirement, Side};
@@ -46,8 +48,9 @@ pub use self::{
         FolderLock, MAX_FILE_BYTES, decode_stream, decode_text, lock_folder, read_text, write_atomically,
     },
     document::MAX_DEPTH,
+    game::GAME_FILE,
     link::{ActionEntry, Defined, Linked, Pruned, Source, link},
-    pack::MANIFEST,
+    pack::{MANIFEST, Visibility},
     plan::Request,
     resolve::resolve,
     schema::{SCHEMA_MARK, schemas},

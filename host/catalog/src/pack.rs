@@ -32,6 +32,20 @@ pub enum Side {
     Client,
 }
 
+/// Which clients may know of something, from the most to the fewest.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[doc(hidden)]
+pub enum Visibility {
+    /// Every client.
+    #[default]
+    All,
+    /// Only the client whose pawn or controller has it.
+    Owner,
+    /// No client.
+    Server,
+}
+
 /// Where a pack's code is.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -160,6 +174,9 @@ pub struct Pack {
     pub settings: Value,
     /// The manifest as a whole.
     pub origin: Origin,
+    /// Its `[visibility]`.
+    #[doc(hidden)]
+    pub visibility: Vec<(Name, Visibility)>,
     pub(crate) patches: Vec<Patch>,
 }
 
@@ -266,6 +283,9 @@ impl Pack {
                 .unwrap_or_default(),
             settings: outline::any_table(&settings),
             origin: file.clone(),
+            visibility: table
+                .key("visibility", "Which clients get an attribute, tag, component or replicated value")
+                .named(|name, entry| Some((name, entry.get()?))),
             patches: Patch::read_all(table, file),
             name: name?,
             version: version?,

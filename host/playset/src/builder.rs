@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use playset_abi::code::{create, hook};
-use playset_catalog::{Catalog, Diagnostic, Diagnostics, Folders, Overrides, Pack, Provided};
+use playset_catalog::{Catalog, Diagnostic, Diagnostics, Folders, Game, Overrides, Pack, Provided};
 use playset_core::Name;
 use playset_loader::{Candidate, Loader, Options, Probe};
 use playset_sdk::__private::{action_schemas, stage_feature, stage_service};
@@ -22,6 +22,7 @@ use crate::{ComponentType, Progress, WorldConfig};
 #[must_use]
 pub struct HostBuilder {
     folders: Folders,
+    game: Option<(String, String)>,
     linked: Vec<&'static playset_sdk::Pack>,
     manifests: Vec<String>,
     experiences: Vec<(String, String)>,
@@ -47,6 +48,12 @@ impl HostBuilder {
     pub fn root(mut self, folder: impl Into<PathBuf>) -> Self {
         self.folders = self.folders.with_root(folder);
         self
+    }
+
+    /// The game's id and version, in place of those in the game folder's `playset.toml`. A server refuses a client
+    /// that has others.
+    pub fn game(self, id: &str, version: &str) -> Self {
+        Self { game: Some((id.to_owned(), version.to_owned())), ..self }
     }
 
     /// Adds a folder of packs that is only read, such as a workshop's. Like `features/`, it has a folder for
@@ -197,6 +204,10 @@ impl HostBuilder {
             return Err(error.help("give the folder that holds features/ and experiences/").into());
         }
         let overrides = self.folders.user().map(Overrides::load).transpose()?.unwrap_or_default();
+        let game = match &self.game {
+            Some((id, version)) => Some(Game::new(id, version).map_err(Diagnostic::from)?),
+            None => self.folders.root().map(Game::read).transpose()?.flatten(),
+        };
         let mut catalog = Catalog::scan_folders(self.folders.clone());
         let mut linked = BTreeMap::new();
         let manifests = self.manifests.iter().map(|text| (text.as_str(), None));
@@ -226,6 +237,7 @@ impl HostBuilder {
             files: Mutex::new(Files { catalog, overrides }),
             loader: Loader::new(Options { cache: self.folders.cache(), ..self.loader }),
             folders: self.folders,
+            game,
             compiler: self.compiler,
             linked,
             kinds: Arc::new(kinds),

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use playset_catalog::{Catalog, Diagnostics, Folders, Overrides, Pack, Provided};
+use playset_catalog::{Catalog, Diagnostics, Folders, Game, Overrides, Pack, Provided};
 use playset_core::Name;
 use playset_loader::Loader;
 use semver::Version;
@@ -38,6 +38,7 @@ pub(crate) type GameState = Box<dyn Fn() -> Box<dyn Any + Send> + Send + Sync>;
 
 pub(crate) struct Shared {
     pub(crate) folders: Folders,
+    pub(crate) game: Option<Game>,
     pub(crate) files: Mutex<Files>,
     pub(crate) loader: Loader,
     pub(crate) compiler: Option<Compiler>,
@@ -73,6 +74,11 @@ impl Host {
     /// The folders that it reads packs from, and the one that it writes to.
     pub fn folders(&self) -> &Folders {
         &self.0.folders
+    }
+
+    /// The game's id and version, from [`HostBuilder::game`](crate::HostBuilder::game) or `playset.toml`.
+    pub fn game(&self) -> Option<&Game> {
+        self.0.game.as_ref()
     }
 
     /// The packs and experiences, as last read.

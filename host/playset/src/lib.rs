@@ -79,7 +79,7 @@ pub use world::{ActorSnapshot, FeatureInfo, LedgerEntry, Lent, Snapshot, World};
 /// What a game folder holds, and what an experience resolves to. Start at [`Host::catalog`] or [`Host::plan`].
 pub mod catalog {
     pub use playset_catalog::{
-        ActionSet, Catalog, Edit, Experience, Folders, Operation, Origin, Overrides, Pack, PackKind,
+        ActionSet, Catalog, Edit, Experience, Folders, Game, Operation, Origin, Overrides, Pack, PackKind,
         PackValue, Place, Plan, Planned, Provided, Reason, Requirement, Severity, Side, Version, VersionReq,
         Wanted,
     };

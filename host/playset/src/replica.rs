@@ -3,5 +3,7 @@
 //! An [`Outline`] says which mode a world runs, so that another machine can prepare the same. A
 //! [`Replica`] reads what a server sends, and writes it into a client.
 
+pub use playset_catalog::Visibility;
+
 pub use crate::prepare::{Outline, OutlinedPack};
 pub use crate::world::{Outgoing, Replica, Request, Revision};

@@ -22,6 +22,7 @@ mod players;
 mod queue;
 mod replica;
 mod requests;
+mod seats;
 mod state;
 mod timers;
 mod units;

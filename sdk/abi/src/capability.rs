@@ -152,6 +152,7 @@ mod hooks;
 mod ledger;
 mod net;
 mod players;
+mod seats;
 mod services;
 mod stage;
 mod streams;
@@ -180,6 +181,7 @@ capabilities! {
         "files/1" => files::{Files, FilesV1},
         "holdings/1" => holdings::{Holdings, HoldingsV1},
         "hooks/1" => hooks::{Hooks, HooksV1},
+        "seats/1" => seats::{Seats, SeatsV1},
         "streams/1" => streams::{Streams, StreamsV1},
     }
 }

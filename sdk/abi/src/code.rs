@@ -95,6 +95,9 @@ pub mod hook {
     pub const METHOD: u32 = 13;
     /// A network message: `bytes`, from the player whose controller is `other`, if any.
     pub const MESSAGE: u32 = 14;
+    /// Which actors the player whose controller is `other` hears of. `bytes` has nine for each actor: its handle
+    /// as a little-endian `u64`, and 1 if it is relevant so far. Append a 0 or a 1 for each.
+    pub const RELEVANCY: u32 = 30;
     /// A commit is over. A host of 1.0 takes the declaration, and never fires it.
     pub const COMMITTED: u32 = 15;
     /// `numbers[0]` is about to be added to the attribute `name` of `actor`. Append another amount to add, as a
@@ -118,6 +121,14 @@ pub mod cooldown {
     pub const SHORTEN: u32 = 1;
     /// The ability has so many charges.
     pub const SET_CHARGES: u32 = 2;
+}
+
+/// The extension events that the host sends by name, to a player's controller.
+pub mod presence {
+    /// The player's client is lost, and the seat is kept.
+    pub const AWAY: &str = "player_away";
+    /// The player has a client again.
+    pub const BACK: &str = "player_back";
 }
 
 /// What a running ability can wait for.

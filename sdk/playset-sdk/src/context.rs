@@ -5,6 +5,7 @@ mod actors;
 mod holdings;
 mod net;
 mod players;
+mod seats;
 
 use std::any::{Any, type_name};
 
@@ -15,6 +16,7 @@ use playset_abi::capability::{Causes, Ledger, Streams, World};
 use playset_abi::code::request;
 use playset_abi::{Guest, Host, RVec};
 use playset_core::{Actor, Cause, Name, Seconds, TickRate};
+pub use seats::Account;
 use serde::{Deserialize, Serialize};
 
 use crate::deferred::{self, Posted};

@@ -47,7 +47,7 @@ mod task;
 
 pub use ability::{Ability, AbilityContext, TargetData};
 pub use action::GameFeatureAction;
-pub use context::{AbilitySet, Context, Cooldown, ExperienceInfo, HeldAbility, HeldEffect, Ticket};
+pub use context::{AbilitySet, Account, Context, Cooldown, ExperienceInfo, HeldAbility, HeldEffect, Ticket};
 pub use error::{Error, ErrorKind, Result};
 pub use events::{
     AbilityEvent, AbilityStep, AttributeChange, Cue, EffectEvent, EffectStep, Extension, GameplayEvent,
@@ -60,7 +60,7 @@ pub use playset_core::{
     Actor, Cadence, Cause, CauseKind, Fault, Name, Player, Seconds, TickRate, Value, Vec3, from_value,
 };
 pub use playset_macros::{export, service};
-pub use registrar::Registrar;
+pub use registrar::{Presence, Registrar};
 pub use roles::{ActorRole, PlayerKind, Role};
 pub use service::{Interface, ServedBy, Service};
 pub use task::{Either, Task};

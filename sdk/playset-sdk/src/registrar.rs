@@ -1,6 +1,7 @@
 //! What a feature or an action declares while it is staged.
 
 mod combat;
+mod seats;
 
 use std::path::PathBuf;
 
@@ -11,6 +12,7 @@ use playset_core::{Actor, DefinitionKind, Name, Player, Seconds, TickRate, Value
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+pub use self::seats::Presence;
 use crate::error::Crossed;
 use crate::events::Coded;
 use crate::instance::{AbilityCallback, Callback};

@@ -38,7 +38,7 @@ impl Follower {
         let task = Task::start(self.loading.unwrap_or_default(), preparation.progress(), move || {
             let catalog = host.rescan();
             let prints = wanted.check(&catalog, &running, &asked)?;
-            Ok((preparation.follow(&wanted.outline, catalog)?, prints))
+            Ok((preparation.follow(&wanted.outline, catalog, &Default::default())?, prints))
         });
         self.next =
             Some(Next { serial, change, offer, base: world.replica().revision(), task, result: None });

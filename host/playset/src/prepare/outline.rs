@@ -76,15 +76,21 @@ impl Prepared {
 impl Preparation {
     /// Like [`run`](Self::run), but towards another world's mode, with the packs of this catalog. The
     /// change only says what restarts. The other world's blocks and pins hold, except that a client-only
-    /// pack is left out if it is missing or blocked here, and may have any version that fits.
+    /// pack is left out if it is missing or blocked here, and may have any version that fits. `own` are client-only
+    /// packs that go on top.
     ///
     /// # Errors
     /// Every reason to refuse the change. The world was never touched.
     #[doc(hidden)]
-    pub fn follow(self, outline: &Outline, mut catalog: Catalog) -> Result<Prepared, Diagnostics> {
+    pub fn follow(
+        &self,
+        outline: &Outline,
+        mut catalog: Catalog,
+        own: &BTreeSet<String>,
+    ) -> Result<Prepared, Diagnostics> {
         let names =
             |texts: &BTreeSet<String>| BTreeSet::from_iter(texts.iter().filter_map(|text| Name::find(text)));
-        let (own, mut request) = (self.host.overrides(), Request::default());
+        let (local, mut request) = (self.host.overrides(), Request::default());
         for outlined in &outline.packs {
             let name = Name::parse(&outlined.name).map_err(Diagnostic::error)?;
             if let Some(manifest) = &outlined.manifest {
@@ -101,8 +107,8 @@ impl Preparation {
             }
         }
         let is_local = |name: &Name| catalog.versions(*name).iter().any(|pack| pack.side == Side::Client);
-        request.overrides.blocks.extend(own.blocks.iter().copied().filter(is_local));
-        request.overrides.pins.extend(own.pins.into_iter().filter(|(name, _)| is_local(name)));
+        request.overrides.blocks.extend(local.blocks.iter().copied().filter(is_local));
+        request.overrides.pins.extend(local.pins.into_iter().filter(|(name, _)| is_local(name)));
 
         for (name, _) in outline.experience.iter().chain(&outline.sets) {
             if name.is_empty() || name.len() > 255 || name.contains(['/', '\\']) {
@@ -120,8 +126,32 @@ impl Preparation {
         wants.enabled = names(&outline.enabled);
         wants.disabled = names(&outline.disabled).into_iter().map(|name| (name, Off::Disabled)).collect();
         request.overrides.blocks.append(&mut names(&outline.blocks));
+        // What the server has left out need not be installed here, whatever its reason was.
+        let runs = |name: Name| outline.packs.iter().any(|pack| name == pack.name.as_str());
+        let listed = wants
+            .experience
+            .iter()
+            .flat_map(|it| it.features.iter().chain(it.sets.iter().flat_map(|set| &set.features)));
+        let asked = Vec::from_iter(listed.map(|wanted| wanted.name).chain(wants.enabled.iter().copied()));
+        for name in asked.into_iter().filter(|&name| !runs(name) && catalog.versions(name).is_empty()) {
+            wants.switch_off(name, Off::Disabled);
+        }
+        wants.enabled.extend(names(own));
+        request.just_enabled = self.change.feature().filter(|&name| own.contains(name)).and_then(Name::find);
         request.cascade = true;
         request.follows_server = true;
-        self.reach(Goal { request, may_skip: true, ..Goal::new(wants, catalog) }, Some(&self.change))
+        let prepared =
+            self.reach(Goal { request, may_skip: true, ..Goal::new(wants, catalog) }, Some(&self.change))?;
+        let foreign = prepared.packs().find(|pack| pack.side != Side::Client && !runs(pack.name));
+        match foreign.map(|pack| pack.name) {
+            Some(name) if !own.is_empty() => {
+                let error =
+                    format!("a pack of the player's own needs `{name}`, which the server does not run");
+                Err(Diagnostic::error(error)
+                    .help("online, only packs with `side = \"client\"` can be added")
+                    .into())
+            }
+            _ => Ok(prepared),
+        }
     }
 }

@@ -4,8 +4,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use playset_abi::capability::{
-    Abilities, Actors, Causes, Files, Holdings, Hooks, Ledger, Net, Players, Services, Stage, Streams, Tasks,
-    World,
+    Abilities, Actors, Causes, Files, Holdings, Hooks, Ledger, Net, Players, Seats, Services, Stage, Streams,
+    Tasks, World,
 };
 use playset_abi::code::{create, failure, hook};
 use playset_abi::{Failure, Instance, Outcome, RSlice, RStr, RString, RVec};
@@ -238,6 +238,7 @@ impl Holdings for Stager<'_> {}
 impl Ledger for Stager<'_> {}
 impl Players for Stager<'_> {}
 impl Services for Stager<'_> {}
+impl Seats for Stager<'_> {}
 impl Streams for Stager<'_> {}
 impl Tasks for Stager<'_> {}
 

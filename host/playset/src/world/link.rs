@@ -26,6 +26,12 @@ pub enum Request {
 pub(super) struct Link {
     /// Whether there is a network layer.
     pub(super) is_on: bool,
+    /// Goes up whenever all actors and players have been replaced, as by loading a save.
+    pub(super) loads: u32,
+    /// On a client, goes up whenever it gets a seat.
+    pub(super) seatings: u32,
+    /// On a client, the actors that are being added or removed only because its view has changed. It is sorted.
+    pub(super) crossing: Vec<Actor>,
     pub(super) server_tick: Option<u64>,
     pub(super) unconfirmed: u32,
     pub(super) shown: Vec<EventKind>,

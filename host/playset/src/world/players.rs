@@ -2,7 +2,15 @@
 
 use playset_core::{Actor, Player};
 use playset_input::PlayerInput;
-use playset_sdk::PlayerKind;
+use playset_sdk::{Account, PlayerKind};
+
+/// What a server knows of a remote player.
+#[derive(Clone, Default)]
+pub(super) struct Seat {
+    pub(super) account: Option<Account>,
+    /// Whether the player has no client for now.
+    pub(super) is_away: bool,
+}
 
 pub(super) struct PlayerState {
     pub(super) input: PlayerInput,
@@ -10,6 +18,7 @@ pub(super) struct PlayerState {
     pub(super) own_pawn: Option<Actor>,
     pub(super) kind: PlayerKind,
     pub(super) name: Box<str>,
+    pub(super) seat: Seat,
     id: Player,
     pawn: Option<Actor>,
 }
@@ -37,7 +46,8 @@ pub(super) struct Players {
 impl Players {
     pub(super) fn add(&mut self, id: Player, name: &str, kind: PlayerKind, input: PlayerInput) {
         self.seat(id.controller(), Some(self.all.len()));
-        self.all.push(PlayerState { input, id, pawn: None, own_pawn: None, kind, name: name.into() });
+        let seat = Seat::default();
+        self.all.push(PlayerState { seat, input, id, pawn: None, own_pawn: None, kind, name: name.into() });
     }
 
     /// Takes a player off the list, if it is on it. It must possess no pawn.

@@ -40,7 +40,7 @@ impl PartialEq for Revision {
 /// assert_eq!(world.component(rock, "Mass"), Some(12));
 /// # Ok::<(), playset::Diagnostics>(())
 /// ```
-pub struct Replica<'a>(&'a mut State);
+pub struct Replica<'a>(pub(super) &'a mut State);
 
 impl World {
     /// The view for a network layer. From the first call on, the world keeps a list of its cues and its

@@ -78,6 +78,7 @@ impl Actors for Call<'_> {
                     .suggest(context.as_str(), known)
                     .into());
             }
+            Named::Tag(name) | Named::Component(name) if self.is_secret(name) => return Ok(()),
             // An owner has one choice of class at a time.
             Named::PawnClass(_) => {
                 self.world.queue.may_spawn()?;
@@ -95,7 +96,9 @@ impl Actors for Call<'_> {
 
     fn add_component(&mut self, actor: Actor, name: Name, value: RStr<'_>) -> Outcome<()> {
         let by = self.author(Some(actor))?;
-        self.world.add_component(actor, name, &value, by);
+        if !self.is_secret(name) {
+            self.world.add_component(actor, name, &value, by);
+        }
         Ok(())
     }
 

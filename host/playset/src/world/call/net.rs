@@ -1,5 +1,6 @@
-use playset_abi::capability::{Net, Sighting};
+use playset_abi::capability::{Net, Seats, Sighting};
 use playset_abi::{Outcome, ROption, RSlice, RVec};
+use playset_catalog::Visibility;
 use playset_core::{Actor, Fault, Name, Player};
 use playset_sdk::{ActorRole, PlayerKind, Role};
 
@@ -21,6 +22,13 @@ impl Call<'_> {
         if self.would_forward(actor) {
             self.world.forward(actor, request);
         }
+    }
+
+    /// Whether this is a client, and only its server may say who has a tag or a component of this name.
+    pub(super) fn is_secret(&self, name: Name) -> bool {
+        let mut listed = self.world.mode.features.iter().flat_map(|it| &it.planned.pack.visibility);
+        !self.world.has_authority()
+            && listed.any(|&(secret, visibility)| visibility != Visibility::All && name.is_a(secret))
     }
 
     pub(super) fn would_forward(&self, actor: Actor) -> bool {
@@ -110,5 +118,20 @@ impl Net for Call<'_> {
             self.world.output.messages.push(Outgoing { name, player, payload: payload.to_vec() });
         }
         Ok(())
+    }
+}
+
+impl Seats for Call<'_> {
+    fn account(&mut self, player: Player, out: &mut RVec<u8>) -> Outcome<bool> {
+        let account = self.world.players.get(player).and_then(|player| player.seat.account.as_ref());
+        Ok(account.is_some_and(|account| serde_json::to_writer(out, account).is_ok()))
+    }
+
+    fn is_away(&mut self, player: Player) -> Outcome<bool> {
+        Ok(self.world.players.get(player).is_some_and(|player| player.seat.is_away))
+    }
+
+    fn is_crossing_view(&mut self, actor: Actor) -> Outcome<bool> {
+        Ok(self.world.link.crossing.binary_search(&actor).is_ok())
     }
 }
