@@ -5,6 +5,9 @@ use std::path::Path;
 use playset_catalog::{Diagnostic, read_text};
 use toml::{Table, Value};
 
+/// What a dist calls the `Cargo.toml` of a service crate, so that no tool takes the game for something to build.
+pub(crate) const SHIPPED_MANIFEST: &str = "Cargo.toml.shipped";
+
 const LISTS: [&str; 3] = ["dependencies", "build-dependencies", "dev-dependencies"];
 
 /// A manifest that needs no workspace. Each dependency is a table, and each path starts at the crate's folder.
@@ -17,7 +20,10 @@ impl CargoManifest {
     /// # Errors
     /// It cannot be read, or it inherits something that no workspace above it has.
     pub fn read(folder: &Path) -> Result<Self, Diagnostic> {
-        Self::read_with(folder, |path| if path.is_file() { read_text(path).map(Some) } else { Ok(None) })
+        Self::read_with(folder, |path| {
+            let names = [path.with_file_name(SHIPPED_MANIFEST), path.to_owned()];
+            names.iter().find(|path| path.is_file()).map(read_text).transpose()
+        })
     }
 
     /// The same, from files that `text_of` gives.

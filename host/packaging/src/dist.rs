@@ -102,7 +102,7 @@ impl Dist {
         for name in ["experiences", "assets"] {
             copy_visible(&root.join(name), &new.join(name), |_| true, progress)?;
         }
-        copy_visible(root, &new, is_licence, progress)?;
+        copy_visible(root, &new, |name| name == "playset.toml" || is_licence(name), progress)?;
 
         let (packs, mut left_out) = (catalog.packs().count(), Vec::new());
         let own = ServiceCrate::all(&catalog).into_iter();

@@ -5,10 +5,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use playset::{Name, Progress};
-use playset_catalog::{Catalog, Diagnostic, Pack};
+use playset_catalog::{Catalog, Diagnostic, Pack, read_text, write_atomically};
 
 use crate::archive::{Files, SERVICE_CRATE, is_licence};
-use crate::cargo_manifest::{CargoManifest, is_playset, portable};
+use crate::cargo_manifest::{CargoManifest, SHIPPED_MANIFEST, is_playset, portable};
 use crate::fault::Outcome;
 use crate::gather::gather;
 
@@ -39,6 +39,19 @@ impl ServiceCrate {
         own.sort();
         let own = own.into_iter().map(|folder| Self { folder, pack: None });
         own.chain(catalog.packs().filter_map(|pack| Self::of(pack))).collect()
+    }
+
+    /// Lets cargo build one that came with a dist, by giving it its `Cargo.toml`. Any other is left alone.
+    ///
+    /// # Errors
+    /// Its folder cannot be written to.
+    pub fn unpack(&self) -> Result<(), Diagnostic> {
+        let shipped = self.folder.join(SHIPPED_MANIFEST);
+        if shipped.is_file() {
+            write_atomically(self.folder.join("Cargo.toml"), read_text(shipped)?)
+        } else {
+            Ok(())
+        }
     }
 
     pub(crate) fn of(pack: &Pack) -> Option<Self> {
@@ -77,5 +90,5 @@ impl ServiceCrate {
 }
 
 fn is_crate(folder: &Path) -> bool {
-    folder.join("Cargo.toml").is_file()
+    ["Cargo.toml", SHIPPED_MANIFEST].iter().any(|name| folder.join(name).is_file())
 }

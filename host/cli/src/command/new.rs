@@ -150,6 +150,10 @@ impl NewFeature {
         if feature.needs_copy() && !root.join(SDK).exists() {
             write_sdk(&root)?;
         }
+        if !uses.is_empty() {
+            // All of them, since one may depend on another.
+            playset_packaging::ServiceCrate::all(&catalog).iter().try_for_each(|found| found.unpack())?;
+        }
         write_schemas(app, &root)?;
         // The folder comes first, since a member that is listed and missing would break every build.
         staging.create(&folder, &feature.files)?;

@@ -47,7 +47,7 @@ pub(crate) fn chosen(catalog: &Catalog, names: &[String]) -> Result<Vec<Declared
     }
     let shipped = catalog.root().filter(|_| names.is_empty()).map(shipped_files).unwrap_or_default();
     all.retain(|service| {
-        names.contains(&service.name) || shipped.contains(&service.folder.join("Cargo.toml"))
+        names.contains(&service.name) || shipped.iter().any(|file| file.parent() == Some(&service.folder))
     });
     Ok(all)
 }

@@ -64,7 +64,8 @@ fn in_a_dist_a_new_pack_has_the_shipped_services_and_builds() {
         printed.all("dist")[0]["service_crates"],
         json!(["services/doors", "features/shooter_core/api"])
     );
-    assert!(tree(&shipped.root.join("services/doors")).keys().eq(["Cargo.toml", "src/lib.rs"]));
+    assert!(tree(&shipped.root.join("services/doors")).keys().eq(["Cargo.toml.shipped", "src/lib.rs"]));
+    assert!(!tree(&shipped.root).keys().any(|file| file.ends_with("Cargo.toml")));
 
     let made = shipped.command(&["new", "feature", "quartermaster"]).ok();
     assert_eq!(made.all("new")[0]["uses"], json!(["doors", "weapons"]));
@@ -86,7 +87,7 @@ fn a_crate_that_would_not_build_in_a_dist_is_left_out_with_those_that_need_it() 
     add_doors(&game, "keys.path = '../keys'");
     game.write("services/keys/Cargo.toml", "[package]\nname = 'keys'\n");
     let (shipped, _) = dist(&game);
-    assert!(shipped.read("services/doors/Cargo.toml").contains("\"../keys\""));
+    assert!(shipped.read("services/doors/Cargo.toml.shipped").contains("\"../keys\""));
 
     game.write("engine/Cargo.toml", "[package]\nname = 'engine'\n");
     game.write(

@@ -8,6 +8,7 @@ use playset::{Diagnostic, Diagnostics, Host, Progress};
 use playset_catalog::Severity;
 
 use crate::archive::Files;
+use crate::cargo_manifest::SHIPPED_MANIFEST;
 use crate::fault::{Outcome, about, cannot, go_on};
 use crate::service_crate::ServiceCrate;
 
@@ -40,7 +41,11 @@ pub(super) fn write(
             Some((other.folder.canonicalize().ok()?, pathdiff::diff_paths(to, place)?))
         };
         match found.files(&BTreeMap::from_iter(crates.iter().filter_map(way)), progress) {
-            Ok(files) => read.push(files),
+            Ok(mut files) => {
+                let manifest = files.remove("Cargo.toml").unwrap_or_default();
+                files.insert(SHIPPED_MANIFEST.to_owned(), manifest);
+                read.push(files);
+            }
             Err(faults) => {
                 go_on(progress, format!("leaving out {}", place.display()))?;
                 let faults = about("a service crate is not shipped".to_owned())(faults);
