@@ -23,6 +23,7 @@ mod plan;
 mod reach;
 mod resolve;
 mod schema;
+mod secrets;
 mod settings;
 mod source;
 mod source_digest;

@@ -2,6 +2,7 @@
 
 mod check;
 mod completions;
+mod ctl;
 mod describe;
 mod dist;
 mod install;
@@ -27,6 +28,7 @@ use crate::outcome::Outcome;
 pub(crate) enum Command {
     Run(run::Run),
     Serve(serve::Serve),
+    Ctl(ctl::Ctl),
     Join(join::Join),
     Token(token::Token),
     Plan(plan::Plan),
@@ -54,6 +56,7 @@ impl Command {
         match self {
             Self::Run(command) => command.run(app),
             Self::Serve(command) => command.run(app),
+            Self::Ctl(command) => command.run(app),
             Self::Join(command) => command.run(app),
             Self::Token(command) => command.run(app),
             Self::Plan(command) => command.run(app),

@@ -64,7 +64,7 @@ pub fn main_with_window(
 }
 
 fn start(builder: HostBuilder, window: Option<Window>) -> ExitCode {
-    let Cli { command, options } = match Cli::try_parse() {
+    let Cli { mut command, mut options } = match Cli::try_parse() {
         Ok(cli) => cli,
         Err(error) => {
             // Nobody is left to tell if the pipe is closed.
@@ -72,8 +72,10 @@ fn start(builder: HostBuilder, window: Option<Window>) -> ExitCode {
             return ExitCode::from(if error.use_stderr() { 2 } else { 0 });
         }
     };
-    if let Command::Probe(probe) = &command {
-        return probe.run();
+    match &mut command {
+        Command::Probe(probe) => return probe.run(),
+        Command::Ctl(ctl) => ctl.take_options(&mut options),
+        _ => {}
     }
     interrupt::listen();
     let output = Output::new(options.json);
@@ -83,9 +85,9 @@ fn start(builder: HostBuilder, window: Option<Window>) -> ExitCode {
     let outcome = command.run(&mut app);
     interrupt::request();
     app.shut_down();
-    if let Err(faults) = outcome {
-        output.diagnostics(&faults);
-        return ExitCode::FAILURE;
+    if let Err(faults) = &outcome {
+        output.diagnostics(faults);
     }
-    ExitCode::from(u8::from(output.has_failed()))
+    output.finish();
+    ExitCode::from(u8::from(outcome.is_err() || output.has_failed()))
 }

@@ -3,16 +3,14 @@
 //! Results go to standard output: as text, or with `--json` as one object a line. Notes, logs and progress
 //! go to standard error. Text is made printable here, so a caller may pass on whatever a pack wrote.
 
-use std::borrow::Cow;
 use std::env;
 use std::io::{self, IsTerminal, Write};
-use std::sync::mpsc::Sender;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use playset::Diagnostic;
-use playset::printable;
+use playset::{Diagnostic, Report, printable};
+use playset_admin::{Log, LogConfig, Reply};
 use serde_json::{Value, json};
 
 use crate::{interrupt, terminal};
@@ -37,15 +35,24 @@ struct Streams {
     stderr: Stream,
     spinner: Option<ProgressBar>,
     /// While a prompt is open, it prints what is meant for the terminal, above the line being typed.
-    prompt: Option<Sender<String>>,
+    prompt: Option<Log>,
+    config: LogConfig,
     failed: bool,
+    /// Whether results were lost to a full disk or the like.
+    is_broken: bool,
 }
 
 struct Stream {
-    /// `None` once it could not be written.
-    writer: Option<Box<dyn Write + Send>>,
+    sink: Sink,
     is_terminal: bool,
     color: bool,
+}
+
+enum Sink {
+    Direct(Box<dyn Write + Send>),
+    Buffered(Log),
+    /// It could not be written.
+    Closed,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -59,17 +66,20 @@ impl Output {
         let wants_color = env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
             && env::var_os("TERM").is_none_or(|term| term != "dumb");
         let stream = |is_terminal, writer| Stream {
-            writer: Some(writer),
+            sink: Sink::Direct(writer),
             is_terminal,
             color: is_terminal && wants_color,
         };
-        let is_terminal = io::stdout().is_terminal();
+        let (is_terminal, mut config) = (io::stdout().is_terminal(), LogConfig::default());
+        (config.json, config.timestamps) = (json, false);
         let streams = Streams {
             stdout: stream(is_terminal, if json { terminal::take_stdout() } else { Box::new(io::stdout()) }),
             stderr: stream(io::stderr().is_terminal(), Box::new(io::stderr())),
             spinner: None,
             prompt: None,
+            config,
             failed: false,
+            is_broken: false,
         };
         Self { json, streams: Arc::new(Mutex::new(streams)) }
     }
@@ -80,7 +90,63 @@ impl Output {
 
     /// Whether an error was printed.
     pub fn has_failed(&self) -> bool {
-        self.streams().failed
+        let streams = self.streams();
+        streams.failed || streams.is_broken
+    }
+
+    /// Overrules what the errors so far have made of the exit status.
+    pub fn set_failed(&self, failed: bool) {
+        self.streams().failed = failed;
+    }
+
+    /// Changes which events are printed, and how.
+    pub fn configure(&self, change: impl FnOnce(&mut LogConfig)) {
+        change(&mut self.streams().config);
+    }
+
+    pub fn shows(&self, report: &Report) -> bool {
+        self.streams().config.shows(report)
+    }
+
+    /// From now on lines are buffered, and dropped if a reader is too slow.
+    pub fn never_wait(&self) {
+        let Streams { stdout, stderr, config, .. } = &mut *self.streams();
+        for stream in [stdout, stderr] {
+            stream.sink = match std::mem::replace(&mut stream.sink, Sink::Closed) {
+                Sink::Direct(writer) => Sink::Buffered(Log::start(writer, config.clone())),
+                sink => sink,
+            };
+        }
+    }
+
+    pub fn dropped_lines(&self) -> u64 {
+        let streams = self.streams();
+        [&streams.stdout, &streams.stderr].into_iter().filter_map(Stream::log).map(Log::dropped).sum()
+    }
+
+    /// Gives the readers a moment for what is still buffered.
+    pub fn finish(&self) {
+        let mut streams = self.streams();
+        if streams.stdout.log().is_some_and(|log| !log.flush(Duration::from_secs(2))) {
+            streams.write(To::Stderr, "warning: the last of the output was not read in time, and is lost");
+        }
+        if let Some(error) = streams.stdout.log().and_then(Log::failure) {
+            streams.give_up(To::Stdout, &error.into());
+        }
+        streams.stderr.log().map(|log| log.flush(Duration::from_millis(300)));
+    }
+
+    /// Prints what a server has answered.
+    pub fn reply(&self, reply: &Reply) {
+        self.event(&reply.json);
+        if !self.json {
+            let is_diagnostic = reply.json["event"] == "error" || reply.json["event"] == "warning";
+            self.streams().styled(
+                if is_diagnostic { To::Stderr } else { To::Stdout },
+                Style::Plain,
+                &reply.text,
+            );
+        }
     }
 
     /// Prints a result: `event` with `--json`, and else `text`.
@@ -92,7 +158,7 @@ impl Output {
     /// Prints an object that has the key `event`, only with `--json`.
     pub fn event(&self, event: &Value) {
         if self.json {
-            self.streams().write(To::Stdout, &json_line(event));
+            self.streams().json(To::Stdout, event);
         }
     }
 
@@ -105,7 +171,12 @@ impl Output {
 
     /// Prints what is no result, on standard error.
     pub fn note(&self, text: &str) {
-        self.streams().styled(To::Stderr, Style::Faint, text);
+        let mut streams = self.streams();
+        if self.json && streams.config.timestamps {
+            streams.json(To::Stderr, &json!({ "event": "log", "message": text }));
+        } else {
+            streams.styled(To::Stderr, Style::Faint, text);
+        }
     }
 
     /// Prints errors and warnings. An error makes the exit status 1.
@@ -127,6 +198,7 @@ impl Output {
         streams.failed |= diagnostic.is_error();
         if !self.json {
             let text = if streams.stderr.color { diagnostic.colored() } else { diagnostic.to_string() };
+            let text = streams.config.text_line(&text);
             streams.write(To::Stderr, &text);
         }
     }
@@ -150,9 +222,10 @@ impl Output {
     }
 
     /// Sends what is meant for the terminal to a prompt, or with `None` to the terminal again.
-    pub fn route_through(&self, prompt: Option<Sender<String>>) {
+    pub fn route_through(&self, prompt: Option<Log>) {
         self.progress(None);
-        self.streams().prompt = prompt;
+        let old = std::mem::replace(&mut self.streams().prompt, prompt);
+        drop(old);
     }
 
     fn streams(&self) -> MutexGuard<'_, Streams> {
@@ -160,9 +233,19 @@ impl Output {
     }
 }
 
+impl Stream {
+    fn log(&self) -> Option<&Log> {
+        if let Sink::Buffered(log) = &self.sink { Some(log) } else { None }
+    }
+}
+
 impl Streams {
+    fn json(&mut self, to: To, event: &Value) {
+        self.write(to, &self.config.json_line(event));
+    }
+
     fn styled(&mut self, to: To, style: Style, text: &str) {
-        let text = printable(text.strip_suffix('\n').unwrap_or(text));
+        let text = self.config.text_line(&printable(text.strip_suffix('\n').unwrap_or(text)));
         let color = if to == To::Stdout { self.stdout.color } else { self.stderr.color };
         match style {
             Style::Strong if color => self.write(to, &format!("\x1b[1m{text}\x1b[0m")),
@@ -173,41 +256,40 @@ impl Streams {
 
     fn write(&mut self, to: To, text: &str) {
         let stream = if to == To::Stdout { &mut self.stdout } else { &mut self.stderr };
-        let line = format!("{text}\n");
-        if stream.is_terminal && self.prompt.as_ref().is_some_and(|prompt| prompt.send(line.clone()).is_ok())
-        {
-            return;
-        }
-        let Some(writer) = &mut stream.writer else { return };
-        let mut write = || writer.write_all(line.as_bytes()).and_then(|()| writer.flush());
-        let written = match &self.spinner {
-            Some(spinner) => spinner.suspend(write),
-            None => write(),
+        let prompt = self.prompt.as_ref().filter(|prompt| stream.is_terminal && prompt.failure().is_none());
+        let written = match (prompt, &mut stream.sink) {
+            (Some(prompt), _) => return prompt.line(text),
+            (None, Sink::Closed) => return,
+            (None, Sink::Buffered(log)) => {
+                log.line(text);
+                log.failure().map_or(Ok(()), |error| Err(error.into()))
+            }
+            (None, Sink::Direct(writer)) => {
+                let mut write =
+                    || writer.write_all(format!("{text}\n").as_bytes()).and_then(|()| writer.flush());
+                match &self.spinner {
+                    Some(spinner) => spinner.suspend(write),
+                    None => write(),
+                }
+            }
         };
-        let Err(error) = written else { return };
-        stream.writer = None;
+        if let Err(error) = written {
+            self.give_up(to, &error);
+        }
+    }
+
+    fn give_up(&mut self, to: To, error: &io::Error) {
+        let stream = if to == To::Stdout { &mut self.stdout } else { &mut self.stderr };
+        stream.sink = Sink::Closed;
         if to == To::Stdout {
             interrupt::request();
             // A reader that has seen enough, such as `head`, is no failure. A full disk is one.
             if error.kind() != io::ErrorKind::BrokenPipe {
-                self.failed = true;
+                self.is_broken = true;
                 self.write(To::Stderr, &format!("error: cannot write the output: {error}"));
             }
         }
     }
-}
-
-/// JSON lets some control characters stand bare, and a terminal would obey them.
-fn json_line(event: &Value) -> String {
-    let line = event.to_string();
-    if matches!(printable(&line), Cow::Borrowed(_)) {
-        return line;
-    }
-    let escape = |c: char| match printable(c.encode_utf8(&mut [0; 4])) {
-        Cow::Borrowed(same) => same.to_owned(),
-        Cow::Owned(_) => format!("\\u{:04x}", u32::from(c)),
-    };
-    line.chars().map(escape).collect()
 }
 
 /// Rows as columns that line up, two spaces in.
@@ -227,17 +309,4 @@ pub(crate) fn table<const N: usize>(rows: &[[String; N]]) -> String {
 /// "1 pack", "2 packs".
 pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn json_keeps_its_value_but_cannot_drive_a_terminal() {
-        let event = json!({ "text": "a\u{1b}[2J\u{9b}2J\u{202e}é" });
-        let line = json_line(&event);
-        assert_eq!(line, r#"{"text":"a\u001b[2J\u009b2J\u202eé"}"#);
-        assert_eq!(serde_json::from_str::<Value>(&line).unwrap(), event);
-    }
 }

@@ -3,6 +3,7 @@
 mod feed;
 mod incoming;
 mod lines;
+mod operator;
 mod prompt;
 mod script;
 mod tape;
@@ -12,6 +13,7 @@ use std::io::{self, IsTerminal};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use playset::catalog::Severity;
 use playset::{Change, Console, DeviceEvent, Line, Loading, Prominence, Report, Step, World};
 use playset_dev::{Cargo, Input, Replay};
 use playset_net::{Agones, Listen, Network, Pace};
@@ -20,6 +22,7 @@ use serde_json::json;
 use self::feed::Feed;
 pub(crate) use self::feed::shown;
 use self::lines::{Lines, Next};
+use self::operator::Operator;
 use self::tape::Tape;
 use self::watching::Watching;
 use crate::interrupt;
@@ -55,6 +58,9 @@ pub struct Session {
     output: Output,
     feed: Feed,
     input: Option<Lines>,
+    /// Whether the lines are those of a person who looks after it, and no script.
+    is_attended: bool,
+    operator: Operator,
     watch: Option<Watching>,
     /// It ticks the first world.
     network: Option<Network>,
@@ -79,6 +85,8 @@ impl Session {
             feed: Feed::new(output.clone(), shown),
             output,
             input: None,
+            is_attended: false,
+            operator: Operator::default(),
             watch: None,
             network: None,
             agones: None,
@@ -106,6 +114,7 @@ impl Session {
 
     /// Takes lines from the terminal, or from whatever standard input is. Its end does not end the run.
     pub(crate) fn attend(&mut self) -> Outcome {
+        self.is_attended = true;
         if io::stdin().is_terminal() && io::stdout().is_terminal() {
             return self.open_prompt();
         }
@@ -141,7 +150,7 @@ impl Session {
 
     /// Call it before anything has been done to the world.
     pub(crate) fn record(&mut self, path: &Path) -> Outcome {
-        self.tape = Some(Tape::start(path, &self.console)?);
+        self.tape.insert(Tape::start(path, &self.console)?).follow(&mut self.console, &self.output);
         Ok(())
     }
 
@@ -165,10 +174,16 @@ impl Session {
         let loaded = self.console.world_mut().apply(Change::switch(experience));
         self.flush();
         loaded?;
+        self.output.never_wait();
         let network = Network::serve(self.console.world_mut(), listen)?;
         if let Some(address) = network.address() {
-            let event = json!({ "event": "listening", "address": address });
-            self.output.result(&event, &format!("listening on {address}"));
+            let mut event = json!({ "event": "listening", "address": address });
+            let mut text = format!("listening on {address}");
+            if let Some(metrics) = self.operator.metrics.as_ref().map(|metrics| metrics.address()) {
+                event["metrics"] = json!(metrics);
+                text += &format!(", with metrics at http://{metrics}/metrics");
+            }
+            self.output.result(&event, &text);
         }
         self.agones = agones;
         self.connect(network);
@@ -195,14 +210,30 @@ impl Session {
     /// Prints what has happened, and lets no time pass.
     pub(crate) fn flush(&mut self) -> Vec<Report> {
         let reports = self.console.drain_reports();
-        self.feed.print(&reports, &self.console, self.clock.is_some());
+        if let (Some(admin), Some(network)) = (&mut self.operator.admin, &self.network) {
+            admin.follow(&reports, self.console.view(), network);
+        }
+        self.pass_on(&reports);
+        reports
+    }
+
+    fn pass_on(&mut self, reports: &[Report]) {
+        let had_failed = self.operator.is_excused.then(|| self.output.has_failed());
+        self.feed.print(reports, &self.console, self.clock.is_some());
+        if let Some(had_failed) = had_failed {
+            self.output.set_failed(had_failed);
+            self.operator.is_excused = self.is_loading();
+        }
         if let Some(watch) = &mut self.watch {
-            watch.observe(&reports);
+            watch.observe(reports);
         }
         if let Some(tape) = &mut self.tape {
-            tape.observe(&self.console, &reports, &self.output);
+            tape.follow(&mut self.console, &self.output);
         }
-        reports
+    }
+
+    fn is_loading(&self) -> bool {
+        self.console.is_loading() || self.network.as_ref().is_some_and(Network::is_loading)
     }
 
     /// Runs a line and the ticks that it asks for, in a session with no clock.
@@ -267,6 +298,7 @@ impl Session {
             self.console.poll();
         }
         let mut reports = self.flush();
+        reports.extend(self.take_admin_line().into_iter().flatten());
         while !self.is_over()
             && start.elapsed() < LONGEST_FRAME
             && (self.take_line() || self.take_replayed() || self.take_tick())
@@ -361,6 +393,7 @@ impl Session {
                 worlds.for_each(World::tick);
                 end.iter().for_each(|errors| self.output.diagnostics(errors));
                 self.quit |= end.is_some();
+                self.watch_server();
             }
             None if owes => self.console.world_mut().tick(),
             _ => return false,
@@ -373,8 +406,7 @@ impl Session {
     /// In a script, each command finishes before the next begins. A person need not wait for a load.
     fn listens(&self) -> bool {
         let is_script = self.input.as_ref().is_some_and(Lines::is_script);
-        let is_loading = self.console.is_loading() || self.network.as_ref().is_some_and(Network::is_loading);
-        self.owed == 0 && !(is_script && self.clock.is_some() && is_loading)
+        self.owed == 0 && !(is_script && self.clock.is_some() && self.is_loading())
     }
 
     fn take_line(&mut self) -> bool {
@@ -383,6 +415,7 @@ impl Session {
         match input.next(&self.console) {
             Next::Line(text, place) => {
                 self.console.poll();
+                self.operator.is_excused |= self.is_operators_terminal();
                 self.execute(match &place {
                     Some((file, number)) => Line::at(file, *number, &text),
                     None => Line::from(&*text),
@@ -390,6 +423,10 @@ impl Session {
             }
             Next::Pending => return false,
             Next::Ended => (self.input, self.quit) = (None, self.left.is_none()),
+            Next::Broken(error) if self.is_operators_terminal() => {
+                self.output.diagnostics(&[error.with_severity(Severity::Warning)]);
+                self.input = None;
+            }
             Next::Broken(error) => {
                 self.output.diagnostics(&[error]);
                 self.quit = true;

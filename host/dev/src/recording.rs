@@ -2,6 +2,7 @@
 
 mod file;
 mod hashes;
+mod held;
 mod input;
 mod recorder;
 mod replay;

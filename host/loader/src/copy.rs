@@ -44,7 +44,7 @@ impl PrivateCopy {
     }
 
     fn write_in(folder: Arc<Folder>, name: &str, bytes: &[u8]) -> io::Result<Self> {
-        let copy = Self { path: folder.path.join(name), folder };
+        let copy = Self { path: folder.inside.join(name), folder };
         system::create_copy(&copy.path)?.write_all(bytes)?;
         Ok(copy)
     }
@@ -73,6 +73,8 @@ impl Drop for PrivateCopy {
 #[derive(Debug)]
 pub(crate) struct Folder {
     path: PathBuf,
+    /// The path by which what is in it is reached.
+    inside: PathBuf,
     lock: Option<File>,
 }
 
@@ -81,7 +83,8 @@ impl Folder {
         // Until it is locked, a new folder looks like a leftover, and another process may sweep it.
         let mut attempts = 0;
         loop {
-            let mut folder = Self { path: system::private_folder(parent, PREFIX)?, lock: None };
+            let path = system::private_folder(parent, PREFIX)?;
+            let mut folder = Self { inside: path.clone(), path, lock: None };
             attempts += 1;
             match folder.claim() {
                 Err(error) if error.kind() == ErrorKind::NotFound && attempts < 8 => {}
@@ -92,8 +95,10 @@ impl Folder {
 
     fn claim(&mut self) -> io::Result<()> {
         // Where a file system has no locks, a sweep cannot take one either, and leaves the folder alone.
-        let _ = self.lock.insert(system::open_lock(&self.path)?).lock();
+        let lock = self.lock.insert(system::open_lock(&self.path)?);
+        let _ = lock.lock();
         if system::is_private(&fs::symlink_metadata(&self.path)?) {
+            self.inside = system::lasting_path(&self.path, lock)?;
             Ok(())
         } else {
             Err(io::Error::other("its file system cannot keep a folder from other users"))

@@ -27,6 +27,7 @@ pub use probe::{Probe, probe_main};
 pub use self::{
     error::LoadError,
     inspect::{Expected, Inspection, inspect},
+    loader::images_mapped,
     loader::{Approve, Library, Loader, MAX_LIBRARY_SIZE, Options},
     platform::Platform,
 };

@@ -5,6 +5,7 @@ use std::env::consts::DLL_SUFFIX;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError};
 use std::time::Duration;
 use std::{env, fmt};
@@ -37,6 +38,13 @@ enum Afterwards {
 type Slot = Arc<Mutex<Option<Image>>>;
 
 static IMAGES: Mutex<BTreeMap<[u8; blake3::OUT_LEN], Slot>> = Mutex::new(BTreeMap::new());
+
+static MAPPED: AtomicUsize = AtomicUsize::new(0);
+
+/// How many builds of packs this process has mapped. None is ever unmapped.
+pub fn images_mapped() -> usize {
+    MAPPED.load(Ordering::Relaxed)
+}
 
 /// Decides whether a library may be opened. An `Err` refuses it, and gives the reason.
 pub type Approve = Arc<dyn Fn(&Candidate<'_>) -> Result<(), String> + Send + Sync>;
@@ -213,7 +221,11 @@ impl Loader {
         let mut slot = lock(&slot);
         let image = match &mut *slot {
             Some(image) => image,
-            empty => empty.insert(self.open(expected.name, hash, &bytes, afterwards)?),
+            empty => {
+                let image = self.open(expected.name, hash, &bytes, afterwards)?;
+                MAPPED.fetch_add(1, Ordering::Relaxed);
+                empty.insert(image)
+            }
         };
         Ok(Library { entry: image.entry(&pack.symbol)?, hash, sdk_minor: pack.stamp.sdk_minor() })
     }

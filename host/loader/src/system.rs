@@ -4,8 +4,8 @@
 use object::BinaryFormat;
 
 pub(crate) use os::{
-    UNLINKS_MAPPED_FILES, create_copy, exit_at_once, fallback_folders, has_thread_keys, is_private, open,
-    open_lock, private_folder,
+    UNLINKS_MAPPED_FILES, create_copy, exit_at_once, fallback_folders, has_thread_keys, is_private,
+    lasting_path, open, open_lock, private_folder,
 };
 
 pub(crate) const FORMAT: BinaryFormat = if cfg!(windows) {
@@ -20,6 +20,7 @@ pub(crate) const FORMAT: BinaryFormat = if cfg!(windows) {
 mod os {
     use std::ffi::CString;
     use std::fs::{self, File, Metadata, Permissions};
+    use std::os::fd::AsRawFd;
     use std::os::unix::ffi::OsStrExt;
     use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
     use std::path::{Path, PathBuf};
@@ -69,16 +70,25 @@ mod os {
     }
 
     pub fn private_folder(parent: &Path, prefix: &str) -> io::Result<PathBuf> {
-        const STICKY_AND_WORLD_WRITABLE: u32 = 0o1002;
-        if fs::metadata(parent)?.mode() & STICKY_AND_WORLD_WRITABLE == 0o0002 {
-            return Err(io::Error::other("other users can replace what is in it"));
-        }
         let mode = Permissions::from_mode(0o700);
         Ok(tempfile::Builder::new().prefix(prefix).permissions(mode).tempdir_in(parent)?.keep())
     }
 
     pub fn open_lock(folder: &Path) -> io::Result<File> {
         File::open(folder)
+    }
+
+    /// A path to an open folder that no other user can make lead elsewhere. In a parent that all may write to and
+    /// that is not sticky, as Kubernetes makes them, they could rename it, so there the path goes through the handle.
+    pub fn lasting_path(folder: &Path, handle: &File) -> io::Result<PathBuf> {
+        const STICKY_AND_WORLD_WRITABLE: u32 = 0o1002;
+        if fs::metadata(folder.parent().unwrap_or(folder))?.mode() & STICKY_AND_WORLD_WRITABLE != 0o0002 {
+            return Ok(folder.to_owned());
+        }
+        // The probe is another process, for which `self` would be itself.
+        let path = fs::canonicalize("/proc/self").map(|own| own.join(format!("fd/{}", handle.as_raw_fd())));
+        let is_held = |path: &PathBuf| fs::metadata(path).is_ok_and(|folder| is_private(&folder));
+        path.ok().filter(is_held).ok_or_else(|| io::Error::other("other users can replace what is in it"))
     }
 
     pub fn is_private(folder: &Metadata) -> bool {
@@ -135,6 +145,10 @@ mod os {
     /// A folder cannot be locked, so a file in it is. A process may have died before it made that.
     pub fn open_lock(folder: &Path) -> io::Result<File> {
         File::options().write(true).create(true).truncate(false).open(folder.join("lock"))
+    }
+
+    pub fn lasting_path(folder: &Path, _handle: &File) -> io::Result<PathBuf> {
+        Ok(folder.to_owned())
     }
 
     pub fn is_private(folder: &Metadata) -> bool {

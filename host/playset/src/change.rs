@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Change {
-    /// Goes to another experience, and forgets earlier toggles.
+    /// Goes to another experience, and forgets the toggles that are not [kept](Self::Keep).
     Switch {
         /// Its name or path.
         experience: String,
@@ -41,6 +41,15 @@ pub enum Change {
     ReloadChanged,
     /// Adds a feature, with what it requires and what went with it when it was disabled with `cascade`.
     EnableCascade(String),
+    /// Enables or disables a feature, and does so again at every switch, until that feature's next toggle.
+    Keep {
+        /// Its name.
+        feature: String,
+        /// Whether it is to be on.
+        enabled: bool,
+        /// As for [`Disable`](Self::Disable) and [`EnableCascade`](Self::EnableCascade).
+        cascade: bool,
+    },
 }
 
 impl Change {
@@ -98,8 +107,19 @@ impl Change {
     pub(crate) fn feature(&self) -> Option<&str> {
         match (self, self.reloaded_by_name()) {
             (Self::Enable(feature) | Self::EnableCascade(feature) | Self::Disable { feature, .. }, _)
+            | (Self::Keep { feature, .. }, _)
             | (_, [feature]) => Some(feature),
             _ => None,
+        }
+    }
+
+    /// The same, for this mode only.
+    pub(crate) fn unkept(&self) -> Self {
+        match self.clone() {
+            Self::Keep { feature, enabled: true, cascade: false } => Self::Enable(feature),
+            Self::Keep { feature, enabled: true, cascade: true } => Self::EnableCascade(feature),
+            Self::Keep { feature, enabled: false, cascade } => Self::Disable { feature, cascade },
+            other => other,
         }
     }
 
@@ -123,6 +143,7 @@ impl fmt::Display for Change {
                 write!(f, "disable {feature}{}", if *cascade { " --cascade" } else { "" })
             }
             Self::Reload(feature) => write!(f, "reload {feature}"),
+            Self::Keep { .. } => write!(f, "{} --keep", self.unkept()),
             Self::Refresh => f.write_str("refresh"),
             Self::ReloadTogether { features, fresh } => {
                 write!(f, "reload {}{}", features.join(" "), if *fresh { " --fresh" } else { "" })

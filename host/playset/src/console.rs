@@ -10,6 +10,7 @@ mod grammar;
 mod inspect;
 mod line;
 mod modes;
+mod operating;
 mod overrides;
 mod owning;
 mod players;

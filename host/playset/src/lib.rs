@@ -74,7 +74,7 @@ pub use prepare::{Preparation, Prepared};
 pub use progress::Progress;
 pub use schemas::schemas;
 pub use widgets::Widgets;
-pub use world::{ActorSnapshot, FeatureInfo, LedgerEntry, Lent, Snapshot, World};
+pub use world::{ActorSnapshot, FeatureCost, FeatureInfo, LedgerEntry, Lent, Snapshot, World};
 
 /// What a game folder holds, and what an experience resolves to. Start at [`Host::catalog`] or [`Host::plan`].
 pub mod catalog {

@@ -50,6 +50,8 @@ pub(crate) struct Wants {
     pub(crate) asked_as: String,
     pub(crate) enabled: BTreeSet<Name>,
     pub(crate) disabled: BTreeMap<Name, Off>,
+    /// The toggles that outlast a switch: whether each feature is to be on.
+    pub(crate) kept: BTreeMap<Name, bool>,
     /// Actions of the experience and its sets whose code, the game's own, has panicked.
     pub(crate) broken: Vec<(SourceId, usize)>,
 }

@@ -6,4 +6,4 @@
 pub use playset_catalog::Visibility;
 
 pub use crate::prepare::{Outline, OutlinedPack};
-pub use crate::world::{Outgoing, Replica, Request, Revision};
+pub use crate::world::{Counts, Deed, Outgoing, Replica, Request, Revision};

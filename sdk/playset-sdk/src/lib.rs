@@ -60,6 +60,7 @@ pub use playset_core::{
     Actor, Cadence, Cause, CauseKind, Fault, Name, Player, Seconds, TickRate, Value, Vec3, from_value,
 };
 pub use playset_macros::{export, service};
+pub use registrar::operating::RequestOutcome;
 pub use registrar::{Presence, Registrar};
 pub use roles::{ActorRole, PlayerKind, Role};
 pub use service::{Interface, ServedBy, Service};
@@ -84,5 +85,6 @@ pub mod __private {
     pub use crate::events::Coded;
     pub use crate::feature::{Schema, Stager, action_schemas, stage_feature, stagers};
     pub use crate::pack::{Named, entry};
+    pub use crate::registrar::operating::{DRAIN_MESSAGE, OUTCOME_MESSAGE};
     pub use crate::service::{Buffer, Keys, Returns, call, decode, encode, shape, stage_service};
 }

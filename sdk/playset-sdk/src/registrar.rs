@@ -1,6 +1,7 @@
 //! What a feature or an action declares while it is staged.
 
 mod combat;
+pub(crate) mod operating;
 mod seats;
 
 use std::path::PathBuf;

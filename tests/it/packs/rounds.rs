@@ -74,6 +74,17 @@ fn the_score_limit_ends_the_round_stops_fire_and_returns_to_the_front_end() {
 }
 
 #[test]
+fn when_the_next_mode_is_refused_another_round_is_played() {
+    let mut game = round("elimination", "time_limit = 2, result_time = 0.5, next = 'nonesuch'");
+    (0..160).for_each(|_| game.world.tick());
+    let events = game.world.drain_json();
+    let steps = events.iter().filter(|it| it["event"] == "round" || it["event"] == "error");
+    let steps = Value::from_iter(steps.map(|it| it.get("what").unwrap_or(&it["event"]).clone()));
+    assert_eq!(steps, json!(["finished", "error", "started"]));
+    assert_eq!(game.tap(Key::MouseLeft).all("weapon", "fired").len(), 1);
+}
+
+#[test]
 fn when_time_is_up_the_higher_score_wins_and_equal_scores_draw() {
     let mut game = round("elimination", "time_limit = 2, next = ''");
     assert!(game.slot("score").contains(&Content::Text("0:02".into())));

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::num::NonZeroU32;
 
 use playset_sdk::prelude::*;
-use playset_sdk::{GameplayEvent, Role, Saved};
+use playset_sdk::{GameplayEvent, RequestOutcome, Role, Saved};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use teams_api::{Team, Teams};
@@ -72,7 +72,8 @@ pub struct Round {
     published: Option<Board>,
     /// Each line, with the tick on which it goes.
     feed: VecDeque<(u64, String)>,
-    ceased_fire: bool,
+    /// The pawns that it has stopped, once the round is over.
+    ceased_fire: Option<Vec<Actor>>,
     left: bool,
 }
 
@@ -102,6 +103,13 @@ impl Round {
                 }
                 Ok(())
             })?;
+            registrar.on_request_outcome(|feature, cx, outcome| feature.round().hear(cx, &outcome))?;
+            registrar.on_drain(|feature, cx, seconds| {
+                let when =
+                    seconds.map_or("once it is empty".to_owned(), |left| format!("in {left:.0} seconds"));
+                feature.round().announce(cx, format!("The server closes {when}"));
+                Ok(())
+            })?;
         }
         if role.has_display() {
             registrar.on_tick(|feature, cx| feature.round().display.draw(cx))?;
@@ -113,7 +121,7 @@ impl Round {
             board: None,
             published: None,
             feed: VecDeque::new(),
-            ceased_fire: false,
+            ceased_fire: None,
             left: false,
         })
     }
@@ -152,8 +160,11 @@ impl Round {
         let mut board = match self.board {
             Some(board) => board,
             None => {
-                let board =
-                    Board { ends: now.saturating_add(rate.ticks(self.rules.time_limit)), ..Board::default() };
+                let (ends, feed) = (
+                    now.saturating_add(rate.ticks(self.rules.time_limit)),
+                    self.published.map_or(0, |it| it.feed),
+                );
+                let board = Board { ends, feed, ..Board::default() };
                 report(cx, &board).map(|()| board)?
             }
         };
@@ -182,10 +193,10 @@ impl Round {
 
     /// Stops the fighting, and after a while asks for the next mode.
     fn wind_down(&mut self, cx: &mut Context, board: Board) -> Result<()> {
-        if !std::mem::replace(&mut self.ceased_fire, true) {
-            let mut pawns = Vec::new();
-            cx.actors("Pawn", &mut pawns);
-            for pawn in pawns {
+        if self.ceased_fire.is_none() {
+            let pawns = self.ceased_fire.insert(Vec::new());
+            cx.actors("Pawn", pawns);
+            for &pawn in &*pawns {
                 cx.inhibit(pawn, true)?;
                 cx.cancel_ability(pawn, "fire")?;
             }
@@ -199,9 +210,35 @@ impl Round {
         Ok(())
     }
 
+    /// If the next mode is refused, another round of this one is played, and its end asks again.
+    fn hear(&mut self, cx: &mut Context, outcome: &RequestOutcome) -> Result<()> {
+        if outcome.refusal.is_none()
+            || !outcome.request.starts_with("switch ")
+            || !std::mem::take(&mut self.left)
+        {
+            return Ok(());
+        }
+        for pawn in self.ceased_fire.take().into_iter().flatten() {
+            if cx.class(pawn).is_some() {
+                cx.inhibit(pawn, false)?;
+            }
+        }
+        self.board = None;
+        Ok(())
+    }
+
+    fn announce(&mut self, cx: &mut Context, line: String) {
+        let Some(board) = &mut self.board else { return };
+        if self.feed.len() == FEED_LINES {
+            self.feed.pop_front();
+        }
+        self.feed.push_back((cx.tick() + cx.tick_rate().ticks(FEED_SECONDS), line));
+        board.feed = board.feed.wrapping_add(1);
+    }
+
     /// Adds a line to the feed. Gives the killer's team if the victim was its enemy.
     fn note_kill(&mut self, cx: &mut Context, kill: GameplayEvent) -> Option<Team> {
-        let board = self.board.as_mut().filter(|board| !board.finished)?;
+        self.board.filter(|board| !board.finished)?;
         let victims = self.teams.of(cx, kill.actor)?;
         let killer = kill.instigator.filter(|&killer| killer != kill.actor);
         let name =
@@ -210,11 +247,7 @@ impl Round {
             Some(killer) => format!("{killer} eliminated {}", name(kill.actor)?),
             None => format!("{} fell", name(kill.actor)?),
         };
-        if self.feed.len() == FEED_LINES {
-            self.feed.pop_front();
-        }
-        self.feed.push_back((cx.tick() + cx.tick_rate().ticks(FEED_SECONDS), line));
-        board.feed = board.feed.wrapping_add(1);
+        self.announce(cx, line);
         self.teams.of(cx, killer?).filter(|&team| team != victims)
     }
 }

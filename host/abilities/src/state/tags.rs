@@ -1,6 +1,6 @@
 //! Counted, hierarchical tags.
 
-use playset_core::Name;
+use playset_core::{Cause, CauseKind, Name};
 
 use super::{Granted, State};
 use crate::outbox::{Outbox, Work};
@@ -40,7 +40,7 @@ impl State {
         self.tags.iter().any(|tag| tag.exact > 0 && tag.name.is_a(parent) && other.has_tag(tag.name))
     }
 
-    pub fn add_tags(&mut self, tags: &[Name], out: &mut Outbox) {
+    pub fn add_tags(&mut self, tags: &[Name], by: impl Fn() -> Cause, out: &mut Outbox) {
         for (name, exact) in tags.iter().copied().flat_map(lineage) {
             if let Some(tag) = self.tags.iter_mut().find(|tag| tag.name == name) {
                 tag.exact += exact;
@@ -48,27 +48,31 @@ impl State {
             } else {
                 let at = self.tags.partition_point(|tag| tag.name < name);
                 self.tags.insert(at, Tag { name, exact, total: 1 });
-                self.tag_changed(name, true, out);
+                self.tag_changed(name, true, &by, out);
             }
         }
     }
 
     /// The inverse of [`Self::add_tags`].
-    pub fn remove_tags(&mut self, tags: &[Name], out: &mut Outbox) {
+    pub fn remove_tags(&mut self, tags: &[Name], by: impl Fn() -> Cause, out: &mut Outbox) {
         for (name, exact) in tags.iter().copied().flat_map(lineage) {
             let Some(at) = self.tags.iter().position(|tag| tag.name == name) else { continue };
             self.tags[at].exact -= exact;
             self.tags[at].total -= 1;
             if self.tags[at].total == 0 {
                 self.tags.remove(at);
-                self.tag_changed(name, false, out);
+                self.tag_changed(name, false, &by, out);
             }
         }
     }
 
-    fn tag_changed(&mut self, tag: Name, present: bool, out: &mut Outbox) {
+    fn tag_changed(&mut self, tag: Name, present: bool, by: &dyn Fn() -> Cause, out: &mut Outbox) {
         if out.tags.has(tag) && out.guard(self.actor, tag).is_ok() {
-            out.push(Notice::Tag { actor: self.actor, tag, present });
+            let mut cause = by();
+            if !matches!(cause.kind, CauseKind::Expiry | CauseKind::Removal) {
+                cause.kind = CauseKind::Lasting;
+            }
+            out.push_because(Notice::Tag { actor: self.actor, tag, present }, Some(&cause));
         }
         if present && !self.running.is_empty() {
             let yields = |it: &&Granted| {

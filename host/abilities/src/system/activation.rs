@@ -271,7 +271,7 @@ impl AbilitySystem {
         if let Some(granted) = state.granted_mut(ability) {
             (granted.running, granted.failure) = (Some(activation), None);
         }
-        state.add_tags(&definition.grants_tags, &mut self.out);
+        state.add_tags(&definition.grants_tags, || definition.cause(ability).by(actor), &mut self.out);
         self.cancel_others(actor, &definition.cancels, Some(activation));
         self.update_suspensions(actor);
         if has_code {
@@ -395,7 +395,11 @@ impl AbilitySystem {
         if let Some(granted) = state.granted_mut(ability) {
             granted.running = None;
         }
-        state.remove_tags(&instance.definition.grants_tags, &mut self.out);
+        state.remove_tags(
+            &instance.definition.grants_tags,
+            || instance.definition.cause(ability).by(actor),
+            &mut self.out,
+        );
         self.update_suspensions(actor);
     }
 

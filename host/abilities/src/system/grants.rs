@@ -160,7 +160,7 @@ impl AbilitySystem {
     pub(super) fn give_tags(&mut self, actor: Actor, tags: &[Name], owner: Owner) {
         let state = self.actors.living(actor);
         state.loose_tags.extend(tags.iter().map(|&tag| (tag, owner)));
-        state.add_tags(tags, &mut self.out);
+        state.add_tags(tags, || self.supplied.unwrap_or_default(), &mut self.out);
         self.update_suspensions(actor);
     }
 
@@ -169,7 +169,7 @@ impl AbilitySystem {
         let mut any = false;
         for &tag in tags.iter().rev() {
             if take_newest(&mut state.loose_tags, &(tag, owner)) {
-                state.remove_tags(&[tag], &mut self.out);
+                state.remove_tags(&[tag], || self.supplied.unwrap_or_default(), &mut self.out);
                 any = true;
             }
         }

@@ -211,8 +211,8 @@ impl AbilitySystem {
             state.loose_tags.extract_if(.., |it| it.1 == REMOTE).map(|(tag, _)| tag).collect();
         state.loose_tags.extend(image.tags.iter().map(|&tag| (tag, REMOTE)));
         // Adding first keeps a tag that stays from going and coming.
-        state.add_tags(&image.tags, &mut self.out);
-        state.remove_tags(&old, &mut self.out);
+        state.add_tags(&image.tags, Default::default, &mut self.out);
+        state.remove_tags(&old, Default::default, &mut self.out);
         state.blocked_inputs.retain(|it| it.1 != REMOTE);
         state.blocked_inputs.extend(image.blocked_inputs.iter().map(|&action| (action, REMOTE)));
         state.inhibitors.retain(|&owner| owner != REMOTE);
@@ -293,7 +293,7 @@ impl AbilitySystem {
         let state = self.actors.living(actor);
         state.running.push(activation);
         state.granted_mut(name)?.running = Some(activation);
-        state.add_tags(&definition.grants_tags, &mut self.out);
+        state.add_tags(&definition.grants_tags, || definition.cause(name), &mut self.out);
         self.update_suspensions(actor);
         Some(activation)
     }

@@ -17,9 +17,9 @@ impl ActiveEffect {
     pub fn switch(&mut self, on: bool, state: &mut State, out: &mut Outbox) {
         self.suspended = !on;
         if on {
-            state.add_tags(&self.definition.grants_tags, out);
+            state.add_tags(&self.definition.grants_tags, || self.told(), out);
         } else {
-            state.remove_tags(&self.definition.grants_tags, out);
+            state.remove_tags(&self.definition.grants_tags, || self.told(), out);
         }
         if !self.definition.grants_abilities.is_empty() {
             out.mark_stale(self.actor);

@@ -147,6 +147,9 @@ impl Run {
     }
 
     fn replay(&self, replay: Replay, app: &mut App) -> Outcome {
+        if !replay.config().role.has_display() {
+            app.window = None;
+        }
         let driver = self.driver(app);
         let mut session = self.session(app, replay.config(), &driver)?;
         session.replay(replay);
@@ -230,7 +233,9 @@ impl Run {
 
     fn session(&self, app: &mut App, config: WorldConfig, driver: &Driver) -> Outcome<Session> {
         let mut world = app.host()?.world(config);
-        world.add_player(PlayerKind::Local);
+        if world.config().role.has_display() {
+            world.add_player(PlayerKind::Local);
+        }
         let shown = shown(self.verbose, matches!(driver, Driver::Window(_)));
         let mut session = Session::new(Console::new(world), app.output.clone(), shown);
         session.end_after(self.ticks);

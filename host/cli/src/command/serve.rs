@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use playset::{Console, Role, WorldConfig};
+use playset_admin::{Admin, Metrics};
 use playset_net::Agones;
 
 use crate::app::App;
@@ -35,26 +36,64 @@ pub(crate) struct Serve {
     /// Print every event, and not only the telling ones
     #[arg(long, short)]
     verbose: bool,
+    #[command(flatten, next_help_heading = "For operators")]
+    operating: Operating,
+}
+
+#[derive(clap::Args)]
+#[command(about = None, long_about = None)]
+struct Operating {
+    /// Take commands from `playset ctl` on a socket at this path, which no other user can use
+    #[arg(long, value_name = "PATH")]
+    admin: Option<PathBuf>,
+    /// Answer Prometheus at http://ADDR/metrics
+    #[arg(long, value_name = "ADDR")]
+    metrics: Option<String>,
+    /// Write the match to this file when the server ends, for `run --replay`
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+    /// Give each line the time of day, in UTC
+    #[arg(long)]
+    timestamps: bool,
+    /// Print only these kinds of event, beside errors, warnings and answers
+    #[arg(long, value_name = "KIND,…", value_delimiter = ',')]
+    events: Vec<String>,
+    /// Leave out these kinds of event
+    #[arg(long, value_name = "KIND,…", value_delimiter = ',')]
+    skip_events: Vec<String>,
+    /// How many bytes of output may wait for a slow reader before lines are dropped [default: 16 MiB]
+    #[arg(long, value_name = "BYTES")]
+    log_buffer: Option<usize>,
 }
 
 impl Serve {
     pub fn run(self, app: &mut App) -> Outcome {
-        let output = app.output.clone();
+        let (output, operating) = (app.output.clone(), &self.operating);
+        output.configure(|log| {
+            let kinds = |list: &[String]| list.iter().map(|kind| kind.trim().to_owned()).collect();
+            (log.only, log.skip) = (kinds(&operating.events), kinds(&operating.skip_events));
+            (log.timestamps, log.buffer) = (operating.timestamps, operating.log_buffer.unwrap_or(log.buffer));
+        });
         let agones = self.agones.then(|| Agones::start(move |warning| output.diagnostics(&[warning])));
         let help = "Agones sets it in a GameServer's container; elsewhere leave out --agones";
         let agones = agones.transpose().map_err(|fault| fault.help(help))?;
         let listen = self.admission.listen(&self.listen, agones.as_ref())?;
         let config = WorldConfig::default().tick_rate(self.tick_rate).seed(self.seed);
-        let world = app.host()?.world(config.role(Role::DedicatedServer));
-        let shown = shown(self.verbose, false);
+        let mut world = app.host()?.world(config.role(Role::DedicatedServer));
+        let admin = operating.admin.as_ref().map(Admin::bind).transpose()?;
+        let metrics =
+            operating.metrics.as_ref().map(|address| Metrics::bind(address, &mut world)).transpose()?;
+        let shown = shown(self.verbose || !operating.events.is_empty(), false);
         let mut session = Session::new(Console::new(world), app.output.clone(), shown);
         self.script.iter().try_for_each(|script| session.read_script(script))?;
+        operating.record.iter().try_for_each(|path| session.record(path))?;
+        session.operate(admin, metrics);
 
         session.serve(listen, &self.experience, agones)?;
         if self.script.is_none() {
             session.attend()?;
         }
         session.run();
-        Ok(())
+        session.save_recording()
     }
 }

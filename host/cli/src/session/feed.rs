@@ -41,6 +41,9 @@ impl Feed {
         }
         let is_limited = real_time && self.shown > Prominence::Detail;
         for report in reports {
+            if !self.output.shows(report) {
+                continue;
+            }
             if let Some(diagnostic) = report.diagnostic() {
                 self.output.diagnostic(diagnostic, &report.json);
             } else if self.output.is_json() {

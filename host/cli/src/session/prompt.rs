@@ -1,10 +1,12 @@
 //! The terminal prompt. It has a thread of its own, so the world ticks while somebody types.
 
+use std::io;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;
 use std::time::Duration;
 
 use playset::Diagnostic;
+use playset_admin::{Log, LogConfig};
 use rustyline::completion::{Completer, Pair};
 use rustyline::error::ReadlineError;
 use rustyline::highlight::Highlighter;
@@ -23,8 +25,6 @@ pub(super) struct Prompt {
     output: Output,
     /// Lets the thread show this text and read one more line.
     next: Sender<String>,
-    /// Closes when all that was sent to the prompt has been printed.
-    printed: Receiver<()>,
 }
 
 impl Prompt {
@@ -36,17 +36,11 @@ impl Prompt {
         editor.set_helper(Some(Ask(sender.clone())));
         terminal::remember();
 
-        let (done, printed) = mpsc::channel();
-        if let Ok(mut printer) = editor.create_external_printer() {
+        if let Ok(printer) = editor.create_external_printer() {
             // Printing waits for the editor, which may be waiting for completions from the world's thread.
-            let (route, texts) = mpsc::channel::<String>();
-            output.route_through(Some(route));
-            thread::spawn(move || {
-                while let Ok(first) = texts.recv() {
-                    let _ = printer.print(first + &texts.try_iter().collect::<String>());
-                }
-                drop(done);
-            });
+            let mut config = LogConfig::default();
+            (config.json, config.timestamps) = (output.is_json(), false);
+            output.route_through(Some(Log::start(Printer(printer), config)));
         }
 
         let (next, prompts) = mpsc::channel::<String>();
@@ -60,7 +54,7 @@ impl Prompt {
                 let _ = sender.send(line);
             }
         });
-        Ok((Self { output: output.clone(), next, printed }, lines))
+        Ok((Self { output: output.clone(), next }, lines))
     }
 
     /// Asks for the next line.
@@ -72,10 +66,23 @@ impl Prompt {
 impl Drop for Prompt {
     fn drop(&mut self) {
         self.output.route_through(None);
-        let _ = self.printed.recv_timeout(Duration::from_millis(500));
         // An editor that still waits for a key prints the last text only after the printer has let go of it.
         thread::sleep(Duration::from_millis(30));
         terminal::restore();
+    }
+}
+
+/// Prints above the line that is being typed. It is given whole lines.
+struct Printer<P>(P);
+
+impl<P: ExternalPrinter> io::Write for Printer<P> {
+    fn write(&mut self, lines: &[u8]) -> io::Result<usize> {
+        self.0.print(String::from_utf8_lossy(lines).into_owned()).map_err(io::Error::other)?;
+        Ok(lines.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }
 

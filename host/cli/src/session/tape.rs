@@ -2,14 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use playset::{Console, Report, World};
+use playset::{Console, World};
 use playset_dev::{Input, Recorder};
 
 use crate::outcome::Outcome;
 use crate::output::Output;
 
 /// The commands that change nothing, so that a replay can go on after them.
-const ONLOOKERS: [&str; 8] = ["", "state", "why", "ledger", "expect", "help", "tick", "quit"];
+const ONLOOKERS: [&str; 11] =
+    ["", "state", "why", "ledger", "expect", "help", "tick", "quit", "players", "profile", "trace"];
 
 /// A recording in the making.
 pub(super) struct Tape {
@@ -32,11 +33,9 @@ impl Tape {
         }
     }
 
-    pub fn observe(&mut self, console: &Console, reports: &[Report], output: &Output) {
-        let world = first(console);
-        let own = reports.iter().filter(|report| report.json["world"] == world.name());
-        for event in own.filter_map(Report::event) {
-            self.recorder.observe(world, event);
+    pub fn follow(&mut self, console: &mut Console, output: &Output) {
+        if let Some(world) = console.worlds_mut().next() {
+            self.recorder.follow(world);
         }
         output.diagnostics(&self.recorder.take_warnings());
     }

@@ -86,7 +86,7 @@ fn a_damaged_newer_or_oversized_recording_is_refused_before_anything_runs() {
         (good[..good.len() - 20].to_owned(), "cut short"),
         (good.replace("press Space", "press Enter"), "has been changed"),
         (good.replace("\"line\"", "\"lime\""), "line 4 is damaged"),
-        (good.replace("recording\":1", "recording\":2"), "upgrade Playset"),
+        (good.replace("recording\":1", "recording\":3"), "upgrade Playset"),
         (String::new(), "not a recording"),
         (good.clone() + &" ".repeat(64 << 20), "over 64 MiB"),
     ] {

@@ -4,10 +4,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use playset::{Change, DeviceEvent, Diagnostic, Key};
+use playset::{Change, DeviceEvent, Diagnostic, Key, Role, replica};
 use serde::{Deserialize, Serialize};
 
-const FORMAT: u64 = 1;
+use super::held::Slot;
+
+/// The newest. A recording that holds nothing of it is written in format 1, which release 1.0 reads.
+const FORMAT: u64 = 2;
 /// The size of the largest recording, which is some hours of play.
 pub const MAX_BYTES: usize = 64 << 20;
 /// More than the seal ever takes.
@@ -26,6 +29,25 @@ pub struct Header {
     playset_recording: u64,
     pub tick_rate: u32,
     pub seed: u64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    server: Option<Server>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Server {
+    Dedicated,
+    Listen,
+}
+
+impl Header {
+    pub fn role(&self) -> Role {
+        match self.server {
+            Some(Server::Dedicated) => Role::DedicatedServer,
+            Some(Server::Listen) => Role::ListenServer,
+            None => Role::Standalone,
+        }
+    }
 }
 
 /// What was done once the world had run this many ticks.
@@ -40,6 +62,19 @@ pub enum Deed {
     Line(String),
     Bindings(Bindings),
     Commit(Box<Commit>),
+    /// One that has a [`Slot`] is done before every tick, until the slot gets another or is freed.
+    Server(replica::Deed),
+    Free(Slot),
+}
+
+impl Deed {
+    fn is_in_format_1(&self) -> bool {
+        match self {
+            Self::Commit(commit) => !matches!(commit.change, Change::Keep { .. }),
+            Self::Server(_) | Self::Free(_) => false,
+            _ => true,
+        }
+    }
 }
 
 /// By local player: context, action, default key and chosen key.
@@ -99,8 +134,8 @@ impl Recording {
         let first = serde_json::from_slice::<serde_json::Value>(lines.next().unwrap_or_default());
         let first = first.unwrap_or_default();
         match first["playset_recording"].as_u64() {
-            Some(FORMAT) => {}
-            Some(newer @ 2..) => {
+            Some(1..=FORMAT) => {}
+            Some(newer @ 1..) => {
                 let message = format!("it is in format {newer}, and this Playset reads format {FORMAT}");
                 return Err(Diagnostic::error(message).help("upgrade Playset"));
             }
@@ -137,8 +172,14 @@ impl Recording {
 pub struct Writer(Vec<u8>);
 
 impl Writer {
-    pub fn new(tick_rate: u32, seed: u64) -> Self {
-        Self(line_of(&Header { playset_recording: FORMAT, tick_rate, seed }))
+    pub fn new(tick_rate: u32, seed: u64, role: Role) -> Self {
+        let server = match role {
+            Role::DedicatedServer => Some(Server::Dedicated),
+            Role::ListenServer => Some(Server::Listen),
+            _ => None,
+        };
+        let playset_recording = if server.is_some() { FORMAT } else { 1 };
+        Self(line_of(&Header { playset_recording, tick_rate, seed, server }))
     }
 
     /// Says whether there was room for it.
@@ -147,6 +188,9 @@ impl Writer {
         let fits = self.0.len() + line.len() + SEAL_BYTES <= MAX_BYTES;
         if fits {
             self.0.extend(line);
+            if !entry.1.is_in_format_1() {
+                self.0[r#"{"playset_recording":"#.len()] = b'0' + FORMAT as u8;
+            }
         }
         fits
     }
@@ -168,7 +212,7 @@ mod tests {
     use super::*;
 
     fn written(entries: &[Entry]) -> Vec<u8> {
-        let mut writer = Writer::new(60, 7);
+        let mut writer = Writer::new(60, 7, Role::Standalone);
         entries.iter().for_each(|entry| assert!(writer.add(entry)));
         writer.finish(10)
     }
@@ -193,6 +237,12 @@ mod tests {
     }
 
     #[test]
+    fn only_a_recording_that_needs_the_second_format_has_it() {
+        let format = |deed| Recording::parse(&written(&[Entry(0, deed)])).unwrap().header.playset_recording;
+        assert_eq!([format(Deed::ReleaseKeys), format(Deed::Free(("ann".into(), None)))], [1, 2]);
+    }
+
+    #[test]
     fn a_recording_cannot_hold_a_command_that_writes_files() {
         for line in ["block dash", "\"block\" dash", " pin dash@1.0.0", "rebind\tDash K", "tick 5", ""] {
             let error = Recording::parse(&written(&[Entry(0, Deed::Line(line.into()))])).unwrap_err();
@@ -202,7 +252,8 @@ mod tests {
 
     #[test]
     fn a_full_recording_is_still_read() {
-        let (mut writer, entry) = (Writer::new(60, 0), Entry(0, Deed::Line("why".to_owned())));
+        let (mut writer, entry) =
+            (Writer::new(60, 0, Role::Standalone), Entry(0, Deed::Line("why".to_owned())));
         writer.0.pop();
         writer.0.resize(MAX_BYTES - 1000, b' ');
         writer.0.push(b'\n');

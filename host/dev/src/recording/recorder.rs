@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use playset::{DeviceEvent, Diagnostic, Diagnostics, Event, EventKind, PlayerKind, World};
+use playset::{Change, DeviceEvent, Diagnostic, Diagnostics, Event, EventKind, PlayerKind, World, replica};
 use playset_catalog::write_atomically;
 
 use super::file::{Bindings, Commit, Deed, Entry, Writer, is_replayable};
 use super::hashes::{mode_hash, pack_hashes};
+use super::held::{Held, slot_of};
 use super::input::Input;
 
 /// Records the input and the commits of one world, for a [`Replay`](crate::Replay).
@@ -18,6 +19,8 @@ pub struct Recorder {
     /// As last recorded.
     bindings: Bindings,
     has_mode: bool,
+    /// Once it follows the world: up to which tick, and what the server held before that one.
+    followed: Option<(u64, Held)>,
     /// The tick on which it reached the size limit.
     full_since: Option<u64>,
     warnings: Diagnostics,
@@ -42,9 +45,10 @@ impl Recorder {
         let config = world.config();
         let mut recorder = Self {
             path: path.to_owned(),
-            writer: Writer::new(config.tick_rate.hertz(), config.seed),
+            writer: Writer::new(config.tick_rate.hertz(), config.seed, config.role),
             bindings: Bindings::new(),
             has_mode: false,
+            followed: None,
             full_since: None,
             warnings: Diagnostics::new(),
         };
@@ -80,16 +84,52 @@ impl Recorder {
 
     /// Notes a commit. Give it every event of the world, before the next input.
     pub fn observe(&mut self, world: &World, event: &Event) {
-        let EventKind::Committed(change) = &event.kind else { return };
+        if let (EventKind::Committed(change), None) = (&event.kind, &self.followed) {
+            self.commit(world, event.tick, (**change).clone());
+        }
+    }
+
+    /// Notes all that [`observe`](Self::observe) does, and also what a server does for its remote players, and
+    /// the refusals that packs hear of. Call it once at the start, and then after each tick and before each input.
+    pub fn follow(&mut self, world: &mut World) {
+        let (from, mut held) = self.followed.take().unwrap_or((world.ticks(), Held::new()));
+        let mut journal = world.take_journal().into_iter().peekable();
+        for tick in from..=world.ticks() {
+            let mut now = Held::new();
+            while let Some((_, deed)) = journal.next_if(|entry| entry.0 <= tick) {
+                match (slot_of(&deed), deed) {
+                    (Some(slot), deed) => _ = now.insert(slot, deed),
+                    (None, replica::Deed::Committed(change)) => self.commit(world, tick, change),
+                    (None, deed) => self.add(tick, Deed::Server(deed)),
+                }
+            }
+            if tick < world.ticks() {
+                self.note_held(tick, &held, &now);
+                held = now;
+            }
+        }
+        self.followed = Some((world.ticks(), held));
+    }
+
+    fn note_held(&mut self, tick: u64, before: &Held, now: &Held) {
+        for slot in before.keys().filter(|slot| !now.contains_key(slot)) {
+            self.add(tick, Deed::Free(slot.clone()));
+        }
+        for (_, deed) in now.iter().filter(|&(slot, deed)| before.get(slot) != Some(deed)) {
+            self.add(tick, Deed::Server(deed.clone()));
+        }
+    }
+
+    fn commit(&mut self, world: &World, tick: u64, change: Change) {
         let overrides = world.overrides();
         let commit = Commit {
-            change: (**change).clone(),
+            change,
             blocks: overrides.blocks.iter().map(ToString::to_string).collect(),
             pins: overrides.pins.iter().map(|(name, pin)| (name.to_string(), pin.clone())).collect(),
             mode: mode_hash(world),
             packs: pack_hashes(world),
         };
-        self.add(event.tick, Deed::Commit(Box::new(commit)));
+        self.add(tick, Deed::Commit(Box::new(commit)));
         self.has_mode = true;
     }
 

@@ -12,6 +12,7 @@ use playset_catalog::Overrides;
 
 use super::file::{self, Commit, Deed, Entry, Recording};
 use super::hashes::{mode_hash, pack_hashes};
+use super::held::{Held, slot_of};
 use super::input::Input;
 
 /// Plays what a [`Recorder`](crate::Recorder) or `playset run --record` wrote.
@@ -41,6 +42,7 @@ pub struct Replay {
     ticks: u64,
     warnings: Diagnostics,
     entries: VecDeque<Entry>,
+    held: Held,
     /// The differences that have been named.
     named: BTreeSet<String>,
 }
@@ -58,17 +60,18 @@ impl Replay {
             error.message = format!("cannot replay {}: {}", path.display(), error.message);
             error
         })?;
-        let config = WorldConfig::default().tick_rate(header.tick_rate).seed(header.seed);
+        let config = WorldConfig::default().tick_rate(header.tick_rate).seed(header.seed).role(header.role());
         Ok(Self {
             config: config.loading(Loading::Manual),
             ticks,
             warnings: Diagnostics::new(),
             entries: entries.into(),
+            held: Held::new(),
             named: BTreeSet::new(),
         })
     }
 
-    /// What the world must be made with: the recorded tick rate and seed, and no loading of its own.
+    /// What the world must be made with: the recorded tick rate, seed and role, and no loading of its own.
     pub fn config(&self) -> WorldConfig {
         self.config.clone()
     }
@@ -103,6 +106,7 @@ impl Replay {
             // What packs ask for comes from the recording, on the tick on which it was committed.
             while world.take_request().is_some() {}
             let Some(Entry(_, deed)) = self.entries.pop_front_if(|entry| entry.0 <= now) else {
+                self.held.values().for_each(|deed| world.redo(game, deed));
                 return Ok(None);
             };
             match deed {
@@ -111,6 +115,11 @@ impl Replay {
                 Deed::Line(line) => return Ok(Some(Input::Line(line))),
                 Deed::Bindings(bindings) => bind(world, &bindings)?,
                 Deed::Commit(recorded) => self.commit(world, game, &recorded)?,
+                Deed::Server(deed) => match slot_of(&deed) {
+                    Some(slot) => _ = self.held.insert(slot, deed),
+                    None => world.redo(game, &deed),
+                },
+                Deed::Free(slot) => _ = self.held.remove(&slot),
             }
         }
     }

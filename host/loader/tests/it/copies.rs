@@ -84,16 +84,31 @@ fn a_sweep_takes_only_private_folders_of_its_own_naming() {
 #[test]
 fn a_folder_that_will_not_do_is_explained_or_passed_over() {
     let mut game = Game::new();
-    let [missing, shared] = ["missing", "shared"].map(|name| game.file.with_file_name(name));
-    fs::create_dir(&shared).unwrap();
-    fs::set_permissions(&shared, Permissions::from_mode(0o777)).unwrap();
-    let bytes = build("alpha");
+    let (missing, bytes) = (game.file.with_file_name("missing"), build("alpha"));
 
-    game.loader = Loader::new(Options::default()).copy_under([&missing, &shared]);
-    let refusal = game.refusal("alpha", &bytes);
-    assert_has(&refusal, "missing`: No such file");
-    assert_has(&refusal, "shared`: other users can replace what is in it");
+    game.loader = Loader::new(Options::default()).copy_under([&missing]);
+    assert_has(&game.refusal("alpha", &bytes), "missing`: No such file");
 
-    game.loader = Loader::new(Options::default()).copy_under([&missing, &shared, &game.copies]);
+    game.loader = Loader::new(Options::default()).copy_under([&missing, &game.copies]);
     assert_eq!(ask(&game.load("alpha", &bytes).unwrap()).code, 1);
+}
+
+/// Kubernetes makes an `emptyDir` so.
+#[test]
+fn in_a_folder_where_anybody_may_rename_a_copy_is_reached_through_its_handle() {
+    let mut game = Game::new();
+    fs::set_permissions(&game.copies, Permissions::from_mode(0o777)).unwrap();
+    game.loader = Loader::new(probing()).copy_under([&game.copies]);
+    assert_eq!((ask(&game.load("alpha", &build("alpha")).unwrap()).code, game.leftovers().len()), (1, 0));
+
+    // Copies that are kept share a folder, so the second goes where the first is, whatever has its name by now.
+    let keep = |name| {
+        fs::write(&game.file, build(name)).unwrap();
+        game.loader.load_debuggable(&game.file, pack(name)).unwrap();
+    };
+    keep("alpha");
+    let (folder, moved) = (game.leftovers().remove(0), game.copies.join("moved"));
+    fs::rename(&folder, &moved).and_then(|()| fs::create_dir(&folder)).unwrap();
+    keep("beta");
+    assert_eq!([moved, folder].map(|it| fs::read_dir(it).unwrap().count()), [2, 0]);
 }

@@ -5,7 +5,7 @@ use playset_core::nearest;
 use super::grammar::{Call, Command, Outcome, error, refusal};
 use super::line::Step;
 use super::state::State;
-use super::{actors, bindings, inspect, modes, overrides, players};
+use super::{actors, bindings, inspect, modes, operating, overrides, players};
 use crate::World;
 
 const fn command(usage: &'static str, run: fn(&mut Call<'_, '_>) -> Outcome, about: &'static str) -> Command {
@@ -16,12 +16,12 @@ const fn command(usage: &'static str, run: fn(&mut Call<'_, '_>) -> Outcome, abo
 const FIRST: &[Command] = &[
     command("tick [N]", tick, "advance the selected world"),
     command(
-        "enable FEATURE [--cascade] [--force]",
+        "enable FEATURE [--cascade] [--force] [--keep]",
         modes::enable,
         "add a feature, or also what was disabled with it",
     ),
     command(
-        "disable FEATURE [--cascade] [--force]",
+        "disable FEATURE [--cascade] [--force] [--keep]",
         modes::disable,
         "take a feature out, or also what requires it",
     ),
@@ -64,6 +64,19 @@ const FIRST: &[Command] = &[
 
 /// The commands that came later. Each gives way to a pack's command of the same name.
 const LATER: &[Command] = &[
+    command(
+        "players",
+        operating::players,
+        "list the players, with the address and round trip of each client",
+    ),
+    command("kick NAME [REASON…]", operating::kick, "drop a player's client, and tell it why"),
+    command("drain [SECONDS]", operating::drain, "refuse new clients, and end once empty or after that time"),
+    command("profile [on|off]", operating::profile, "say what each feature costs, dearest first"),
+    command(
+        "trace ACTOR on|off",
+        operating::trace,
+        "report its attributes, effects and tags, with their causes",
+    ),
     command("set ACTOR ATTRIBUTE VALUE", actors::set, "set the base of an attribute"),
     command(
         "describe",

@@ -125,7 +125,9 @@ impl<'a> ConsoleView<'a> {
                 texts(self.state.host.rescan().packs().map(|pack| format!("{}@{}", pack.name, pack.version)))
             }
             ("world", "NAME") => texts(self.worlds.iter().map(|world| world.name())),
-            ("player", _) => texts(world.players().filter_map(|player| world.player_name(player))),
+            ("player", _) | ("kick", "NAME") => {
+                texts(world.players().filter_map(|player| world.player_name(player)))
+            }
             ("ledger", "NAME") => texts(inspect::sources(world)),
             ("why", "NAME") => {
                 let granted = texts(world.ledger().into_iter().filter_map(|entry| entry.name));

@@ -13,6 +13,11 @@ impl<'a> Line<'a> {
         Self { text, place: Some((file, number)) }
     }
 
+    /// The text of a line that has these words, each in quotes if it needs them.
+    pub fn join(words: &[impl AsRef<str>]) -> String {
+        Vec::from_iter(words.iter().map(|word| super::words::quote(word.as_ref()))).join(" ")
+    }
+
     /// What it says.
     pub fn text(&self) -> &'a str {
         self.text

@@ -8,17 +8,21 @@ use super::line::Step;
 use super::state::Worlds;
 use crate::{Change, Loading};
 
+/// The toggle that outlasts switches, if the line asks for that.
+fn kept(call: &Call<'_, '_>, enabled: bool) -> Option<Change> {
+    let (feature, cascade) = (call.word(0).to_owned(), call.flag("--cascade").is_some());
+    call.flag("--keep").map(|_| Change::Keep { feature, enabled, cascade })
+}
+
 pub(super) fn enable(call: &mut Call<'_, '_>) -> Outcome {
     let feature = call.word(0).to_owned();
     let make = if call.flag("--cascade").is_some() { Change::EnableCascade } else { Change::Enable };
-    change(call, make(feature))
+    change(call, kept(call, true).unwrap_or(make(feature)))
 }
 
 pub(super) fn disable(call: &mut Call<'_, '_>) -> Outcome {
-    change(
-        call,
-        Change::Disable { feature: call.word(0).to_owned(), cascade: call.flag("--cascade").is_some() },
-    )
+    let (feature, cascade) = (call.word(0).to_owned(), call.flag("--cascade").is_some());
+    change(call, kept(call, false).unwrap_or(Change::Disable { feature, cascade }))
 }
 
 pub(super) fn reload(call: &mut Call<'_, '_>) -> Outcome {

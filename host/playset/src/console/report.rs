@@ -143,6 +143,9 @@ fn prominence(kind: &EventKind, world: &World) -> Prominence {
         | EventKind::Ability { actor, .. }
         | EventKind::Target { actor, .. } => of_person(*actor),
         EventKind::Pack { name, actor: Some(actor), .. } if *name == "weapon" => of_person(*actor),
+        EventKind::Pack { name, actor: None, .. } if *name == "drain" || *name == "overrun" => {
+            Prominence::Mode
+        }
         EventKind::Pack { .. } => Prominence::Play,
         _ => Prominence::Detail,
     }

@@ -28,7 +28,8 @@ impl Goal {
         host: &Host,
         overrides: Option<Overrides>,
     ) -> Result<Self, Diagnostics> {
-        let catalog = if matches!(change, Change::Disable { .. }) { host.catalog() } else { host.rescan() };
+        let catalog =
+            if matches!(change.unkept(), Change::Disable { .. }) { host.catalog() } else { host.rescan() };
         let mut goal = Self::new(base.wants.clone(), catalog);
         goal.request.overrides =
             overrides.map_or_else(|| host.reread_overrides(), Ok).unwrap_or_else(|damage| {
@@ -72,11 +73,17 @@ impl Goal {
                     ..Wants::default()
                 };
                 self.may_skip = false;
+                self.repeat_kept_toggles(base);
+            }
+            Change::Keep { feature, enabled, .. } => {
+                self.ask(&change.unkept(), base)?;
+                self.wants.kept.insert(self.known(feature, base)?, *enabled);
             }
             Change::Enable(feature) | Change::EnableCascade(feature) => {
                 let name = self.known(feature, base)?;
                 self.wants.disabled.remove(&name);
                 self.wants.enabled.insert(name);
+                self.wants.kept.remove(&name);
                 self.request.just_enabled = Some(name);
                 if matches!(change, Change::EnableCascade(_)) {
                     self.wants.bring_back_with(name);
@@ -84,7 +91,9 @@ impl Goal {
                 }
             }
             Change::Disable { feature, cascade } => {
-                self.wants.switch_off(self.known(feature, base)?, Off::Disabled);
+                let name = self.known(feature, base)?;
+                self.wants.switch_off(name, Off::Disabled);
+                self.wants.kept.remove(&name);
                 self.request.cascade = *cascade;
                 self.may_skip |= *cascade;
             }
@@ -106,6 +115,23 @@ impl Goal {
             }
         }
         Ok(())
+    }
+
+    /// A feature that has been uninstalled must not hold up every switch.
+    fn repeat_kept_toggles(&mut self, base: &Mode) {
+        self.wants.kept.clone_from(&base.wants.kept);
+        for (&name, &enabled) in &base.wants.kept {
+            if !enabled {
+                self.wants.switch_off(name, Off::Disabled);
+                self.may_skip = true;
+            } else if self.catalog.versions(name).is_empty() {
+                let warning =
+                    Diagnostic::warning(format!("`{name}` was kept on, but is no longer installed"));
+                self.warnings.push(warning.help("install it again before the next switch"));
+            } else {
+                self.wants.enabled.insert(name);
+            }
+        }
     }
 
     fn known(&self, feature: &str, base: &Mode) -> Result<Name, Diagnostic> {
@@ -134,6 +160,7 @@ impl Goal {
 
         for name in &plan.revived {
             wants.disabled.remove(name);
+            wants.kept.retain(|kept, enabled| kept != name || *enabled);
         }
         for &name in &plan.dropped {
             let off = Off::With { cause: plan.left_with[&name], was_enabled: wants.enabled.contains(&name) };

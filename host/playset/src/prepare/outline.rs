@@ -54,9 +54,11 @@ impl Mode {
             side: pack.side,
             manifest: (pack.side == Side::Server).then(|| pack.origin.text().to_owned()),
         });
+        let running = Vec::from_iter(self.features.iter().map(|feature| feature.planned.pack.clone()));
+        let public = |text| self.catalog.without_server_settings(text, &running);
         Outline {
-            experience: experience.map(|it| (it.name.to_string(), it.text().to_owned())),
-            sets: sets.map(|set| (set.name.to_string(), set.text().to_owned())).collect(),
+            experience: experience.map(|it| (it.name.to_string(), public(it.text()))),
+            sets: sets.map(|set| (set.name.to_string(), public(set.text()))).collect(),
             enabled: texts(&self.wants.enabled),
             disabled: self.wants.disabled.keys().map(Name::to_string).collect(),
             blocks: texts(&self.overrides.blocks),

@@ -223,7 +223,7 @@ impl Preparation {
 
     /// Names that dangle after a disable were fine before it, so the disable is the cause.
     fn advise(&self, faults: Diagnostics) -> Diagnostics {
-        let Change::Disable { feature, cascade: false } = &self.change else { return faults };
+        let Change::Disable { feature, cascade: false } = self.change.unkept() else { return faults };
         let advised = faults.into_iter().map(|mut fault| {
             fault.message = format!(
                 "`{feature}` cannot be disabled while the mode uses it: without it, {}",

@@ -27,6 +27,7 @@ use super::actors::{Presence, Record};
 use super::ledger::{Author, Entry, Grant};
 use super::state::State;
 use super::units::{Life, Target, UnitId};
+use crate::mode::Identity;
 
 /// A world that can call into its units, with whatever the game has lent. It can neither deliver what they
 /// queue nor commit, so a unit may have one while it is called.
@@ -101,8 +102,17 @@ impl Caller<'_> {
                 format!("{} is busy: it is in the call that led to this one", unit.declared.identity);
             return Err(Failure::text(failure::BUSY, message));
         };
+        // What the game's services do for a pack counts as the pack's time.
+        let is_charged = terms.caller.is_none() || !matches!(unit.declared.identity, Identity::Game(_));
+        let profiler = &mut self.operations.profiler;
+        let timed = (profiler.is_timing() && is_charged).then(|| profiler.begin_call());
         let answer = instance.call(Some(&mut self.enter(id, terms)), message, reply);
+        let took = timed.map(|timed| self.operations.profiler.end_call(timed));
         if let Some(unit) = self.units.get_mut(id) {
+            unit.cost.calls += u64::from(is_charged);
+            if let Some(took) = took {
+                unit.cost.time += took;
+            }
             unit.instance = Some(instance);
         }
         answer

@@ -50,6 +50,9 @@ impl World {
 
     /// Gives up every requested change.
     pub fn cancel_loading(&mut self) {
+        for change in self.0.requests.asked_by_packs() {
+            self.0.answer(&change, Some("the game has canceled it"));
+        }
         if let Some(change) = self.0.requests.cancel() {
             self.0.emit_load(&change, LoadState::Failed);
         }

@@ -120,6 +120,7 @@ impl World {
 
     /// Removes a player and its own pawn, in the next call that runs pack code.
     pub fn remove_player(&mut self, player: Player) {
+        self.0.note_of(player, super::Deed::Leave);
         self.0.queue.push(Job::Despawn(player.controller()));
     }
 

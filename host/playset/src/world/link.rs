@@ -9,7 +9,8 @@ use rustc_hash::FxHashMap;
 use crate::{Change, EventKind};
 
 /// What a player asks of the server beside its input actions.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Request {
     /// To start this ability.

@@ -30,6 +30,8 @@ pub(super) enum Job {
     /// A client says that it has confirmed the targeting of this ability.
     Targeted(Actor, Name),
     Message(Name, Option<Player>, Vec<u8>),
+    /// A message from the host to one unit.
+    Tell(UnitId, Name, Vec<u8>),
 }
 
 impl Job {

@@ -10,6 +10,7 @@ use playset_input::TriggerState;
 use super::driver::World;
 use super::ledger::{Author, Grant, Named};
 use super::link::Request;
+use super::operations::Deed;
 use super::queue::Job;
 use super::state::State;
 use super::units::UnitId;
@@ -85,11 +86,15 @@ impl Replica<'_> {
 
     /// Adds an event to the world's.
     pub fn emit(&mut self, kind: EventKind) {
+        self.0.note(|_| Deed::of_event(&kind));
         self.0.emit(kind);
     }
 
     /// Queues a pack's message from another machine: from this player's, or else from the server.
     pub fn deliver(&mut self, name: Name, sender: Option<Player>, payload: Vec<u8>) {
+        if let Some(sender) = sender {
+            self.0.note_of(sender, |player| Deed::Message(player, name, payload.clone()));
+        }
         self.0.queue.push(Job::Message(name, sender, payload));
     }
 }
@@ -123,6 +128,7 @@ impl Replica<'_> {
 
     /// Sets an input action of a remote player, from the next tick on.
     pub fn drive(&mut self, player: Player, action: Name, state: TriggerState, value: Vec3) {
+        self.0.note_of(player, |player| Deed::Drive(player, action, state, value));
         if let Some(player) = self.0.players.get_mut(player) {
             player.input.drive(action, state, value);
         }
@@ -130,6 +136,7 @@ impl Replica<'_> {
 
     /// Carries out a remote player's request on its pawn, with the usual checks.
     pub fn request(&mut self, player: Player, request: Request) {
+        self.0.note_of(player, |player| Deed::Request(player, request));
         let Some(pawn) = self.0.players.get(player).and_then(|player| player.pawn()) else { return };
         match request {
             Request::Activate(ability) if !self.0.client_may_start(pawn, ability) => {}
@@ -142,6 +149,7 @@ impl Replica<'_> {
 
     /// Remembers where actors stand on this tick, for `keep` ticks.
     pub fn remember(&mut self, mut positions: Vec<(Actor, Vec3)>, keep: u64) {
+        self.0.note(|_| Some(Deed::Remember(keep)));
         let (now, past) = (self.0.clock.now(), &mut self.0.link.past);
         while past.get(1).is_some_and(|(tick, _)| tick.saturating_add(keep) <= now) {
             past.pop_front();
@@ -152,6 +160,9 @@ impl Replica<'_> {
 
     /// Says on which of the remembered ticks a remote player sees the others. `None` forgets the player.
     pub fn set_view(&mut self, player: Player, tick: Option<u64>) {
+        if let Some(lag) = tick.map(|tick| self.0.clock.now().saturating_sub(tick)) {
+            self.0.note_of(player, |player| Deed::Lag(player, lag));
+        }
         match tick {
             Some(tick) => self.0.link.views.insert(player, tick),
             None => self.0.link.views.remove(&player),

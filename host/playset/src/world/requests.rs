@@ -5,10 +5,18 @@ use std::thread::JoinHandle;
 
 use playset_catalog::Diagnostics;
 
+use super::units::UnitId;
 use crate::{Change, LoadState, Preparation, Prepared, Progress};
+
+/// A game that takes requests itself may answer none, so only this many askers are remembered.
+const MOST_ASKERS: usize = 256;
 
 #[derive(Default)]
 pub(super) struct Requests {
+    /// What packs have asked for and not heard of since, oldest first.
+    askers: VecDeque<(UnitId, Change)>,
+    /// Waiting changes that only repeat one which the game has taken. They go when that has come out.
+    repeats: Vec<Change>,
     waiting: VecDeque<Change>,
     running: Option<Running>,
     pub(super) last_switch_failed: bool,
@@ -31,7 +39,7 @@ impl Running {
 
 impl Requests {
     pub(super) fn push(&mut self, change: Change) {
-        // A pack that asks on every tick until it happens means it once. The disk may differ each time.
+        // To ask twice in a row means it once, unless the disk may differ each time.
         let reads_disk = matches!(change, Change::Refresh | Change::ReloadChanged)
             || !change.reloaded_by_name().is_empty();
         if reads_disk
@@ -41,9 +49,51 @@ impl Requests {
         }
     }
 
+    /// A pack that asks on every tick until it happens means it once.
+    pub(super) fn push_for(&mut self, unit: UnitId, change: Change) {
+        let own = self.askers.iter().rfind(|asker| asker.0 == unit).is_some_and(|asker| asker.1 == change);
+        let is_repeat = own || self.askers.back().is_some_and(|asker| asker.1 == change);
+        if !own {
+            self.askers.drain(..self.askers.len().saturating_sub(MOST_ASKERS - 1));
+            self.askers.push_back((unit, change.clone()));
+        }
+        if !is_repeat {
+            self.push(change);
+        } else if !self.waiting.contains(&change) && self.running().is_none_or(|it| it.change != change) {
+            self.repeats.push(change.clone());
+            self.waiting.push_back(change);
+        }
+    }
+
+    pub(super) fn is_asked_by_pack(&self, change: &Change) -> bool {
+        self.askers.iter().any(|asker| asker.1 == *change)
+    }
+
+    pub(super) fn asked_by_packs(&self) -> Vec<Change> {
+        self.askers.iter().map(|asker| asker.1.clone()).collect()
+    }
+
+    /// Gives the units that wait to hear of a change which has come out.
+    pub(super) fn take_askers(&mut self, change: &Change) -> Vec<UnitId> {
+        if self.repeats.extract_if(.., |repeat| repeat == change).count() > 0
+            && let Some(place) = self.waiting.iter().position(|waiting| waiting == change)
+        {
+            self.waiting.remove(place);
+        }
+        let mut units = Vec::new();
+        self.askers.retain(|(unit, asked)| {
+            let is_answered = asked == change && !units.contains(unit);
+            units.extend(is_answered.then_some(*unit));
+            !is_answered
+        });
+        units
+    }
+
     #[inline]
     pub(super) fn take_waiting(&mut self) -> Option<Change> {
-        self.waiting.pop_front()
+        let change = self.waiting.pop_front()?;
+        self.repeats.retain(|repeat| *repeat != change);
+        Some(change)
     }
 
     pub(super) fn waiting(&self) -> usize {
@@ -76,6 +126,8 @@ impl Requests {
     /// Gives up every change, and gives the one that was being prepared.
     pub(super) fn cancel(&mut self) -> Option<Change> {
         self.waiting.clear();
+        self.askers.clear();
+        self.repeats.clear();
         let running = self.running.take()?;
         running.progress.cancel();
         Some(running.change)

@@ -11,6 +11,7 @@ use playset_sdk::Account;
 
 use super::call::Terms;
 use super::driver::{Lent, World};
+use super::operations::Deed;
 use super::queue::Job;
 use super::replica::Replica;
 use super::units::Life;
@@ -47,6 +48,7 @@ impl World {
 impl Replica<'_> {
     /// Says who a player is.
     pub fn set_account(&mut self, player: Player, account: Option<Account>) {
+        self.0.note_of(player, |player| Deed::Account(player, account.clone()));
         if let Some(player) = self.0.players.get_mut(player) {
             player.seat.account = account;
         }
@@ -58,6 +60,7 @@ impl Replica<'_> {
         if std::mem::replace(&mut state.seat.is_away, is_away) != is_away {
             let event = if is_away { presence::AWAY } else { presence::BACK };
             self.0.queue.push(Job::Extension(player.controller(), event.into()));
+            self.0.note_of(player, |player| Deed::Away(player, is_away));
         }
     }
 

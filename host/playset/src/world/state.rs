@@ -1,10 +1,12 @@
 //! All that a world holds. What is here, and in the modules below, runs no pack code.
 
+mod answers;
 mod failures;
 mod grants;
 mod loading;
 mod network;
 mod spawning;
+mod trace;
 
 use std::any::Any;
 use std::sync::Arc;
@@ -14,10 +16,12 @@ use playset_abi::RVec;
 use playset_abilities::{AbilitySystem, Proposed};
 use playset_catalog::Diagnostic;
 use playset_core::{Name, Random};
+pub(super) use trace::own_event;
 
 use super::actors::Actors;
 use super::ledger::{Author, Ledger};
 use super::link::Link;
+use super::operations::Operations;
 use super::output::Output;
 use super::players::Players;
 use super::queue::{Job, Queue};
@@ -43,6 +47,7 @@ pub(super) struct State {
     pub(super) judging: Judging,
     pub(super) values: Values,
     pub(super) link: Link,
+    pub(super) operations: Operations,
     pub(super) queue: Queue,
     pub(super) output: Output,
 }
@@ -135,6 +140,7 @@ impl State {
             players: Players::default(),
             values: Values::default(),
             link: Link::default(),
+            operations: Operations::default(),
             queue,
             output,
             setup: Setup { host, config, game_states, input_panics: Arc::default() },

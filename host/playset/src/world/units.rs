@@ -13,6 +13,7 @@ use playset_core::{Name, Random};
 use rustc_hash::FxHashMap;
 
 pub(super) use self::hooks::{Hooks, Target};
+use super::profiler::Cost;
 use crate::mode::{Declared, Identity, Mode};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,12 +58,18 @@ pub(super) struct Unit {
     /// So that a handler which fails on every tick is reported once.
     pub(super) last_error: String,
     pub(super) streams: FxHashMap<Name, Random>,
+    pub(super) cost: Cost,
     life: Life,
     /// Its place in the order of a fresh load.
     rank: u32,
 }
 
 impl Unit {
+    fn charge(&self, costs: &mut BTreeMap<&'static str, Cost>) {
+        let identity = &self.declared.identity;
+        *costs.entry(identity.blamed().map_or(identity.name(), Name::as_str)).or_default() += self.cost;
+    }
+
     pub(super) fn life(&self) -> Life {
         self.life
     }
@@ -90,6 +97,8 @@ pub(super) struct Units {
     keepers: BTreeMap<SourceId, UnitId>,
     /// Those that have failed, and wait to be taken out.
     failed: Vec<UnitId>,
+    /// What those that are gone have cost.
+    spent: BTreeMap<&'static str, Cost>,
 }
 
 impl Units {
@@ -124,13 +133,23 @@ impl Units {
             is_outgoing: false,
             last_error: String::new(),
             streams: FxHashMap::default(),
+            cost: Cost::default(),
             life: Life::Installed,
             rank: 0,
         }))
     }
 
     pub(super) fn remove(&mut self, id: UnitId) {
-        self.all.remove(id.0);
+        if let Some(unit) = self.all.remove(id.0) {
+            unit.charge(&mut self.spent);
+        }
+    }
+
+    /// What each feature has cost so far.
+    pub(super) fn costs(&self) -> BTreeMap<&'static str, Cost> {
+        let mut costs = self.spent.clone();
+        self.order.iter().filter_map(|&id| self.get(id)).for_each(|unit| unit.charge(&mut costs));
+        costs
     }
 
     #[inline]

@@ -13,6 +13,7 @@ mod holdings;
 mod live;
 mod model;
 mod numbers;
+mod operating;
 mod overrides;
 mod patches;
 mod play;

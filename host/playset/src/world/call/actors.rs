@@ -25,9 +25,25 @@ fn named(what: u32, name: Name) -> Result<Named, Fault> {
     .ok_or_else(|| Fault::new("unknown kind of grant"))
 }
 
+impl Call<'_> {
+    /// Whether this is a pack's code on a client, which the server runs too and has the say for.
+    pub(super) fn only_follows(&self) -> bool {
+        !self.world.has_authority()
+            && self.world.units.source(self.unit).is_some()
+            && !self.world.is_client_only(self.unit)
+    }
+
+    pub(super) fn may_spawn(&self) -> Result<(), Fault> {
+        if self.only_follows() {
+            return Err(Fault::new("only the server can spawn").help("ask `role().has_authority()` first"));
+        }
+        self.world.queue.may_spawn()
+    }
+}
+
 impl Actors for Call<'_> {
     fn spawn(&mut self, class: Name, name: RStr<'_>) -> Outcome<Actor> {
-        self.world.queue.may_spawn()?;
+        self.may_spawn()?;
         let by = self.author(None)?;
         let actor = self.world.spawn(class, &name)?;
         self.world.ledger.add(Grant::Spawned, Some(actor), by);
@@ -36,7 +52,12 @@ impl Actors for Call<'_> {
 
     fn despawn(&mut self, actor: Actor) -> Outcome<()> {
         self.record(actor)?;
-        self.world.queue.push(Job::Despawn(actor));
+        let world = &mut *self.world;
+        let is_servers = !world.has_authority()
+            && !world.ledger.of_actor(actor).any(|(_, entry)| matches!(entry.grant, Grant::Spawned));
+        if !is_servers || world.units.source(self.unit).is_none() {
+            world.queue.push(Job::Despawn(actor));
+        }
         Ok(())
     }
 
@@ -72,6 +93,7 @@ impl Actors for Call<'_> {
     fn grant(&mut self, actor: Actor, what: u32, name: Name) -> Outcome<()> {
         let (named, by) = (named(what, name)?, self.author(Some(actor))?);
         match named {
+            Named::Tag(_) | Named::PawnClass(_) if self.only_follows() => return Ok(()),
             Named::Context(context) if self.world.mode.input.context(context).is_none() => {
                 let known = self.world.mode.input.contexts().map(|(name, _)| name);
                 return Err(Fault::new(format!("the input context `{context}` is not defined"))

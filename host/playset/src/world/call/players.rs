@@ -16,7 +16,7 @@ impl Call<'_> {
 
 impl Players for Call<'_> {
     fn add_bot(&mut self, name: RStr<'_>) -> Outcome<Player> {
-        self.world.queue.may_spawn()?;
+        self.may_spawn()?;
         let by = self.author(None)?;
         let bot = self.world.add_player(&name, PlayerKind::Bot)?;
         self.world.ledger.add(Grant::Spawned, Some(bot.controller()), by);

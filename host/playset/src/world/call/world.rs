@@ -50,14 +50,18 @@ impl World for Call<'_> {
     }
 
     fn request(&mut self, what: u32, name: RStr<'_>) -> Outcome<()> {
-        self.world.requests.push(match what {
+        let change = match what {
             request::ENABLE => Change::enable(name),
             request::DISABLE => Change::disable(name),
             request::SWITCH | request::SWITCH_FRESH => {
                 Change::Switch { experience: name.into(), fresh: what == request::SWITCH_FRESH }
             }
             _ => return Err(Fault::new("unknown request").into()),
-        });
+        };
+        match self.unit {
+            super::UnitId::GAME => self.world.requests.push(change),
+            unit => self.world.requests.push_for(unit, change),
+        }
         Ok(())
     }
 

@@ -252,6 +252,7 @@ impl Commit {
     /// After a switch every player's pawn is looked at; otherwise only those that a pack has asked about.
     fn hand_out_pawns(&mut self, world: &mut Engine<'_>) {
         if let Some(change) = self.prepared.change.take() {
+            world.note_commit(&change);
             world.emit(EventKind::Committed(Box::new(change)));
         }
         let state = &mut *world.state;

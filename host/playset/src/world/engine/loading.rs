@@ -13,7 +13,10 @@ impl Engine<'_> {
         self.settle();
         self.emit_load(&change, LoadState::Loading);
         let prepared = self.preparation(change.clone()).run();
-        self.commit_announced(prepared).inspect_err(|_| self.emit_load(&change, LoadState::Failed))
+        self.commit_announced(prepared).inspect_err(|faults| {
+            self.emit_load(&change, LoadState::Failed);
+            self.note_refusal(&change, faults);
+        })
     }
 
     #[inline]

@@ -75,6 +75,9 @@ impl Engine<'_> {
     }
 
     fn hear(&mut self, notice: Notice) {
+        if !self.operations.traced.is_empty() {
+            self.trace(&notice);
+        }
         match notice {
             Notice::Check(check) => {
                 let allowed =

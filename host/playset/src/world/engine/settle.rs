@@ -57,6 +57,12 @@ impl Engine<'_> {
                     Message { name: RSome(name), other, bytes, ..Message::new(message::HOOK) },
                 );
             }
+            Job::Tell(unit, name, bytes) => {
+                let hooks = std::sync::Arc::clone(self.units.hooks());
+                for &target in hooks.all(hook::MESSAGE, name).iter().filter(|target| target.unit == unit) {
+                    self.notify(target, Message { bytes: bytes[..].into(), ..Message::new(message::HOOK) });
+                }
+            }
             Job::Forget(unit, token) => {
                 _ = self.send(unit, &Message { token, ..Message::new(message::DROP_DEFERRED) })
             }

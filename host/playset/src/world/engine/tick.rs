@@ -29,6 +29,8 @@ impl Engine<'_> {
         self.commit_what_is_ready();
 
         self.clock.begin_tick();
+        let now = self.clock.now();
+        self.operations.profiler.begin_tick(now);
         self.abilities.tick();
         self.settle();
         self.run_timers();
@@ -52,6 +54,7 @@ impl Engine<'_> {
                 self.settle();
             }
         }
+        self.operations.profiler.end_tick();
         self.start_loading();
     }
 

@@ -18,6 +18,7 @@ impl State {
             return self.fail(id, failure, "panicked");
         }
         let fault = failure.fault();
+        self.units.get_mut(id).into_iter().for_each(|unit| unit.cost.failures += 1);
         let Some(unit) =
             self.units.get_mut(id).filter(|it| it.life() <= Life::Started && it.last_error != fault.message)
         else {
@@ -59,6 +60,7 @@ impl State {
 
     fn fail_with(&mut self, id: UnitId, message: String) {
         let Some(unit) = self.units.get_mut(id).filter(|unit| unit.life() != Life::Failed) else { return };
+        unit.cost.failures += 1;
         let identity = unit.declared.identity.clone();
         let mut error = about(Diagnostic::error(message), &identity);
         if matches!(identity, Identity::Game(_)) {

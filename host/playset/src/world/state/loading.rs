@@ -53,6 +53,7 @@ impl State {
 
     pub(in crate::world) fn refuse(&mut self, change: &Change, faults: Diagnostics) {
         self.emit_load(change, LoadState::Failed);
+        self.note_refusal(change, &faults);
         for fault in faults {
             self.report(fault);
         }

@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use super::State;
 use crate::world::ledger::{Author, Named};
+use crate::world::operations::Deed;
 use crate::world::queue::Job;
 
 impl State {
@@ -29,6 +30,7 @@ impl State {
         let class = if kind == PlayerKind::Bot { "Controller.Bot" } else { "Controller.Player" };
         let id = Player::from_controller(self.spawn(class.into(), &controller)?);
         self.players.add(id, name, kind, PlayerInput::new(&self.mode.input));
+        self.note_of(id, Deed::Join);
         self.queue.push(Job::Pawn(id));
         Ok(id)
     }
