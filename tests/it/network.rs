@@ -10,5 +10,7 @@ mod prediction;
 mod reloads;
 mod replication;
 mod rig;
+mod seats;
 mod shooting;
 mod udp;
+mod views;

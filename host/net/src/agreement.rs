@@ -11,13 +11,15 @@ use playset::{Change, Diagnostic, Diagnostics, Name};
 use serde::{Deserialize, Serialize};
 use walkdir::{DirEntry, WalkDir};
 
-type Hash = [u8; 16];
+pub(crate) type Hash = [u8; 16];
 
 /// A mode, and the content of the packs in it that both sides run.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Offer {
     pub outline: Outline,
     pub prints: Vec<Print>,
+    /// That of the game's own `assets/`, if a client must have the same.
+    pub assets: Option<Hash>,
 }
 
 /// What a pack holds. It is the same on every platform.
@@ -43,19 +45,10 @@ impl Print {
         if let Some(old) = running.iter().find(|old| !reloads && old.name == name && old.version == version) {
             return Ok(Self { manifest, ..old.clone() });
         }
-        let mut assets = blake3::Hasher::new();
-        if let Some(folder) =
-            pack.folder.as_ref().map(|folder| folder.join("assets")).filter(|it| it.is_dir())
-        {
-            hash_folder(&folder, &mut assets).map_err(|error| {
-                Diagnostic::error(format!("cannot read the assets of `{name}`: {error}")).help(format!(
-                    "check that this user may read {}, and that no link there loops",
-                    folder.display()
-                ))
-            })?;
-        }
+        let folder = pack.folder.as_ref().map(|folder| folder.join("assets"));
+        let assets = hash_assets(folder.as_deref(), &format!("`{name}`"))?;
         let source = pack.source_digest()?.map(|digest| *digest.as_bytes());
-        Ok(Self { name, version, manifest, assets: shorten(assets.finalize()), source })
+        Ok(Self { name, version, manifest, assets, source })
     }
 
     /// This machine's print of the server's pack, if the two are the same.
@@ -90,17 +83,28 @@ impl Print {
 }
 
 impl Offer {
-    pub fn new<'p>(
+    /// The offer after a change.
+    pub fn next<'p>(
+        &self,
         outline: Outline,
         packs: impl Iterator<Item = &'p Arc<Pack>>,
-        running: &[Print],
         change: &Change,
     ) -> Result<Self, Diagnostics> {
         let shared = packs.filter(|pack| pack.side == Side::Both);
-        Ok(Self {
-            outline,
-            prints: shared.map(|pack| Print::of(pack, running, change)).collect::<Result<_, _>>()?,
-        })
+        let prints = shared.map(|pack| Print::of(pack, &self.prints, change)).collect::<Result<_, _>>()?;
+        Ok(Self { outline, prints, assets: self.assets })
+    }
+
+    /// The change for a client that has missed reloads, as one that reconnects may have.
+    pub fn catching_up(&self, running: &[Print], change: Change) -> Change {
+        let is_outdated = |new: &&Print| {
+            running.iter().any(|old| (&old.name, &old.version) == (&new.name, &new.version) && old != *new)
+        };
+        let features = Vec::from_iter(self.prints.iter().filter(is_outdated).map(|print| print.name.clone()));
+        match features.iter().all(|name| change.reloads(name)) {
+            true => change,
+            false => Change::ReloadTogether { features, fresh: false },
+        }
     }
 
     /// Gives this machine's prints, or every difference.
@@ -115,6 +119,25 @@ impl Offer {
         let own = matched.filter_map(|own| own.map_err(|fault| faults.push(fault)).ok()).collect();
         faults.or(own)
     }
+}
+
+/// That of `assets/` in a game folder, if there is one.
+pub(crate) fn hash_game_assets(root: Option<&Path>) -> Result<Option<Hash>, Diagnostic> {
+    let folder = root.map(|root| root.join("assets")).filter(|folder| folder.is_dir());
+    folder.map(|folder| hash_assets(Some(&folder), "the game")).transpose()
+}
+
+/// A folder that is missing is as an empty one.
+pub(crate) fn hash_assets(folder: Option<&Path>, whose: &str) -> Result<Hash, Diagnostic> {
+    let mut hasher = blake3::Hasher::new();
+    if let Some(folder) = folder.filter(|folder| folder.is_dir()) {
+        hash_folder(folder, &mut hasher).map_err(|error| {
+            let help =
+                format!("check that this user may read {}, and that no link there loops", folder.display());
+            Diagnostic::error(format!("cannot read the assets of {whose}: {error}")).help(help)
+        })?;
+    }
+    Ok(shorten(hasher.finalize()))
 }
 
 fn shorten(hash: blake3::Hash) -> Hash {

@@ -16,6 +16,7 @@ use crate::udp::{Access, PrivateKey, UdpServer};
 pub struct Listen {
     address: SocketAddr,
     key: Option<PrivateKey>,
+    other_keys: Vec<PrivateKey>,
     public: Vec<SocketAddr>,
     is_insecure: bool,
     pub(crate) config: ServerConfig,
@@ -28,12 +29,25 @@ impl Listen {
     /// As for [`resolve`].
     pub fn new(address: &str) -> Result<Self, Diagnostic> {
         let (address, config) = (resolve(address)?, ServerConfig::default());
-        Ok(Self { address, key: None, public: Vec::new(), is_insecure: false, config })
+        Ok(Self {
+            address,
+            key: None,
+            other_keys: Vec::new(),
+            public: Vec::new(),
+            is_insecure: false,
+            config,
+        })
     }
 
     /// Lets in only those who bring a token that was made with this key, and encrypts their traffic.
     pub fn key(self, key: PrivateKey) -> Self {
         Self { key: Some(key), ..self }
+    }
+
+    /// Also takes the tokens that were made with this key, as while one key replaces another.
+    pub fn add_key(mut self, key: PrivateKey) -> Self {
+        self.other_keys.extend(self.key.replace(key));
+        self
     }
 
     /// Adds a host and port that tokens may name, where clients reach the server by another than its own.
@@ -77,6 +91,8 @@ impl Listen {
     pub(crate) fn bind(self, server: &Server) -> Result<UdpServer, Diagnostic> {
         self.check()?;
         let access = self.key.map_or(Access::Open, |key| Access::Tokens { key, public: self.public });
-        UdpServer::bind(server, self.address, access)
+        let mut udp = UdpServer::bind(server, self.address, access)?;
+        self.other_keys.iter().for_each(|key| udp.add_key(key));
+        Ok(udp)
     }
 }

@@ -10,6 +10,7 @@ use crate::address::resolve;
 use crate::client::{Client, Status};
 use crate::listen::Listen;
 use crate::motion::Motion;
+use crate::refusal::Refusal;
 use crate::server::Server;
 use crate::transport::{ClientTransport, ServerTransport};
 use crate::udp::{Token, UdpClient};
@@ -49,7 +50,7 @@ const STALL: Duration = Duration::from_secs(2);
 pub struct Network {
     side: Side,
     address: Option<SocketAddr>,
-    /// When a server last ticked.
+    /// When a server's last tick began.
     ticked: Option<Instant>,
 }
 
@@ -128,7 +129,7 @@ impl Network {
         transport.send(client);
         if client.tick_rate().is_none() && started.elapsed() > GREETING_TIME {
             let error = Diagnostic::error("no server answers");
-            client.disconnect(error.help("check that it runs, and that this machine can reach it"));
+            client.lose(error.help("check that it runs, and that this machine can reach it"));
         }
         match client.status() {
             Status::Ended(reasons) => Err(reasons.clone()),
@@ -155,9 +156,9 @@ impl Network {
                 if let Some(seconds) = gap.filter(|&gap| gap > STALL).map(|gap| gap.as_secs_f32()) {
                     let warning =
                         Diagnostic::warning(format!("the server did not tick for {seconds:.1} seconds"));
-                    server.warn(
-                        warning.help("clients give up after 5: look for a slow pack or a busy machine"),
-                    );
+                    let timeout = server.config().client_timeout.as_secs_f32();
+                    let help = format!("clients wait for {timeout}: look for a slow pack or a busy machine");
+                    server.warn(warning.help(help));
                 }
                 transport.receive(server);
                 server.begin_tick(world, game);
@@ -175,6 +176,9 @@ impl Network {
             Side::Serving { server, transport } => {
                 server.end_tick(world, game);
                 transport.send(server);
+                if let Some(began) = self.ticked {
+                    world.replica().note_tick_time(began.elapsed());
+                }
             }
             Side::Joined { client, transport, .. } => {
                 client.end_tick(world, game);
@@ -188,11 +192,14 @@ impl Network {
         self.address
     }
 
-    /// Whether a server has a change under way, or a client has yet to get into the game.
+    /// Whether a server has a change under way, or a client has yet to get into the game or changes its own packs.
     pub fn is_loading(&self) -> bool {
         match &self.side {
             Side::Serving { server, .. } => server.is_loading(),
-            Side::Joined { client, .. } => matches!(client.status(), Status::Connecting | Status::Joining),
+            Side::Joined { client, .. } => {
+                matches!(client.status(), Status::Connecting | Status::Joining)
+                    || client.is_changing_own_packs()
+            }
         }
     }
 
@@ -207,6 +214,11 @@ impl Network {
     /// Why a client's connection is over, once it is.
     pub fn ended(&self) -> Option<&Diagnostics> {
         if let Status::Ended(reasons) = self.client()?.status() { Some(reasons) } else { None }
+    }
+
+    /// The same, for a game that shows its own text or acts on the reason.
+    pub fn refusal(&self) -> Option<&Refusal> {
+        self.client()?.refusal()
     }
 
     /// The server, if it is one.

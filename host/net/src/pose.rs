@@ -21,9 +21,13 @@ impl Pose {
     pub const UNPLACED: Self = Self { position: [0.0; 3], aim: [1.0, 0.0, 0.0] };
 
     /// In a game with no scene, nothing is ever placed.
+    pub fn find(cx: &mut Context, actor: Actor) -> Option<Self> {
+        let position = SCENE.position(cx, actor).ok()?;
+        Some(Self { position, aim: SCENE.aim(cx, actor).unwrap_or(Self::UNPLACED.aim) })
+    }
+
     pub fn read(cx: &mut Context, actor: Actor) -> Self {
-        let Ok(position) = SCENE.position(cx, actor) else { return Self::UNPLACED };
-        Self { position, aim: SCENE.aim(cx, actor).unwrap_or(Self::UNPLACED.aim) }
+        Self::find(cx, actor).unwrap_or(Self::UNPLACED)
     }
 
     /// A scene that is missing, or that refuses, leaves the actor as it is.

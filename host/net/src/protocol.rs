@@ -1,17 +1,20 @@
 //! What the two sides say to each other, as postcard.
 
+use playset::catalog::Game;
 use playset::input::TriggerState;
 use playset::{Change, Diagnostic, Diagnostics, TickRate, Vec3};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::agreement::Offer;
-use crate::delta::{Changes, SentState};
+use crate::columns::Columns;
+use crate::delta::{Delta, SentState};
 use crate::ids::{ActorId, NameId};
-use crate::pose::{Pose, Rounded};
+use crate::pose::Pose;
+use crate::refusal::{Refusal, RefusalKind};
 
 /// A server and a client must have the same. It opens the first packet of each.
-pub const PROTOCOL_VERSION: u32 = 2;
+pub const PROTOCOL_VERSION: u32 = 3;
 /// The most bytes in a client's packet. A larger one drops the client.
 pub const MAX_CLIENT_PACKET: usize = 1100;
 /// The most bytes in a server's reliable packet. The others are no larger than a client's.
@@ -22,14 +25,36 @@ pub const MAX_MOTION_STATE: usize = 256;
 /// The most input actions of a player that travel at once, and the most requests in a tick.
 pub(crate) const MAX_ACTIONS: usize = 48;
 pub(crate) const MAX_REQUESTS: usize = 8;
+const LONGEST_NAME: usize = 32;
 /// No world gets this old, and sums of such ticks cannot overflow.
 pub(crate) const MAX_TICK: u64 = 1 << 52;
-/// About how many updates a client gets in a second.
-const UPDATE_RATE: u32 = 30;
+/// The bytes that a packet has for moving actors, beside its ticks and the client's own pawn.
+pub(crate) const ROOM_FOR_MOVES: usize = MAX_CLIENT_PACKET - MAX_MOTION_STATE - 40;
 
-/// The ticks from one update to the next.
-pub(crate) fn update_interval(rate: TickRate) -> u64 {
-    (rate.hertz() / UPDATE_RATE).max(1).into()
+/// The ticks from one packet of input to the next. Its headers are half of what a client sends.
+pub(crate) fn input_interval(rate: TickRate) -> u64 {
+    if rate.hertz() < 60 { 1 } else { 2 }
+}
+
+/// The settings of a server that its clients go by. Times are in ticks.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Terms {
+    /// From one update to the next.
+    pub interval: u32,
+    /// How far in the past the others are shown.
+    pub delay: u32,
+    /// How long the server may be silent.
+    pub timeout: u32,
+    /// For how long after its last word the server may still have a client's seat. It is 0 if it keeps none.
+    pub seat: u32,
+    pub allows_own_packs: bool,
+}
+
+/// When the server sent something, and the last of the client's keys that it had played by then.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub(crate) struct Stamp {
+    pub tick: u64,
+    pub confirmed: u64,
 }
 
 /// Bytes for the other side, to be handed over whole.
@@ -48,6 +73,8 @@ pub(crate) enum ToServer {
     Hello {
         version: u32,
         name: Option<String>,
+        /// It has lost its connection, and wants its seat or nothing.
+        is_back: bool,
     },
     /// The newest frames, of which the last has this key. With none, it is only a sign of life.
     Input {
@@ -56,21 +83,25 @@ pub(crate) enum ToServer {
     },
     Prepared {
         serial: u32,
-        refusal: Option<String>,
+        refusal: Option<Refusal>,
     },
     Message {
         name: String,
         payload: Vec<u8>,
     },
+    /// It comes once the client has a world, and before any `Prepared`.
+    Game(Option<Game>),
 }
 
-/// The first two variants keep their places and fields in every version.
+/// The first two variants keep their places and their first fields in every version.
 #[derive(Serialize, Deserialize)]
 pub(crate) enum ToClient {
     Welcome {
         version: u32,
         tick_rate: u32,
+        terms: Terms,
     },
+    /// For a client of another version.
     Bye {
         reason: String,
     },
@@ -84,19 +115,20 @@ pub(crate) enum ToClient {
     Commit {
         serial: u32,
     },
-    /// `confirmed` is the key of the last frame that the server has played.
+    /// Its deltas follow it, up to the end of the packet.
     Update {
-        tick: u64,
-        confirmed: u64,
+        stamp: Stamp,
         you: ActorId,
-        changes: Changes,
+        #[serde(skip)]
+        deltas: Vec<Delta>,
     },
-    /// The actors that are on the move, and exactly where the client's own pawn is.
+    /// The actors that are on the move, and exactly where the client's own pawn is. `era` is that of the last
+    /// [`Delta::Anew`].
     Poses {
-        tick: u64,
-        confirmed: u64,
+        era: u8,
+        stamp: Stamp,
         own: Option<(ActorId, Pose)>,
-        moving: Vec<(ActorId, Rounded)>,
+        moving: Box<Columns>,
     },
     Message {
         name: String,
@@ -104,11 +136,23 @@ pub(crate) enum ToClient {
     },
     /// As `Poses`, for the actors that have a motion state of the game's.
     States {
-        tick: u64,
-        confirmed: u64,
+        era: u8,
+        stamp: Stamp,
         own: Option<(ActorId, SentState)>,
         moving: Vec<(ActorId, SentState)>,
     },
+    Refused(Refusal),
+}
+
+impl ToClient {
+    pub fn read(bytes: &[u8]) -> Option<Self> {
+        match postcard::take_from_bytes(bytes).ok()? {
+            (Self::Update { stamp, you, .. }, rest) => {
+                Some(Self::Update { stamp, you, deltas: Delta::read_all(rest)? })
+            }
+            (message, rest) => rest.is_empty().then_some(message),
+        }
+    }
 }
 
 /// One tick of a player's input.
@@ -204,42 +248,32 @@ impl Packet {
         Self { reliable: false, bytes: encode(message) }
     }
 
-    /// [`ToClient::Update`], with changes that were encoded once for all clients.
-    pub(crate) fn update(tick: u64, confirmed: u64, you: ActorId, changes: &[u8]) -> Self {
-        let mut packet = Self::reliable(&(6_u32, tick, confirmed, you));
-        packet.bytes.extend_from_slice(changes);
-        packet
-    }
-
-    /// [`ToClient::Poses`], in the same way.
-    pub(crate) fn poses(tick: u64, confirmed: u64, own: Option<(ActorId, Pose)>, moving: &[u8]) -> Self {
-        let mut packet = Self::unreliable(&(7_u32, tick, confirmed, own));
-        packet.bytes.extend_from_slice(moving);
-        packet
+    /// [`ToClient::Poses`], with a part that may have been encoded once for many clients.
+    pub(crate) fn poses(era: u8, stamp: Stamp, own: Option<(ActorId, Pose)>, moving: &[u8]) -> Self {
+        Self::moves(&(7_u32, era, stamp, own), moving)
     }
 
     /// [`ToClient::States`], in the same way.
-    pub(crate) fn states(
-        tick: u64,
-        confirmed: u64,
-        own: Option<(ActorId, SentState)>,
-        moving: &[u8],
-    ) -> Self {
-        let mut packet = Self::unreliable(&(9_u32, tick, confirmed, own));
-        packet.bytes.extend_from_slice(moving);
-        packet
+    pub(crate) fn states(era: u8, stamp: Stamp, own: Option<(ActorId, &SentState)>, moving: &[u8]) -> Self {
+        Self::moves(&(9_u32, era, stamp, own), moving)
+    }
+
+    fn moves(head: &impl Serialize, moving: &[u8]) -> Self {
+        let mut bytes = Vec::with_capacity(64 + moving.len());
+        append(head, &mut bytes);
+        bytes.extend_from_slice(moving);
+        Self { reliable: false, bytes }
     }
 }
 
-/// Encodes a list as several, at least one, that each fit a packet beside its ticks and the client's own pawn.
+/// Encodes a list as several, at least one, that each fit [`ROOM_FOR_MOVES`].
 pub(crate) fn encode_in_parts<T: Serialize>(items: impl Iterator<Item = T>) -> Vec<Vec<u8>> {
-    const ROOM: usize = MAX_CLIENT_PACKET - MAX_MOTION_STATE - 40;
     let (mut parts, mut count, mut bytes) = (Vec::new(), 0_usize, Vec::with_capacity(MAX_CLIENT_PACKET));
     let list = |count: usize, bytes: &[u8]| [&encode(&count), bytes].concat();
     for item in items {
         let start = bytes.len();
-        bytes = postcard::to_extend(&item, bytes).expect("every sequence of the protocol has a known length");
-        if bytes.len() > ROOM {
+        append(&item, &mut bytes);
+        if bytes.len() > ROOM_FOR_MOVES {
             parts.push(list(std::mem::take(&mut count), bytes.drain(..start).as_slice()));
         }
         count += 1;
@@ -250,6 +284,11 @@ pub(crate) fn encode_in_parts<T: Serialize>(items: impl Iterator<Item = T>) -> V
 
 pub(crate) fn encode(message: &(impl Serialize + ?Sized)) -> Vec<u8> {
     postcard::to_allocvec(message).expect("every sequence of the protocol has a known length")
+}
+
+pub(crate) fn append(message: &impl Serialize, bytes: &mut Vec<u8>) {
+    *bytes = postcard::to_extend(message, std::mem::take(bytes))
+        .expect("every sequence of the protocol has a known length");
 }
 
 pub(crate) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
@@ -271,6 +310,17 @@ pub(crate) fn version_of(bytes: &[u8]) -> Option<u32> {
 pub(crate) fn version_mismatch(server: u32, client: u32) -> String {
     let older = if server < client { "server" } else { "client" };
     format!("the server speaks protocol {server} and the client {client}: upgrade the {older}")
+}
+
+/// Whether a player may be called so.
+pub(crate) fn is_name(name: &str) -> bool {
+    (1..=LONGEST_NAME).contains(&name.len())
+        && name.chars().all(|c| c.is_alphanumeric() || c == '_' || c == '-')
+}
+
+pub(crate) fn bad_name() -> Refusal {
+    RefusalKind::Name
+        .because(format!("a player's name is 1 to {LONGEST_NAME} bytes of letters, digits, _ and -"))
 }
 
 /// The start of a text that must fit a packet.

@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
+use playset::sdk::Account;
 use renet::{RenetClient, RenetServer};
 
 use crate::client::Client;
-use crate::server::{Peer, Server};
+use crate::server::{Origin, Peer, Server};
 use crate::udp::channels;
 
 /// What UDP, IPv4 and netcode add to a datagram: their headers, a sequence number and a signature.
@@ -17,6 +18,8 @@ const OVERHEAD: u64 = 28 + 3 + 16;
 #[derive(Debug)]
 pub struct SimulatedLink {
     peer: Peer,
+    account: Option<Account>,
+    is_cut: bool,
     near: RenetServer,
     far: RenetClient,
     latency: Duration,
@@ -38,12 +41,37 @@ struct Lane {
 impl SimulatedLink {
     /// Opens a connection on the server.
     pub fn connect(server: &mut Server, seed: u64) -> Self {
+        Self::open(server, seed, None)
+    }
+
+    /// The same, as for a client whose token has this account.
+    pub fn connect_as(server: &mut Server, seed: u64, account: Account) -> Self {
+        Self::open(server, seed, Some(account))
+    }
+
+    fn open(server: &mut Server, seed: u64, account: Option<Account>) -> Self {
         let (mut near, mut far) =
             (RenetServer::new(channels::config()), RenetClient::new(channels::config()));
         near.add_connection(0);
         far.set_connected();
-        let (peer, none, lanes) = (server.connect(), Duration::ZERO, Default::default());
-        Self { peer, near, far, latency: none, jitter: none, loss: 0.0, random: seed, now: none, lanes }
+        Self {
+            peer: server.connect_from(Origin { account: account.clone(), ..Origin::default() }),
+            account,
+            is_cut: false,
+            near,
+            far,
+            latency: Duration::ZERO,
+            jitter: Duration::ZERO,
+            loss: 0.0,
+            random: seed,
+            now: Duration::ZERO,
+            lanes: Default::default(),
+        }
+    }
+
+    /// Begins or ends an outage, in which every datagram is lost. Afterwards it reconnects if the client wants to.
+    pub fn cut(&mut self, is_cut: bool) {
+        self.is_cut = is_cut;
     }
 
     /// Sets the mean delay in each direction, and by how much it varies to either side.
@@ -58,7 +86,7 @@ impl SimulatedLink {
         Self { loss, ..self }
     }
 
-    /// Its connection on the server.
+    /// Its connection on the server, which is another after it has reconnected.
     pub fn peer(&self) -> Peer {
         self.peer
     }
@@ -70,12 +98,15 @@ impl SimulatedLink {
 
     /// Sends what both sides have to say, delivers what is due, and lets one of the server's ticks pass.
     pub fn carry(&mut self, server: &mut Server, client: &mut Client) {
-        if channels::send_to_client(server, self.peer, &mut self.near, 0) {
-            let datagrams = self.near.get_packets_to_send(0).unwrap_or_default();
-            self.launch(1, datagrams);
+        if client.needs_connection() && !self.is_cut {
+            let Self { peer, near, far, .. } = Self::open(server, 0, self.account.clone());
+            (self.peer, self.near, self.far) = (peer, near, far);
+            self.lanes.iter_mut().for_each(|lane| lane.flying.clear());
+            client.reconnect();
         }
-        channels::send_to_server(client, &mut self.far);
-        let datagrams = self.far.get_packets_to_send();
+        let datagrams = channels::send_to_client(server, self.peer, &mut self.near, 0);
+        self.launch(1, datagrams);
+        let datagrams = channels::send_to_server(client, &mut self.far);
         self.launch(0, datagrams);
 
         let step = Duration::from_secs(1) / server.tick_rate().hertz();
@@ -83,10 +114,10 @@ impl SimulatedLink {
         self.near.update(step);
         self.far.update(step);
         for (_, datagram) in self.lanes[0].flying.extract_if(.., |it| it.0 <= self.now) {
-            _ = self.near.process_packet_from(&datagram, 0);
+            channels::unbundle(&datagram).for_each(|packet| _ = self.near.process_packet_from(packet, 0));
         }
         for (_, datagram) in self.lanes[1].flying.extract_if(.., |it| it.0 <= self.now) {
-            self.far.process_packet(&datagram);
+            channels::unbundle(&datagram).for_each(|packet| self.far.process_packet(packet));
         }
         channels::deliver_to_server(server, self.peer, &mut self.near, 0);
         channels::deliver_to_client(client, &mut self.far);
@@ -94,7 +125,7 @@ impl SimulatedLink {
 
     fn launch(&mut self, lane: usize, datagrams: Vec<Vec<u8>>) {
         for datagram in datagrams {
-            let is_lost = self.fraction() < self.loss;
+            let is_lost = self.fraction() < self.loss || self.is_cut;
             let delay =
                 (self.latency + self.jitter.mul_f64(2.0 * self.fraction())).saturating_sub(self.jitter);
             let (due, lane) = (self.now + delay, &mut self.lanes[lane]);

@@ -9,7 +9,7 @@ use crate::udp::{UdpClient, UdpServer};
 /// [`Packet::reliable`](field@crate::Packet::reliable) says how each packet must be carried.
 pub trait ServerTransport: Send + 'static {
     /// Before a tick: tells the server what has happened, with [`Server::connect`], [`Server::receive`] and
-    /// [`Server::disconnect`].
+    /// [`Server::disconnect`], or [`Server::lose`] for a client that may come back.
     fn receive(&mut self, server: &mut Server);
 
     /// After a tick: sends what [`Server::take_packets`] gives for each peer. Once
@@ -25,6 +25,7 @@ pub trait ServerTransport: Send + 'static {
 /// A client's end of a transport. No method may wait. It is dropped when the client leaves.
 pub trait ClientTransport: Send + 'static {
     /// Before a tick: tells the client what has happened, with [`Client::receive`] and [`Client::disconnect`].
+    /// A transport that can reconnect calls [`Client::lose`] instead, and asks [`Client::needs_connection`].
     fn receive(&mut self, client: &mut Client);
 
     /// After a tick: sends what [`Client::take_packets`] gives.

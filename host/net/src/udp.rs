@@ -2,6 +2,7 @@
 
 pub(crate) mod channels;
 mod client;
+mod door;
 mod netcode;
 mod screen;
 mod seal;
@@ -10,5 +11,6 @@ mod socket;
 mod token;
 
 pub use client::UdpClient;
+pub(crate) use client::open as open_socket;
 pub use server::{Access, UdpServer};
 pub use token::{PrivateKey, Token};

@@ -24,10 +24,10 @@ fn a_bad_client_is_dropped_with_the_reason_while_the_others_play_on() {
         (vec![input(1, 0.0); 2000], "it flooded the server"),
         (vec![input(500, f32::NAN)], "it sent impossible input"),
         (vec![input(u64::MAX, 1.0)], "it sent impossible input"),
-        (vec![encode(&(0_u8, PROTOCOL_VERSION, 0_u8))], "it sent a packet out of turn"),
+        (vec![encode(&(0_u8, PROTOCOL_VERSION, 0_u8, false))], "it sent a packet out of turn"),
         (
             vec![encode(&(0_u8, PROTOCOL_VERSION + 1, "a new field"))],
-            "the server speaks protocol 2 and the client 3: upgrade the server",
+            "the server speaks protocol 3 and the client 4: upgrade the server",
         ),
     ] {
         let mut game = Match::new(&data_game(&[KIT]), "main");

@@ -3,8 +3,12 @@
 use std::net::{SocketAddr, UdpSocket};
 use std::time::{Duration, Instant, SystemTime};
 
-use playset::Role;
-use playset_net::{Access, Client, Listen, Network, PrivateKey, Status, Token, UdpClient, UdpServer};
+use playset::sdk::Account;
+use playset::{Key, PlayerKind, Role};
+use playset_net::{
+    Access, Client, Listen, Network, PrivateKey, RefusalKind, ServerConfig, ServerInfo, Status, Token,
+    UdpClient, UdpServer,
+};
 use renetcode::{
     ClientAuthentication, ConnectToken, NetcodeClient, NetcodeServer, ServerAuthentication, ServerResult,
 };
@@ -100,7 +104,10 @@ fn only_a_token_from_the_servers_key_lets_a_client_in() {
     });
     assert_eq!(hall.game.machine.count("client", "joined"), 1);
     assert!(format!("{:?}", hall.status(3)).contains("the token has expired"));
+    assert_eq!(hall.visitors[3].1.refusal().unwrap().kind, RefusalKind::Token);
     // Each client tried twenty times.
+    assert_eq!(hall.game.machine.count("client", "refused"), 3);
+    assert_eq!(hall.game.server.stats().refusals[&RefusalKind::Token], 3);
     let complaints = hall.game.machine.complaints();
     for reason in ["it has no token that was made with this server's key", "its token has expired"] {
         assert_eq!(complaints.matches(reason).count(), 1, "{complaints}");
@@ -287,4 +294,143 @@ fn a_server_that_has_stalled_says_so() {
     network.tick(&mut machine.world);
     machine.collect();
     assert!(machine.complaints().contains("the server did not tick for"), "{}", machine.complaints());
+}
+
+#[test]
+fn a_server_takes_the_tokens_of_several_keys_and_reads_their_accounts() {
+    let [old, new] = [(); 2].map(|()| PrivateKey::generate());
+    let mut hall = Hall::open(Access::Tokens { key: old.clone(), public: Vec::new() });
+    hall.udp.add_key(&new);
+    let (address, account) =
+        (hall.udp.address(), Account::new("7656119").claim("name", "ann").claim("rôle", "a=b"));
+    // The first is as the first release made them.
+    hall.visit(Some(token_made_at(unix_time(), address, &old)));
+    hall.visit(Some(new.issue_for(address, HOUR, &account).unwrap().to_text().parse().unwrap()));
+    hall.run_until(|hall| (0..2).all(|at| *hall.status(at) == Status::Playing));
+    let world = &hall.game.machine.world;
+    let mut accounts =
+        Vec::from_iter(world.players().map(|it| (world.player_name(it) == Some("ann"), world.account(it))));
+    accounts.sort_by_key(|it| it.0);
+    assert_eq!(accounts, [(false, None), (true, Some(&account))]);
+
+    let refusal = |account: Account| new.issue_for(address, HOUR, &account).unwrap_err().message;
+    assert!(refusal(Account::new("1").claim("about", "x".repeat(300))).contains("a token holds 243"));
+    assert!(refusal(Account::new("")).contains("needs an id"));
+    assert!(refusal(Account::new("1").claim("name", "two words")).contains("no player's name"));
+}
+
+/// Stands between a client and its server, as a router does, and keeps what the client has sent.
+struct Router {
+    front: UdpSocket,
+    /// The side that the server sees.
+    back: UdpSocket,
+    client: Option<SocketAddr>,
+    sent: Vec<Vec<u8>>,
+}
+
+fn loopback() -> UdpSocket {
+    let socket = UdpSocket::bind("127.0.0.1:0").unwrap();
+    socket.set_nonblocking(true).unwrap();
+    socket
+}
+
+impl Router {
+    fn carry(&mut self, server: SocketAddr) {
+        let mut buffer = [0; 1400];
+        while let Ok((length, from)) = self.front.recv_from(&mut buffer) {
+            if self.client.replace(from).is_some_and(|old| old != from) {
+                self.back = loopback();
+            }
+            self.back.send_to(self.sent.push_mut(buffer[..length].to_vec()), server).unwrap();
+        }
+        while let Ok(length) = self.back.recv(&mut buffer) {
+            self.front.send_to(&buffer[..length], self.client.unwrap()).unwrap();
+        }
+    }
+}
+
+#[test]
+fn a_client_comes_back_from_a_new_address_with_a_token_that_has_expired() {
+    let (key, mut config) = (PrivateKey::generate(), ServerConfig::default());
+    (config.keep_seat, config.client_timeout) = (HOUR, Duration::from_secs(1));
+    let mut router = Router { front: loopback(), back: loopback(), client: None, sent: Vec::new() };
+    let (game, public) =
+        (Match::with(&data_game(&[KIT]), "main", config), router.front.local_addr().unwrap());
+    let access = Access::Tokens { key: key.clone(), public: vec![public] };
+    let udp = UdpServer::bind(&game.server, "127.0.0.1:0".parse().unwrap(), access).unwrap();
+    let (server, mut hall) = (udp.address(), Hall { game, udp, visitors: Vec::new() });
+    let (issued, token) = (Instant::now(), key.issue(public, Duration::from_secs(3)).unwrap());
+    hall.visit_at(public, Some(token.clone()));
+    let run_until = |hall: &mut Hall, router: &mut Router, is_done: &dyn Fn(&Hall) -> bool| {
+        hall.run_until(|hall| {
+            router.carry(server);
+            is_done(hall)
+        });
+    };
+    let is_playing = |hall: &Hall| *hall.status(0) == Status::Playing;
+    run_until(&mut hall, &mut router, &is_playing);
+    hall.visitors[0].0.press(Key::Q);
+    run_until(&mut hall, &mut router, &|_| issued.elapsed() > Duration::from_secs(3));
+    let (pawn, recording) = (hall.game.machine.actor("player"), router.sent.clone());
+
+    router.back = loopback();
+    run_until(&mut hall, &mut router, &|hall| {
+        hall.game.machine.count("client", "back") == 1 && is_playing(hall)
+    });
+    assert_eq!(
+        (hall.game.machine.actor("player"), hall.visitors[0].0.attribute("player", "Mana")),
+        (pawn, 70.0)
+    );
+    assert_eq!(
+        Vec::from_iter(hall.game.server.clients().map(|it| it.address)),
+        [router.back.local_addr().ok()]
+    );
+
+    // The first visit's datagrams, sent again from elsewhere, get no connection.
+    let (copycat, ticks) = (loopback(), hall.game.machine.world.ticks());
+    let mut recording = recording.iter();
+    hall.run_until(|hall| {
+        router.carry(server);
+        if let Some(datagram) = recording.next() {
+            copycat.send_to(datagram, server).unwrap();
+        }
+        assert_eq!(hall.game.server.clients().count(), 1);
+        hall.game.machine.world.ticks() > ticks + 60
+    });
+
+    // Once it has left, its token is like any other that has expired.
+    hall.visitors.clear();
+    run_until(&mut hall, &mut router, &|hall| hall.game.machine.world.players().count() == 0);
+    hall.visit_at(public, Some(token));
+    run_until(&mut hall, &mut router, &|hall| {
+        hall.game.machine.complaints().contains("its token has expired")
+    });
+}
+
+#[test]
+fn a_status_query_needs_no_token_and_gets_no_more_bytes_than_it_sends() {
+    let mut hall = Hall::open(Access::Tokens { key: PrivateKey::generate(), public: Vec::new() });
+    let (address, names) = (hall.udp.address(), Vec::from_iter((0..300).map(|it| format!("bot{it}"))));
+    for name in &names {
+        hall.game.machine.world.add_named_player(name, PlayerKind::Bot).unwrap();
+    }
+    hall.game.run(2);
+    let query = std::thread::spawn(move || ServerInfo::query(address, Duration::from_secs(30)).unwrap());
+    hall.run_until(|_| query.is_finished());
+    let ServerInfo { experience, clients, max_clients, players, packs, .. } = query.join().unwrap();
+    assert_eq!((experience.as_deref(), clients, max_clients, players), (Some("main"), 0, 64, names));
+    assert_eq!(packs, [("kit".to_owned(), "1.0.0".parse().unwrap())]);
+
+    let (socket, mut answered) = (loopback(), 0);
+    for length in (10..70).chain([500, 1200, 1400]) {
+        let mut question = b"\xffplayset?1".to_vec();
+        question.resize(length, 0);
+        socket.send_to(&question, address).unwrap();
+        hall.udp.receive(&mut hall.game.server);
+        while let Ok(answer) = socket.recv(&mut [0; 2000]) {
+            assert!(answer <= length, "{answer} bytes for {length}");
+            answered += 1;
+        }
+    }
+    assert!(answered > 20 && hall.game.server.clients().count() == 0);
 }

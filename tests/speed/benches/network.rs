@@ -1,4 +1,4 @@
-//! What a server costs: `cargo bench -p playset-speed --bench network`.
+//! What a server costs: `cargo bench -p playset-speed --bench network [-- CLIENTS…]`.
 
 use std::time::{Duration, Instant};
 
@@ -15,6 +15,8 @@ const MODE: &str = r#"
 "#;
 const WARM_UP: u32 = 5 * 60;
 const TICKS: u32 = 20 * 60;
+/// With more clients than this a run is a fifth as long, since their worlds take far longer than the server.
+const CROWD: u32 = 64;
 
 struct Fighter {
     world: World,
@@ -25,10 +27,12 @@ fn world(host: &Host, role: Role) -> World {
     host.world(WorldConfig::default().role(role).loading(Loading::Blocking))
 }
 
-fn start(host: &Host, clients: u32) -> (World, Server, Vec<Fighter>) {
+fn start(host: &Host, clients: u32, view_distance: Option<f32>) -> (World, Server, Vec<Fighter>) {
     let mut here = world(host, Role::DedicatedServer);
     here.apply(Change::switch("brawl")).unwrap_or_else(|faults| panic!("{faults}"));
-    let server = Server::new(&mut here, ServerConfig::default()).expect("it is a server's world");
+    let mut config = ServerConfig::default();
+    (config.max_clients, config.view_distance) = (clients as usize, view_distance);
+    let server = Server::new(&mut here, config).expect("it is a server's world");
     let fighters =
         (0..clients).map(|_| Fighter { world: world(host, Role::Client), client: Client::new(None) });
     (here, server, fighters.collect())
@@ -66,8 +70,8 @@ struct Tally {
 }
 
 impl Tally {
-    fn measure(&mut self, tick: u32, world: &mut World, work: impl FnOnce(&mut World)) {
-        if tick == WARM_UP {
+    fn measure(&mut self, is_first: bool, world: &mut World, work: impl FnOnce(&mut World)) {
+        if is_first {
             *self = Self::default();
         }
         let start = Instant::now();
@@ -83,17 +87,24 @@ impl Tally {
 
     fn summary(mut self, fighters: &[Fighter]) -> String {
         assert!(fighters.iter().all(|it| *it.client.status() == Status::Playing), "a client was dropped");
+        // Only every other tick sends an update, so the median of all lies between two kinds of tick.
+        let mut pairs = Vec::from_iter(self.times.chunks_exact(2).map(|pair| pair[0].max(pair[1])));
+        pairs.sort();
         self.times.sort();
         let [median, high] = [50, 99].map(|percent| self.times[self.times.len() * percent / 100]);
+        let pawns = |it: &Fighter| it.world.players().filter_map(|player| it.world.pawn(player)).count();
         format!(
-            "tick median {median:.2?}, 99th percentile {high:.2?}; {} shots, {} kills",
-            self.shots, self.kills
+            "tick median {median:.2?}, with an update {:.2?}, 99th percentile {high:.2?}; {} shots, {} kills, {} pawns in view",
+            pairs[pairs.len() / 2],
+            self.shots,
+            self.kills,
+            fighters.iter().map(pawns).sum::<usize>() / fighters.len(),
         )
     }
 }
 
 fn simulated(host: &Host, clients: u32) {
-    let (mut here, mut server, mut fighters) = start(host, clients);
+    let (mut here, mut server, mut fighters) = start(host, clients, None);
     let (latency, jitter) = (Duration::from_millis(50), Duration::from_millis(25));
     let connect =
         |seed: u32| SimulatedLink::connect(&mut server, seed.into()).latency(latency, jitter).loss(0.05);
@@ -106,7 +117,7 @@ fn simulated(host: &Host, clients: u32) {
         if tick == WARM_UP {
             before = total(&links);
         }
-        tally.measure(tick, &mut here, |world| server.tick(world));
+        tally.measure(tick == WARM_UP, &mut here, |world| server.tick(world));
         for (number, (fighter, link)) in (0..).zip(fighters.iter_mut().zip(&mut links)) {
             fighter.fight(number);
             link.carry(&mut server, &mut fighter.client);
@@ -120,17 +131,19 @@ fn simulated(host: &Host, clients: u32) {
     );
 }
 
-/// In real time, with the server's system calls and encryption inside its tick.
-fn loopback(host: &Host, clients: u32) {
-    let (mut here, mut server, mut fighters) = start(host, clients);
+/// With the server's system calls and encryption inside its tick. It runs in real time, unless the clients, which
+/// share its thread, take longer.
+fn loopback(host: &Host, clients: u32, view_distance: Option<f32>) {
+    let (mut here, mut server, mut fighters) = start(host, clients, view_distance);
     let mut udp =
         UdpServer::bind(&server, ([127, 0, 0, 1], 0).into(), Access::Open).expect("loopback is there");
     let mut ends = Vec::from_iter(
         (0..clients).map(|_| UdpClient::connect(udp.address(), None).expect("a socket is free")),
     );
     let (mut tally, begun) = (Tally::default(), Instant::now());
-    for tick in 0..WARM_UP + TICKS {
-        tally.measure(tick, &mut here, |world| {
+    let [warm_up, ticks] = [WARM_UP, TICKS].map(|ticks| if clients > CROWD { ticks / 5 } else { ticks });
+    for tick in 0..warm_up + ticks {
+        tally.measure(tick == warm_up, &mut here, |world| {
             udp.receive(&mut server);
             server.tick(world);
             udp.send(&mut server);
@@ -142,14 +155,18 @@ fn loopback(host: &Host, clients: u32) {
         }
         std::thread::sleep((Duration::from_secs(1) * tick / 60).saturating_sub(begun.elapsed()));
     }
-    println!("{clients} clients, UDP on loopback: {}", tally.summary(&fighters));
+    let view = view_distance.map_or(String::new(), |metres| format!(", view distance {metres} m"));
+    println!("{clients} clients, UDP on loopback{view}: {}", tally.summary(&fighters));
 }
 
 fn main() {
     let host =
         playset_speed::linked_sample_game().experience("brawl", MODE).build().expect("the sample game loads");
-    for clients in [16, 64] {
-        simulated(&host, clients);
-        loopback(&host, clients);
+    let chosen = Vec::from_iter(std::env::args().filter_map(|argument| argument.parse::<u32>().ok()));
+    for clients in [16, 64, 256].into_iter().filter(|clients| chosen.is_empty() || chosen.contains(clients)) {
+        if clients <= CROWD {
+            simulated(&host, clients);
+        }
+        loopback(&host, clients, (clients > CROWD).then_some(8.0));
     }
 }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use playset::sdk::Account;
 use playset_net::{PrivateKey, resolve};
 use serde_json::json;
 
@@ -21,9 +22,20 @@ pub(crate) struct Token {
     /// For how many seconds the token can be used to connect
     #[arg(long, value_name = "SECONDS", default_value_t = 300, value_parser = clap::value_parser!(u32).range(1..))]
     expires: u32,
+    /// Who the player is, for the server's game and packs to read
+    #[arg(long, value_name = "ID")]
+    account: Option<String>,
+    /// More about that player; may be repeated. The claim `name` is their name in the game
+    #[arg(long, value_name = "KEY=VALUE", requires = "account", value_parser = claim)]
+    claim: Vec<(String, String)>,
     /// Write a new key to this file, which must not exist
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["address", "key", "expires"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["address", "key", "expires", "account"])]
     new_key: Option<PathBuf>,
+}
+
+fn claim(text: &str) -> Result<(String, String), String> {
+    let (key, value) = text.split_once('=').ok_or("write it as KEY=VALUE, as in role=moderator")?;
+    Ok((key.to_owned(), value.to_owned()))
 }
 
 impl Token {
@@ -36,7 +48,16 @@ impl Token {
         }
         if let Some((address, key)) = self.address.zip(self.key) {
             let (address, key) = (resolve(&address)?, PrivateKey::read(key)?);
-            let token = key.issue(address, Duration::from_secs(self.expires.into()))?.to_text();
+            let lifetime = Duration::from_secs(self.expires.into());
+            let token = match self.account {
+                Some(id) => {
+                    let mut account = Account::new(id);
+                    account.claims.extend(self.claim);
+                    key.issue_for(address, lifetime, &account)?
+                }
+                None => key.issue(address, lifetime)?,
+            };
+            let token = token.to_text();
             app.output.result(&json!({ "event": "token", "address": address, "token": token }), &token);
         }
         Ok(())

@@ -153,3 +153,39 @@ fn any_address_but_loopback_needs_a_key_or_consent() {
     let joined = game.command(&["join", &address, "--token", &token, "--script", &game.script("state")]).ok();
     assert_eq!(joined.features(), ["jetpack 1.0.0"]);
 }
+
+#[test]
+fn an_account_gets_its_seat_back_with_another_key_and_anybody_can_ask_for_the_status() {
+    let game = Game::with_jetpack();
+    game.write("playset.toml", "id = 'jetpack-joust'\nversion = '1.4'");
+    game.feature("skin", "1.0.0", "side = 'client'");
+    let keys = ["old.key", "new.key"].map(|name| game.root.join(name).to_str().unwrap().to_owned());
+    keys.iter().for_each(|key| _ = game.command(&["token", "--new-key", key]).ok());
+    let flags = ["--key", &keys[0], "--key", &keys[1], "--keep-seat", "60", "--allow-own-packs"];
+    let (mut server, address) = listening(&game, &[&["serve", "main"], &flags[..]].concat());
+    let join = |key: &str, name: &str| {
+        let token = game.text(&["token", &address, "--key", key, "--account", "1044", "--claim", "name=ann"]);
+        game.write(name, token);
+        game.live(&[
+            "join",
+            &address,
+            "--name",
+            name,
+            "--token",
+            game.root.join(name).to_str().unwrap(),
+            "--script",
+            "-",
+        ])
+    };
+    let has_flown = |state: &Value| state["actors"]["player"]["attributes"]["Fuel"] == 90.0;
+
+    let mut first = join(&keys[0], "admin");
+    let joined = server.until(|event| event["what"] == "joined").ok().events.pop().unwrap();
+    assert_eq!([&joined["player"], &joined["account"]], ["ann", "1044"]);
+    first.send("press Space").ok();
+    await_state(&mut server, |state| state["actors"]["ann"]["attributes"]["Fuel"] == 90.0);
+    drop(first);
+    let mut second = join(&keys[1], "other");
+    await_state(&mut second, has_flown);
+    assert_eq!(second.send("enable skin").ok().features(), ["jetpack 1.0.0, skin 1.0.0"]);
+}

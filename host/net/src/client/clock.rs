@@ -2,10 +2,7 @@
 
 use playset::TickRate;
 
-use crate::protocol::update_interval;
-
-/// How many updates behind the others are shown, so that one can be lost and the next be late.
-const DELAY: u64 = 3;
+use crate::protocol::Terms;
 
 /// The server's tick: steady, and drawn towards the ticks that its packets bear.
 #[derive(Default)]
@@ -43,7 +40,7 @@ impl Clock {
     }
 
     /// The tick on which the others are shown.
-    pub fn view(&self, rate: TickRate) -> u64 {
-        self.now.saturating_sub(DELAY * update_interval(rate))
+    pub fn view(&self, terms: Terms) -> u64 {
+        self.now.saturating_sub(terms.delay.into())
     }
 }

@@ -6,26 +6,21 @@ use std::collections::{BTreeMap, VecDeque};
 use playset::abilities::{AbilityImage, AttributeDefinition, CueEvent, EffectImage, Image, Limit, Moment};
 use playset::sdk::{Cause, Cue};
 use playset::services::vector;
-use playset::{Actor, Context, Diagnostics, EventKind, Name, Player, PlayerKind, TickRate, World};
+use playset::{Actor, Context, Diagnostics, EventKind, Name, Player, PlayerKind, World};
+use serde_json::json;
 
 use super::names::Names;
-use super::track::{Place, Track};
-use crate::delta::{Bound, Changes, Delta, SentState, Shown, Spawn, Spawned};
-use crate::ids::{ActorId, NameId};
+use super::track::{Past, Place, Track};
+use crate::delta::{Bound, Delta, SentState, Shown, Spawn, Spawned, patch};
+use crate::events::emit;
+use crate::ids::{ActorId, NameId, ids_at};
 use crate::motion::Motions;
-use crate::pose::{Pose, Rounded};
-use crate::protocol::{MAX_TICK, malformed};
-
-/// When the server sent something, and the last of the client's keys that it had played by then.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Stamp {
-    pub tick: u64,
-    pub confirmed: u64,
-}
+use crate::pose::Pose;
+use crate::protocol::{MAX_TICK, Stamp, malformed};
 
 /// What an unreliable packet says of the own pawn, and of all that moves.
 pub(super) enum Moves {
-    Poses(Option<(ActorId, Pose)>, Vec<(ActorId, Rounded)>),
+    Poses(Option<(ActorId, Pose)>, Vec<(ActorId, Pose)>),
     States(Option<(ActorId, SentState)>, Vec<(ActorId, SentState)>),
 }
 
@@ -34,6 +29,10 @@ pub(super) struct Mirror {
     pub names: Names,
     pub motions: Motions,
     copies: BTreeMap<ActorId, Copied>,
+    /// The replicated values of the world.
+    values: Values,
+    /// Whether a possession has changed in this update.
+    has_new_pawns: bool,
     stamp: Stamp,
     /// What the server calls the local player.
     own_name: String,
@@ -42,10 +41,25 @@ pub(super) struct Mirror {
     predicted: VecDeque<(u64, EventKind)>,
 }
 
+type Values = BTreeMap<Name, Vec<u8>>;
+
+/// How an actor comes or goes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Way {
+    /// It is spawned or despawned.
+    Life,
+    /// It comes into view or leaves it.
+    View,
+}
+
 struct Copied {
     actor: Actor,
     image: Image,
     contexts: Vec<Name>,
+    components: Vec<Name>,
+    values: Values,
+    /// The pawn that a controller possesses, which may be out of view.
+    pawn: Option<ActorId>,
     track: Track,
     /// Whether the world may differ from `image`.
     is_stale: bool,
@@ -58,6 +72,11 @@ impl Mirror {
 
     pub fn player_name(&self, player: Player) -> Option<&str> {
         self.player_names.get(&player.controller()).map(String::as_str)
+    }
+
+    /// What the server calls the local player, once it has said.
+    pub fn own_name(&self) -> Option<&str> {
+        Some(&*self.own_name).filter(|name| !name.is_empty())
     }
 
     pub fn confirmed(&self) -> u64 {
@@ -87,7 +106,7 @@ impl Mirror {
         match moves {
             Moves::Poses(own, moving) => {
                 for (id, pose) in moving {
-                    self.note_place(id, tick, Place::Pose(pose.into()));
+                    self.note_place(id, tick, Place::Pose(pose));
                 }
                 Ok(own.map(|(id, pose)| (id, Place::Pose(pose))))
             }
@@ -115,13 +134,13 @@ impl Mirror {
         }
     }
 
-    pub fn place_others(&mut self, cx: &mut Context, own: Option<Actor>, view: u64, rate: TickRate) {
+    pub fn place_others(&mut self, cx: &mut Context, own: Option<Actor>, past: Past) {
         for Copied { actor, track, .. } in self.copies.values_mut() {
-            track.advance(view);
+            track.advance(past.view);
             if Some(*actor) == own {
                 track.forget_shown();
             } else {
-                track.show(cx, *actor, view, rate, &mut self.motions);
+                track.show(cx, *actor, past, &mut self.motions);
             }
         }
     }
@@ -133,17 +152,46 @@ impl Mirror {
         game: &mut dyn Any,
         own: (ActorId, Player),
         stamp: Stamp,
-        changes: Changes,
+        deltas: Vec<Delta>,
     ) -> Result<(), Diagnostics> {
-        self.names.extend(&changes.names)?;
+        let is_anew = matches!(deltas.first(), Some(Delta::Anew(_)));
+        if is_anew {
+            self.forget_all(world, game, own.1);
+        }
         self.stamp = stamp;
-        // So that a client of another game says what it lacks.
-        for (_, delta) in &changes.actors {
-            if let Delta::RestsAs(state) = delta {
-                self.place_of(state.clone())?;
+        for delta in &deltas {
+            match delta {
+                Delta::Names(names) => self.names.extend(names)?,
+                Delta::PrivateName(id, name) => self.names.add_private(*id, name)?,
+                // So that a client of another game says what it lacks.
+                Delta::RestsAs(state) => _ = self.place_of(state.clone())?,
+                _ => {}
             }
         }
-        self.try_apply(world, game, own, changes).ok_or_else(malformed)
+        let applied = self.try_apply(world, game, own, deltas, is_anew);
+        world.replica().set_crossing([]);
+        applied.ok_or_else(malformed)
+    }
+
+    /// The local player stays, with nothing that the server gave it.
+    fn forget_all(&mut self, world: &mut World, game: &mut dyn Any, player: Player) {
+        let mut replica = world.replica();
+        replica.note_seating();
+        replica.set_crossing(self.copies.values().map(|copy| copy.actor));
+        for mut copy in std::mem::take(&mut self.copies).into_values() {
+            if copy.actor == player.controller() {
+                copy.clear(world);
+            } else {
+                world.replica().despawn(copy.actor);
+            }
+        }
+        for key in std::mem::take(&mut self.values).into_keys() {
+            world.replica().set_value(key, None, None);
+        }
+        world.with(game).edit(|_| ());
+        self.names.clear();
+        self.player_names.clear();
+        self.predicted.clear();
     }
 
     fn try_apply(
@@ -151,32 +199,98 @@ impl Mirror {
         world: &mut World,
         game: &mut dyn Any,
         (you, player): (ActorId, Player),
-        changes: Changes,
+        deltas: Vec<Delta>,
+        is_anew: bool,
     ) -> Option<()> {
-        for id in changes.despawned {
-            let actor = self.copies.remove(&id).filter(|copy| copy.actor != player.controller())?.actor;
-            self.player_names.remove(&actor);
-            world.replica().despawn(actor);
+        let (mut gone, mut arrivals) = (Vec::new(), Vec::new());
+        for delta in &deltas {
+            match delta {
+                Delta::Despawn(id) => gone.push((*id, Way::Life)),
+                Delta::Leave(id) => gone.push((*id, Way::View)),
+                Delta::Spawn(spawn) => arrivals.push((&**spawn, Way::Life)),
+                Delta::Enter(spawn) => arrivals.push((&**spawn, Way::View)),
+                _ => {}
+            }
         }
-        // A newcomer may have the name of one that goes.
-        world.with(game).edit(|_| ());
-        self.spawn(world, game, (you, player), &changes.spawned)?;
+        self.despawn(world, game, player, &gone)?;
+        let has_arrivals = !arrivals.is_empty();
+        self.spawn(world, game, (you, player), arrivals, is_anew)?;
 
-        let former = world.pawn(player);
-        for (id, delta) in changes.actors {
-            self.change(world, id, delta)?;
+        let (former, mut about, mut shown) = (world.pawn(player), None, Vec::new());
+        // Whatever a cleared actor is not given again goes at the end, so that what stays never lapses.
+        let mut cleared = Vec::new();
+        for delta in deltas {
+            match delta {
+                Delta::Actor(index) => about = Some(*self.copies.range(ids_at(index)?).next()?.0),
+                Delta::Spawn(spawn) | Delta::Enter(spawn) => about = Some(spawn.id),
+                Delta::World => about = None,
+                Delta::Shown(name, id, what) => shown.push((name, id, *what)),
+                Delta::Despawn(_) | Delta::Leave(_) | Delta::Anew(_) => {}
+                Delta::Names(_) | Delta::PrivateName(..) => {}
+                Delta::Value(key, value) => self.set_value(world, about, key, |_| Some(value))?,
+                Delta::Patch(key, bytes) => self.set_value(world, about, key, |old| {
+                    let mut value = old?;
+                    patch(&mut value, &bytes).map(|()| Some(value))
+                })?,
+                Delta::Clear => {
+                    let copy = self.copies.get_mut(&about?)?;
+                    cleared.push((
+                        about?,
+                        std::mem::take(&mut copy.components),
+                        std::mem::take(&mut copy.values),
+                    ));
+                    (copy.image, copy.contexts, copy.is_stale) = (Image::default(), Vec::new(), true);
+                    self.change(world, about?, Delta::Possesses(None))?;
+                }
+                delta => self.change(world, about?, delta)?,
+            }
         }
-        for (key, id, value) in changes.values {
-            let actor = id.map_or(Some(None), |id| self.actor(id).map(Some))?;
-            world.replica().set_value(self.names.name(key)?, actor, value.as_deref());
+        for (id, components, values) in cleared {
+            let (copy, mut replica) = (self.copies.get(&id)?, world.replica());
+            for name in components.into_iter().filter(|name| !copy.components.contains(name)) {
+                replica.set_component(copy.actor, name, None);
+            }
+            for key in values.into_keys().filter(|key| !copy.values.contains_key(key)) {
+                replica.set_value(key, Some(copy.actor), None);
+            }
+        }
+        if std::mem::take(&mut self.has_new_pawns) || has_arrivals {
+            self.possess(world);
         }
         world.with(game).edit(|_| ());
         self.refresh(world, player, former);
-        for (name, id, shown) in changes.shown {
+        for (name, id, shown) in shown {
             self.show(world, name, id, shown)?;
+        }
+        if has_arrivals {
+            // What handlers hear of a newcomer's state is part of its arrival.
+            world.with(game).edit(|_| ());
         }
         let forgotten = self.stamp.confirmed.saturating_sub((world.config().tick_rate.hertz() / 2).into());
         while self.predicted.pop_front_if(|it| it.0 < forgotten).is_some() {}
+        Some(())
+    }
+
+    fn despawn(
+        &mut self,
+        world: &mut World,
+        game: &mut dyn Any,
+        own: Player,
+        gone: &[(ActorId, Way)],
+    ) -> Option<()> {
+        let mut leaving = Vec::new();
+        for &(id, way) in gone {
+            let actor = self.copies.remove(&id).filter(|copy| copy.actor != own.controller())?.actor;
+            self.player_names.remove(&actor);
+            world.replica().despawn(actor);
+            if way == Way::View {
+                emit(world, "view", Some(actor), json!({ "what": "left" }));
+                leaving.push(actor);
+            }
+        }
+        world.replica().set_crossing(leaving);
+        // A newcomer may have the name of one that goes.
+        world.with(game).edit(|_| ());
         Some(())
     }
 
@@ -185,17 +299,17 @@ impl Mirror {
         world: &mut World,
         game: &mut dyn Any,
         (you, player): (ActorId, Player),
-        spawned: &[Spawn],
+        mut arrivals: Vec<(&Spawn, Way)>,
+        is_anew: bool,
     ) -> Option<()> {
-        if let Some(own) = spawned.iter().find(|spawn| spawn.id == you) {
+        if let Some((own, _)) = arrivals.iter().find(|(spawn, _)| spawn.id == you) {
             self.own_name.clone_from(&own.name);
         }
         let local_name = world.player_name(player)?.to_owned();
-        let mut placed = Vec::new();
+        let (mut placed, mut entering) = (Vec::new(), Vec::new());
         // Players come first, since a pawn has its player's name and would take it away.
-        let (actors, players): (Vec<_>, _) =
-            spawned.iter().partition(|it| matches!(it.kind, Spawned::Actor(_)));
-        for spawn in players.into_iter().chain(actors) {
+        arrivals.sort_by_key(|(spawn, _)| matches!(spawn.kind, Spawned::Actor(_)));
+        for (spawn, way) in arrivals {
             // The own pawn has the local player's name, as it has with no network, and a namesake makes way.
             let name = match &spawn.name {
                 name if *name == self.own_name => local_name.clone(),
@@ -213,23 +327,57 @@ impl Mirror {
             if !matches!(spawn.kind, Spawned::Actor(_)) {
                 self.player_names.insert(actor, spawn.name.clone());
             }
-            let (pose, image) = (Pose::from(spawn.pose), Image::default());
-            let track = Track::new(self.stamp.tick, pose);
-            let copy = Copied { actor, image, contexts: Vec::new(), track, is_stale: true };
-            self.copies.insert(spawn.id, copy).is_none().then_some(())?;
+            if way == Way::View {
+                entering.push(actor);
+                if !is_anew {
+                    emit(world, "view", Some(actor), json!({ "what": "entered" }));
+                }
+            }
+            let pose = Pose::from(spawn.pose);
+            self.copies
+                .insert(spawn.id, Copied::new(actor, Track::new(self.stamp.tick, pose)))
+                .is_none()
+                .then_some(())?;
             placed.push((actor, pose));
         }
+        world.replica().set_crossing(entering);
         if !placed.is_empty() {
             world.with(game).edit(|cx| placed.into_iter().for_each(|(actor, pose)| pose.write(cx, actor)));
         }
         Some(())
     }
 
-    fn change(&mut self, world: &mut World, id: ActorId, delta: Delta) -> Option<()> {
-        let pawn = match delta {
-            Delta::Possesses(Some(pawn)) => Some(self.actor(pawn)?),
-            _ => None,
+    /// `change` gets the old value and gives the new one, or `None` if it makes no sense.
+    fn set_value(
+        &mut self,
+        world: &mut World,
+        about: Option<ActorId>,
+        key: NameId,
+        change: impl FnOnce(Option<Vec<u8>>) -> Option<Option<Vec<u8>>>,
+    ) -> Option<()> {
+        let (actor, values) = match about {
+            Some(id) => self.copies.get_mut(&id).map(|copy| (Some(copy.actor), &mut copy.values))?,
+            None => (None, &mut self.values),
         };
+        let key = self.names.name(key)?;
+        let value = change(values.remove(&key))?;
+        world.replica().set_value(key, actor, value.as_deref());
+        values.extend(value.map(|value| (key, value)));
+        Some(())
+    }
+
+    /// Gives each player the pawn that it has on the server, if that is in view.
+    fn possess(&mut self, world: &mut World) {
+        for copy in self.copies.values() {
+            let (player, pawn) =
+                (Player::from_controller(copy.actor), copy.pawn.and_then(|id| self.actor(id)));
+            if world.pawn(player) != pawn {
+                world.replica().possess(player, pawn);
+            }
+        }
+    }
+
+    fn change(&mut self, world: &mut World, id: ActorId, delta: Delta) -> Option<()> {
         let rest = match &delta {
             Delta::Rests(pose) => Some(Place::Pose((*pose).into())),
             Delta::RestsAs(state) => Some(self.place_of(state.clone()).ok()??),
@@ -245,9 +393,13 @@ impl Mirror {
         match delta {
             Delta::Rests(_) | Delta::RestsAs(_) => copy.track.rest(self.stamp.tick, rest?),
             Delta::Component(name, json) => {
-                world.replica().set_component(actor, names.name(name)?, json.as_deref())
+                let name = names.name(name)?;
+                copy.components.retain(|&held| held != name);
+                copy.components.extend(json.is_some().then_some(name));
+                world.replica().set_component(actor, name, json.as_deref());
             }
-            Delta::Possesses(_) => world.replica().possess(Player::from_controller(actor), pawn),
+            Delta::Possesses(pawn) => (copy.pawn, self.has_new_pawns) = (pawn, true),
+            Delta::Away(is_away) => world.replica().set_away(Player::from_controller(actor), is_away),
             Delta::Contexts(contexts) => copy.contexts = names.names(&contexts)?,
             delta => change_image(image, delta, names, &instigators)?,
         }
@@ -298,6 +450,23 @@ impl Mirror {
     }
 }
 
+impl Copied {
+    fn new(actor: Actor, track: Track) -> Self {
+        let (image, contexts, components, values) = Default::default();
+        Self { actor, image, contexts, components, values, pawn: None, track, is_stale: true }
+    }
+
+    /// Takes back its components and values.
+    fn clear(&mut self, world: &mut World) {
+        for name in self.components.drain(..) {
+            world.replica().set_component(self.actor, name, None);
+        }
+        for key in std::mem::take(&mut self.values).into_keys() {
+            world.replica().set_value(key, Some(self.actor), None);
+        }
+    }
+}
+
 /// Whether the server's cue or event is one that was predicted. With no actor to say whose it is, its place or
 /// its fields must fit too.
 fn is_same(predicted: &EventKind, actual: &EventKind) -> bool {
@@ -325,6 +494,7 @@ fn change_image(image: &mut Image, delta: Delta, names: &Names, instigators: &[O
     };
     match delta {
         Delta::Base(at, base) => image.attributes.get_mut(at as usize)?.value = base.finite()?,
+        Delta::WholeBase(at, base) => image.attributes.get_mut(at as usize)?.value = base.into(),
         Delta::Run(at, recharge, run) => {
             let ability = image.abilities.get_mut(at as usize)?;
             (ability.recharge, ability.run) = (recharge, run);
@@ -364,11 +534,7 @@ fn change_image(image: &mut Image, delta: Delta, names: &Names, instigators: &[O
         Delta::Blocks { inputs, inhibited } => {
             (image.blocked_inputs, image.inhibited) = (names.names(&inputs)?, inhibited)
         }
-        Delta::Rests(_)
-        | Delta::RestsAs(_)
-        | Delta::Contexts(_)
-        | Delta::Component(..)
-        | Delta::Possesses(_) => {}
+        _ => {}
     }
     Some(())
 }

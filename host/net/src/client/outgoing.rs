@@ -8,17 +8,18 @@ use playset::{Player, World};
 use super::names::Names;
 use crate::protocol::{
     Action, Asked, Frame, MAX_ACTIONS, MAX_CLIENT_PACKET, MAX_REQUESTS, Packet, ToServer, action_changes,
+    input_interval,
 };
 
-/// In how many packets each frame travels, so that a lost one costs nothing.
+/// How many frames a packet has, so that a lost one costs nothing.
 const REPEATS: usize = 6;
 
 #[derive(Default)]
 pub(super) struct Frames(VecDeque<Frame>);
 
 impl Frames {
-    /// The packet for the tick that has just run. What the server has no name for stays here.
-    pub fn next(&mut self, world: &mut World, player: Player, names: &Names, view: u64) -> Packet {
+    /// Notes the tick that has just run, and gives a packet if one is due. What the server has no name for stays here.
+    pub fn next(&mut self, world: &mut World, player: Player, names: &Names, view: u64) -> Option<Packet> {
         let actions = world.input(player).into_iter().flat_map(|input| input.actions());
         let actions =
             actions.filter_map(|(name, state, value)| Some(Action::new(names.id(name)?, state, value)));
@@ -34,10 +35,13 @@ impl Frames {
             self.0.pop_front();
         }
         self.0.push_back(Frame { view, actions, requests: requests.take(MAX_REQUESTS).collect() });
+        if !world.ticks().is_multiple_of(input_interval(world.config().tick_rate)) {
+            return None;
+        }
         loop {
             let packet = self.packet(world.ticks());
             if packet.bytes.len() <= MAX_CLIENT_PACKET || self.0.len() == 1 {
-                return packet;
+                return Some(packet);
             }
             self.0.pop_front();
         }

@@ -7,7 +7,6 @@ use playset::{Actor, Context, TickRate};
 
 use crate::motion::{Motions, State};
 use crate::pose::Pose;
-use crate::protocol::update_interval;
 
 /// What moves faster than this, in metres a second, has jumped, and was never in between.
 const JUMP_SPEED: f32 = 60.0;
@@ -18,6 +17,15 @@ const MOST_KEPT: usize = 1024;
 pub(super) enum Place {
     Pose(Pose),
     State(State),
+}
+
+/// The moment that is shown.
+#[derive(Clone, Copy)]
+pub(super) struct Past {
+    pub view: u64,
+    pub rate: TickRate,
+    /// The ticks from one update to the next.
+    pub interval: u64,
 }
 
 /// Where an actor has been, oldest first. It is never empty.
@@ -64,9 +72,9 @@ impl Track {
         }
     }
 
-    /// Puts the actor where it was on the tick `view`, unless it was put there last.
-    pub fn show(&mut self, cx: &mut Context, actor: Actor, view: u64, rate: TickRate, motions: &mut Motions) {
-        let place = self.between(view, rate, motions).unwrap_or_else(|| self.samples[0].place.clone());
+    /// Puts the actor where it was at that moment, unless it was put there last.
+    pub fn show(&mut self, cx: &mut Context, actor: Actor, past: Past, motions: &mut Motions) {
+        let place = self.between(past, motions).unwrap_or_else(|| self.samples[0].place.clone());
         if self.shown.as_ref() != Some(&place) {
             match self.shown.insert(place) {
                 Place::Pose(pose) => pose.write(cx, actor),
@@ -81,11 +89,10 @@ impl Track {
     }
 
     /// `None` while it is where the first sample has it.
-    fn between(&self, view: u64, rate: TickRate, motions: &mut Motions) -> Option<Place> {
+    fn between(&self, Past { view, rate, interval }: Past, motions: &mut Motions) -> Option<Place> {
         let (from, to) = (&self.samples[0], self.samples.get(1)?);
         // What was at rest set off only just before it was seen to move.
-        let start =
-            if from.rests { to.tick.saturating_sub(update_interval(rate)).max(from.tick) } else { from.tick };
+        let start = if from.rests { to.tick.saturating_sub(interval).max(from.tick) } else { from.tick };
         if view <= start {
             return None;
         }

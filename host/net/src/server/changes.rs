@@ -1,25 +1,28 @@
 //! A change of mode: the server prepares it, then every client does, and then all commit.
 
 use std::any::Any;
+use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
 
 use playset::catalog::Pack;
-use playset::replica::Revision;
-use playset::{
-    Change, Diagnostic, Diagnostics, EventKind, LoadState, Loading, Name, Prepared, Progress, World,
-};
+use playset::replica::{Outline, Revision};
+use playset::{Change, Diagnostic, Diagnostics, Loading, Prepared, Progress, World};
 
-use super::connection::{Connection, Connections, Phase};
-use crate::agreement::Offer;
+use super::config::ServerConfig;
+use super::connection::{Connection, Connections, Ending, Phase};
+use crate::agreement::{Offer, hash_game_assets};
 use crate::events::report;
 use crate::protocol::{Packet, ToClient};
+use crate::refusal::RefusalKind;
 use crate::task::Task;
 
 pub(super) struct Modes {
     loading: Loading,
     /// For how many ticks a change waits for a client.
     patience: u64,
+    packs_force_switches: bool,
+    /// The game folder, if clients must have its assets.
+    root: Option<PathBuf>,
     /// The mode in play, and its number.
     offer: Offer,
     serial: u32,
@@ -45,14 +48,18 @@ enum Step {
 }
 
 impl Modes {
-    pub fn new(world: &mut World, patience: Duration) -> Result<Self, Diagnostics> {
-        let patience = world.config().tick_rate.ticks(patience.as_secs_f64());
+    pub fn new(world: &mut World, config: &ServerConfig) -> Result<Self, Diagnostics> {
+        let patience = world.config().tick_rate.ticks(config.prepare_timeout.as_secs_f64());
+        let root = world.host().root().filter(|_| config.compares_assets).map(PathBuf::from);
         let (loading, replica) = (world.config().loading, world.replica());
-        let offer = Offer::new(replica.outline(), replica.packs(), &[], &Change::Refresh)?;
+        let before = Offer { assets: hash_game_assets(root.as_deref())?, ..Offer::default() };
+        let offer = before.next(replica.outline(), replica.packs(), &Change::Refresh)?;
         let (revision, packs) = (replica.revision(), replica.packs().cloned().collect());
         Ok(Self {
             loading,
             patience,
+            packs_force_switches: config.packs_force_switches,
+            root,
             offer,
             serial: 0,
             revision,
@@ -67,16 +74,23 @@ impl Modes {
         self.pending.as_ref().map(|pending| (&pending.change, &pending.progress))
     }
 
+    pub fn outline(&self) -> &Outline {
+        &self.offer.outline
+    }
+
     pub fn take_news(&mut self) -> bool {
         std::mem::take(&mut self.is_news)
     }
 
     fn begin(&mut self, world: &mut World, change: Change, is_forced: bool) {
-        let (preparation, running) = (world.prepare(change.clone()), self.offer.prints.clone());
-        let asked = change.clone();
+        let (preparation, mut before) = (world.prepare(change.clone()), self.offer.clone());
+        let (asked, root) = (change.clone(), self.root.clone());
         let task = Task::start(self.loading, preparation.progress(), move || {
             let prepared = preparation.run()?;
-            let offer = Offer::new(prepared.outline(), prepared.packs(), &running, &asked)?;
+            if asked == Change::ReloadChanged {
+                before.assets = hash_game_assets(root.as_deref())?;
+            }
+            let offer = before.next(prepared.outline(), prepared.packs(), &asked)?;
             Ok((prepared, offer))
         });
         let (base, progress) = (world.replica().revision(), task.progress().clone());
@@ -89,22 +103,24 @@ impl Modes {
         self.serials_made
     }
 
-    pub fn advance(&mut self, world: &mut World, game: &mut dyn Any, clients: &mut Connections) {
+    pub fn advance(&mut self, world: &mut World, game: &mut dyn Any, clients: &mut Connections, now: u64) {
         self.follow_own_commits(world, clients);
-        self.advance_joins(world, clients);
         if self.pending.is_none()
             && let Some(change) = world.take_request()
         {
             // Blocks and pins hold for the whole host, so no client can refuse them.
-            let is_forced =
-                world.replica().take_force(&change) || *world.overrides() != world.host().overrides();
+            let is_rotation =
+                matches!(change, Change::Switch { .. }) && world.replica().is_asked_by_pack(&change);
+            let is_forced = world.replica().take_force(&change)
+                || *world.overrides() != world.host().overrides()
+                || is_rotation && self.packs_force_switches;
             self.begin(world, change, is_forced);
         }
         if let Some(pending) = self.pending.take() {
             let change = pending.change.clone();
-            if let Err(faults) = self.advance_change(pending, world, game, clients) {
+            if let Err(faults) = self.advance_change(pending, (world, game), clients, now) {
                 self.abandon(clients);
-                refuse(world, &change, faults);
+                world.replica().refuse(&change, faults);
             }
         }
     }
@@ -129,7 +145,7 @@ impl Modes {
         } else {
             Change::Refresh
         };
-        match Offer::new(outline, self.packs.iter(), &self.offer.prints, &change) {
+        match self.offer.next(outline, self.packs.iter(), &change) {
             Ok(offer) => {
                 let serial = self.next_serial();
                 self.announce(serial, &change, offer, clients);
@@ -138,7 +154,7 @@ impl Modes {
         }
     }
 
-    fn advance_joins(&mut self, world: &mut World, clients: &mut Connections) {
+    pub fn advance_joins(&mut self, clients: &mut Connections) {
         let Self { serial, ref offer, .. } = *self;
         for connection in clients.values_mut().filter(|it| it.phase == Phase::Joining) {
             // A joiner finishes the mode that it was asked for, or on a busy server it would never finish any.
@@ -150,9 +166,9 @@ impl Modes {
                         ask(connection, serial, &Change::ReloadChanged, offer);
                         connection.send(Packet::reliable(&ToClient::Commit { serial }));
                     }
-                    connection.admit(world);
+                    connection.phase = Phase::Loaded;
                 }
-                (Some(asked), Some(Err(why))) if asked == serial => connection.close(&why, true),
+                (Some(asked), Some(Err(why))) if asked == serial => connection.close(why, Ending::Fault),
                 _ => ask(connection, serial, &Change::switch(""), offer),
             }
         }
@@ -162,15 +178,15 @@ impl Modes {
     fn advance_change(
         &mut self,
         mut pending: Pending,
-        world: &mut World,
-        game: &mut dyn Any,
+        (world, game): (&mut World, &mut dyn Any),
         clients: &mut Connections,
+        now: u64,
     ) -> Result<(), Diagnostics> {
         if let Step::Preparing(task) = &mut pending.step
             && let Some(result) = task.poll()
         {
             let (prepared, offer) = result?;
-            let deadline = world.ticks().saturating_add(self.patience);
+            let deadline = now.saturating_add(self.patience);
             let serial = self.next_serial();
             pending.step =
                 Step::Asking { prepared: Box::new(prepared), offer: Box::new(offer), serial, deadline };
@@ -186,8 +202,7 @@ impl Modes {
         }
         players(clients).for_each(|connection| ask(connection, *serial, &pending.change, offer));
         // A forced change does not wait for a client that may be gone. If it comes back, it catches up.
-        let (now, second, is_forced) =
-            (world.ticks(), u64::from(world.config().tick_rate.hertz()), pending.is_forced);
+        let (second, is_forced) = (u64::from(world.config().tick_rate.hertz()), pending.is_forced);
         let is_skipped = |connection: &Connection| is_forced && now - connection.heard > second;
         if now < *deadline && players(clients).any(|it| it.answer.is_none() && !is_skipped(it)) {
             self.pending = Some(pending);
@@ -200,7 +215,7 @@ impl Modes {
         let objection = |connection: &Connection| match &connection.answer {
             Some(answer) => answer.clone().err(),
             None if is_skipped(connection) => None,
-            None => Some("it did not answer in time".to_owned()),
+            None => Some(RefusalKind::Packs.because("it did not answer in time")),
         };
         let objections = players(clients).filter_map(|connection| {
             let (name, why) = (connection.name.as_deref().unwrap_or_default(), objection(connection)?);
@@ -216,7 +231,8 @@ impl Modes {
         world.with(game).commit(*prepared)?;
         for connection in players(clients) {
             if let Some(why) = objection(connection) {
-                connection.close(&format!("it cannot follow `{change}`: {why}"), true);
+                connection
+                    .close(why.kind.because(format!("it cannot follow `{change}`: {why}")), Ending::Fault);
             }
         }
         self.announce(serial, &change, *offer, clients);
@@ -262,14 +278,6 @@ fn ask(connection: &mut Connection, serial: u32, change: &Change, offer: &Offer)
     connection.send(Packet::reliable(&ToClient::Prepare { serial, change, offer: Box::new(offer.clone()) }));
 }
 
-fn refuse(world: &mut World, change: &Change, faults: Diagnostics) {
-    if let Change::Switch { experience, .. } = change {
-        let name = std::path::Path::new(experience).file_stem().unwrap_or_default().to_string_lossy();
-        world.replica().emit(EventKind::Experience { name: Name::new(&name), state: LoadState::Failed });
-    }
-    faults.into_iter().for_each(|fault| report(world, fault));
-}
-
 fn players(clients: &mut Connections) -> impl Iterator<Item = &mut Connection> {
-    clients.values_mut().filter(|connection| connection.phase == Phase::Playing)
+    clients.values_mut().filter(|connection| matches!(connection.phase, Phase::Loaded | Phase::Playing))
 }

@@ -1,24 +1,27 @@
 //! One client, whose every word is checked.
 
 use std::collections::BTreeMap;
+use std::net::SocketAddr;
+use std::time::Duration;
 
+use playset::catalog::Game;
 use playset::replica::Request;
-use playset::{Name, Player, PlayerKind, TickRate, World};
-use serde_json::json;
+use playset::sdk::Account;
+use playset::{Name, Player, TickRate, World};
 
 use super::inputs::Inputs;
 use super::names::Names;
-use crate::events::tell;
+use super::view::View;
 use crate::protocol::{
-    Asked, MAX_CLIENT_PACKET, MAX_SERVER_PACKET, PROTOCOL_VERSION, Packet, ToClient, ToServer, clip, decode,
-    version_mismatch, version_of,
+    Asked, MAX_CLIENT_PACKET, MAX_SERVER_PACKET, PROTOCOL_VERSION, Packet, Terms, ToClient, ToServer,
+    bad_name, clip, decode, is_name, version_mismatch, version_of,
 };
+use crate::refusal::{Refusal, RefusalKind};
 
-/// A client sends one packet of input a tick. The rest is for its packs' messages.
+/// A client sends at most one packet of input a tick. The rest is for its packs' messages.
 const PACKETS_A_TICK: u64 = 4;
 /// A stall of the server or the link lets packets heap up, so the allowance of this long can be saved.
 const SAVED_SECONDS: u64 = 4;
-const LONGEST_NAME: usize = 32;
 
 /// One connection of a [`Server`](crate::Server). No two have the same.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -30,50 +33,91 @@ pub(super) type Connections = BTreeMap<Peer, Connection>;
 pub(super) enum Phase {
     /// It has not said hello.
     Opening,
+    /// It has, and has yet to be admitted.
+    Applying,
     /// It is loading the mode.
     Joining,
+    /// It has the mode, and gets its seat next.
+    Loaded,
     Playing,
     Closed,
 }
 
+/// What a transport knows of a client.
+#[derive(Default)]
+pub(crate) struct Origin {
+    pub address: Option<SocketAddr>,
+    pub account: Option<Account>,
+    /// Tells its token from others. A client that reconnects brings the same.
+    pub token: Option<u64>,
+}
+
+/// In which way a connection has ended.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Ending {
+    /// The client or the server wanted it so.
+    Wanted,
+    /// The client is at fault, which is worth a warning.
+    Fault,
+    /// It may come back.
+    Lost,
+}
+
 pub(super) struct Connection {
     pub phase: Phase,
+    pub origin: Origin,
     /// The name that it asked for, and then its player's.
     pub name: Option<String>,
+    /// Whether it wants the seat that it had, or nothing.
+    pub is_back: bool,
+    /// What it has said of its game.
+    pub game: Option<Option<Game>>,
+    /// While it loads, the seat that it has come for.
+    pub seat: Option<Player>,
     pub player: Option<Player>,
     pub outbox: Vec<Packet>,
     pub inputs: Inputs,
-    /// Whether it has been sent the whole state.
-    pub is_current: bool,
+    pub view: View,
     /// The mode that it was last asked to prepare.
     pub asked: Option<u32>,
     /// What it said to that.
-    pub answer: Option<Result<(), String>>,
-    /// Why it was closed and whether that was its fault, until the world has been told.
-    pub farewell: Option<(String, bool)>,
+    pub answer: Option<Result<(), Refusal>>,
+    /// Why it was closed, until the world has been told.
+    pub farewell: Option<(Refusal, Ending)>,
     pub opened: u64,
     pub heard: u64,
     pub closed: u64,
+    pub round_trip: Duration,
+    pub loss: f32,
+    /// Whether it has said hello in this version of the protocol.
+    pub is_welcome: bool,
     rate: TickRate,
     allowance: u64,
     messages: Vec<(Name, Vec<u8>)>,
 }
 
 impl Connection {
-    pub fn new(now: u64, rate: TickRate) -> Self {
+    pub fn new(origin: Origin, now: u64, rate: TickRate) -> Self {
         Self {
             phase: Phase::Opening,
+            origin,
             name: None,
+            is_back: false,
+            game: None,
+            seat: None,
             player: None,
             outbox: Vec::new(),
             inputs: Inputs::new(rate),
-            is_current: false,
+            view: View::default(),
             asked: None,
             answer: None,
             farewell: None,
             opened: now,
             heard: now,
             closed: now,
+            round_trip: Duration::ZERO,
+            loss: 0.0,
+            is_welcome: false,
             rate,
             allowance: most_saved(rate),
             messages: Vec::new(),
@@ -86,16 +130,21 @@ impl Connection {
 
     pub fn send(&mut self, packet: Packet) {
         if packet.bytes.len() > MAX_SERVER_PACKET {
-            self.close(&format!("a packet for it would be over {MAX_SERVER_PACKET} bytes"), true);
+            let reason = format!("a packet for it would be over {MAX_SERVER_PACKET} bytes");
+            self.close(RefusalKind::Invalid.because(reason), Ending::Fault);
         } else if self.is_open() {
             self.outbox.push(packet);
         }
     }
 
-    pub fn close(&mut self, reason: &str, is_fault: bool) {
+    pub fn close(&mut self, refusal: Refusal, ending: Ending) {
         if self.is_open() {
-            self.send(Packet::reliable(&ToClient::Bye { reason: reason.to_owned() }));
-            (self.phase, self.farewell) = (Phase::Closed, Some((reason.to_owned(), is_fault)));
+            let reason = clip(&refusal.message, 2000).to_owned();
+            self.send(Packet::reliable(&match refusal.kind {
+                RefusalKind::Protocol => ToClient::Bye { reason },
+                kind => ToClient::Refused(kind.because(reason)),
+            }));
+            (self.phase, self.farewell) = (Phase::Closed, Some((refusal, ending)));
         }
     }
 
@@ -104,57 +153,74 @@ impl Connection {
     }
 
     /// An error is the reason to drop it.
-    pub fn receive(&mut self, bytes: &[u8], now: u64) -> Result<(), String> {
+    pub fn receive(&mut self, bytes: &[u8], now: u64, terms: Terms) -> Result<(), Refusal> {
+        let invalid = |reason: &str| RefusalKind::Invalid.because(reason);
         if bytes.len() > MAX_CLIENT_PACKET {
-            return Err(format!(
-                "it sent a packet of {} bytes, and the most is {MAX_CLIENT_PACKET}",
-                bytes.len()
-            ));
+            let size = bytes.len();
+            return Err(invalid(&format!(
+                "it sent a packet of {size} bytes, and the most is {MAX_CLIENT_PACKET}"
+            )));
         }
-        self.allowance = self.allowance.checked_sub(1).ok_or("it flooded the server with packets")?;
+        self.allowance =
+            self.allowance.checked_sub(1).ok_or_else(|| invalid("it flooded the server with packets"))?;
         self.heard = now;
         if let Some(version) = version_of(bytes).filter(|&version| version != PROTOCOL_VERSION) {
-            return Err(version_mismatch(PROTOCOL_VERSION, version));
+            return Err(RefusalKind::Protocol.because(version_mismatch(PROTOCOL_VERSION, version)));
         }
-        match (decode(bytes).ok_or("it sent a malformed packet")?, self.phase) {
-            (ToServer::Hello { name, .. }, Phase::Opening) => {
-                let is_plain = |c: char| c.is_alphanumeric() || c == '_' || c == '-';
-                let is_name =
-                    |name: &String| (1..=LONGEST_NAME).contains(&name.len()) && name.chars().all(is_plain);
-                if !name.as_ref().is_none_or(is_name) {
-                    return Err(format!(
-                        "a player's name is 1 to {LONGEST_NAME} bytes of letters, digits, _ and -"
-                    ));
+        match (decode(bytes).ok_or_else(|| invalid("it sent a malformed packet"))?, self.phase) {
+            (ToServer::Hello { name, is_back, .. }, Phase::Opening) => {
+                if !name.as_deref().is_none_or(is_name) {
+                    return Err(bad_name());
                 }
-                (self.name, self.phase) = (name, Phase::Joining);
-                let welcome = ToClient::Welcome { version: PROTOCOL_VERSION, tick_rate: self.rate.hertz() };
-                self.send(Packet::reliable(&welcome));
+                (self.name, self.is_back, self.is_welcome, self.phase) =
+                    (name, is_back, true, Phase::Applying);
+                let tick_rate = self.rate.hertz();
+                self.send(Packet::reliable(&ToClient::Welcome {
+                    version: PROTOCOL_VERSION,
+                    tick_rate,
+                    terms,
+                }));
             }
-            (ToServer::Input { key, frames }, Phase::Playing) => self.inputs.receive(key, frames)?,
+            (ToServer::Game(game), Phase::Applying | Phase::Joining) if self.game.is_none() => {
+                if game.as_ref().is_some_and(|game| Game::new(&game.id, &game.version).is_err()) {
+                    return Err(invalid("it sent a malformed packet"));
+                }
+                self.game = Some(game);
+            }
+            (ToServer::Input { key, frames }, Phase::Playing) => {
+                self.inputs.receive(key, frames).map_err(invalid)?;
+            }
             // A sign of life may overtake the hello.
             (ToServer::Input { .. }, _) => {}
-            (ToServer::Prepared { serial, refusal }, Phase::Joining | Phase::Playing) => {
+            (ToServer::Prepared { serial, refusal }, Phase::Joining | Phase::Playing)
+                if self.game.is_some() =>
+            {
                 if self.asked == Some(serial) {
-                    self.answer =
-                        Some(refusal.map_or(Ok(()), |why| Err(clip(&why, 1000).replace('\n', " "))));
+                    self.answer = Some(refusal.map_or(Ok(()), |Refusal { kind, message }| {
+                        let kind = if kind == RefusalKind::Game { kind } else { RefusalKind::Packs };
+                        Err(kind.because(clip(&message, 1000).replace('\n', " ")))
+                    }));
                 }
             }
             // A name that does not exist here is one that no pack listens for.
             (ToServer::Message { name, payload }, Phase::Playing) => {
                 self.messages.extend(Name::find(&name).map(|name| (name, payload)));
             }
-            _ => return Err("it sent a packet out of turn".to_owned()),
+            _ => return Err(invalid("it sent a packet out of turn")),
         }
         Ok(())
     }
 
-    /// Gives a client that has loaded the mode its player.
-    pub fn admit(&mut self, world: &mut World) {
-        let named = self.name.as_ref().and_then(|name| world.add_named_player(name, PlayerKind::Remote).ok());
-        let player = named.unwrap_or_else(|| world.add_player(PlayerKind::Remote));
-        self.name = world.player_name(player).map(str::to_owned);
-        (self.player, self.phase) = (Some(player), Phase::Playing);
-        tell(world, json!({ "what": "joined", "player": self.name }));
+    /// Gives up its player, who then holds no key.
+    pub fn let_go(&mut self, world: &mut World, names: &Names) -> Option<Player> {
+        let (player, mut replica) = (self.player.take()?, world.replica());
+        for action in self.inputs.release() {
+            if let Some(name) = names.name(action.name) {
+                replica.drive(player, name, action.state(), action.value());
+            }
+        }
+        replica.set_view(player, None);
+        Some(player)
     }
 
     /// Hands the world this tick's input and messages.

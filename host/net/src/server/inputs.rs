@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use playset::TickRate;
 
-use crate::protocol::{Action, Frame, MAX_ACTIONS, MAX_REQUESTS, MAX_TICK, action_changes};
+use crate::protocol::{Action, Frame, MAX_ACTIONS, MAX_REQUESTS, MAX_TICK, action_changes, input_interval};
 
-/// How many frames should wait, against jitter.
+/// How many frames should wait against jitter, just before the next packet is due.
 const CUSHION: usize = 2;
 /// No device comes near it, and a pack can square it.
 const LARGEST_VALUE: f32 = 1e9;
@@ -26,6 +26,8 @@ pub(super) struct Inputs {
     surplus: usize,
     /// Half a second, in ticks.
     period: usize,
+    /// How many new frames a packet brings.
+    batch: usize,
 }
 
 impl Inputs {
@@ -40,6 +42,7 @@ impl Inputs {
             age: 0,
             surplus: 0,
             period: (rate.hertz() as usize / 2).max(4),
+            batch: input_interval(rate) as usize,
         }
     }
 
@@ -75,7 +78,7 @@ impl Inputs {
     /// while, and then every key is released.
     pub fn next(&mut self) -> Frame {
         self.shed_delay();
-        let is_filling = self.confirmed == 0 && self.waiting.len() < CUSHION;
+        let is_filling = self.confirmed == 0 && self.waiting.len() < CUSHION + self.batch - 1;
         let mut frame = match (!is_filling).then(|| self.waiting.pop_first()).flatten() {
             Some((key, frame)) => {
                 (self.confirmed, self.starved) = (key, 0);
@@ -95,6 +98,11 @@ impl Inputs {
         self.view = frame.view;
         frame.actions.extend(released);
         frame
+    }
+
+    /// What lets go of all that is held.
+    pub fn release(&mut self) -> impl Iterator<Item = Action> {
+        self.held.drain(..).map(Action::at_rest)
     }
 
     /// Skips surplus frames, but none that asks for something, or that begins or ends a press.

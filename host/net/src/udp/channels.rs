@@ -1,17 +1,26 @@
-//! Packets in and out of renet's channels.
+//! Packets in and out of renet's channels, and renet's packets in and out of datagrams.
+//!
+//! renet makes a packet for each channel and one for acknowledgements. Each datagram costs about 50 bytes and a
+//! system call, so they travel in bundles, once the other side is known to speak this protocol.
 
 use std::time::Duration;
 
-use renet::{ChannelConfig, ClientId, ConnectionConfig, RenetClient, RenetServer, SendType};
+use renet::{
+    ChannelConfig, ClientId, ConnectionConfig, DisconnectReason, RenetClient, RenetServer, SendType,
+};
 
-use crate::client::Client;
+use crate::client::{Client, Status};
 use crate::protocol::MAX_SERVER_PACKET;
 use crate::server::{Peer, Server};
 
 const UNRELIABLE: u8 = 0;
 const RELIABLE: u8 = 1;
 /// Any less, and a link with a round trip of 100 ms would carry everything twice.
-const RESEND_TIME: Duration = Duration::from_millis(180);
+const RESEND_TIME: Duration = Duration::from_millis(200);
+/// The first byte of a bundle, which no packet of renet's has. Each packet in it follows two bytes of length.
+const BUNDLE: u8 = 0x80;
+/// With its headers, a datagram then fits the least that IPv6 carries.
+const MOST_BUNDLED: usize = 1200;
 
 pub(crate) fn config() -> ConnectionConfig {
     let channels = |max_memory_usage_bytes| {
@@ -32,20 +41,74 @@ pub(crate) fn config() -> ConnectionConfig {
     }
 }
 
-/// Says whether renet should send now. Between updates it would send only a datagram of acknowledgements.
-pub(crate) fn send_to_client(server: &mut Server, peer: Peer, renet: &mut RenetServer, id: ClientId) -> bool {
+/// The payloads of the datagrams for a client. Between updates there would be only acknowledgements, so there are
+/// none.
+pub(crate) fn send_to_client(
+    server: &mut Server,
+    peer: Peer,
+    renet: &mut RenetServer,
+    id: ClientId,
+) -> Vec<Vec<u8>> {
     let packets = server.take_packets(peer);
-    let is_due = !packets.is_empty() || !server.is_connected(peer);
+    if packets.is_empty() && server.is_connected(peer) {
+        return Vec::new();
+    }
     for packet in packets {
         renet.send_message(id, if packet.reliable { RELIABLE } else { UNRELIABLE }, packet.bytes);
     }
-    is_due
+    server.note_link(peer, Duration::from_secs_f64(renet.rtt(id)), renet.packet_loss(id) as f32);
+    let packets = renet.get_packets_to_send(id).unwrap_or_default();
+    if server.has_welcomed(peer) { bundle(packets) } else { packets }
 }
 
-pub(crate) fn send_to_server(client: &mut Client, renet: &mut RenetClient) {
-    for packet in client.take_packets() {
+/// The same for the server.
+pub(crate) fn send_to_server(client: &mut Client, renet: &mut RenetClient) -> Vec<Vec<u8>> {
+    let packets = client.take_packets();
+    if packets.is_empty() && *client.status() == Status::Playing {
+        return Vec::new();
+    }
+    for packet in packets {
         renet.send_message(if packet.reliable { RELIABLE } else { UNRELIABLE }, packet.bytes);
     }
+    let packets = renet.get_packets_to_send();
+    if client.is_welcome() { bundle(packets) } else { packets }
+}
+
+fn bundle(packets: Vec<Vec<u8>>) -> Vec<Vec<u8>> {
+    let mut payloads: Vec<Vec<u8>> = Vec::with_capacity(1);
+    for packet in packets {
+        let fits = |held: usize| held + 2 + packet.len() <= MOST_BUNDLED;
+        let bundle = match payloads.iter().rposition(|it| it[0] == BUNDLE && fits(it.len())) {
+            Some(at) => &mut payloads[at],
+            None if fits(1) => {
+                let bundle = payloads.push_mut(Vec::with_capacity(MOST_BUNDLED));
+                bundle.push(BUNDLE);
+                bundle
+            }
+            None => {
+                payloads.push(packet);
+                continue;
+            }
+        };
+        bundle.extend((packet.len() as u16).to_le_bytes());
+        bundle.extend(packet);
+    }
+    payloads
+}
+
+/// renet's packets in a datagram. What is wrong with a bundle gives an empty one, which is malformed.
+pub(crate) fn unbundle(payload: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let (alone, mut rest) =
+        payload.strip_prefix(&[BUNDLE]).map_or((Some(payload), &[][..]), |rest| (None, rest));
+    alone.into_iter().chain(std::iter::from_fn(move || {
+        let bytes = Some(std::mem::take(&mut rest)).filter(|bytes| !bytes.is_empty())?;
+        let parts = bytes
+            .split_first_chunk()
+            .and_then(|(&length, bytes)| bytes.split_at_checked(u16::from_le_bytes(length).into()));
+        let packet;
+        (packet, rest) = parts.unwrap_or_default();
+        Some(packet)
+    }))
 }
 
 /// Gives the number of reliable packets.
@@ -61,8 +124,10 @@ pub(crate) fn deliver_to_server(
     };
     let reliable = deliver(RELIABLE);
     deliver(UNRELIABLE);
-    if let Some(reason) = renet.disconnect_reason(id) {
-        server.expel(peer, &format!("its channels broke down: {reason}"));
+    match renet.disconnect_reason(id) {
+        Some(DisconnectReason::SendChannelError { .. }) => server.lose(peer, "it has fallen too far behind"),
+        Some(reason) => server.expel(peer, &format!("its channels broke down: {reason}")),
+        None => {}
     }
     reliable
 }

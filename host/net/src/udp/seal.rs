@@ -5,22 +5,16 @@
 //! datagram leaves, it is opened and sealed anew under the next number of a count that starts at random. It
 //! is still netcode 1.02, and the other side needs to know nothing of this.
 
-use std::collections::HashMap;
-use std::net::SocketAddr;
-use std::time::Duration;
-
-use chacha20poly1305::aead::{Aead, Payload};
-use chacha20poly1305::{AeadInPlace, ChaCha20Poly1305, KeyInit, Nonce, Tag, XChaCha20Poly1305, XNonce};
+use chacha20poly1305::{AeadInPlace, ChaCha20Poly1305, KeyInit, Nonce, Tag};
 use renetcode::{NETCODE_KEY_BYTES, generate_random_bytes};
 
 use super::netcode::PROTOCOL_ID;
-use super::token::PrivateKey;
 
-type Key = [u8; NETCODE_KEY_BYTES];
+pub(super) type Key = [u8; NETCODE_KEY_BYTES];
 
 const VERSION: &[u8; 13] = b"NETCODE 1.02\0";
 /// The first byte of a connection request, which is the one packet that is not sealed.
-const REQUEST: u8 = 0;
+pub(super) const REQUEST: u8 = 0;
 /// The bytes of a sequence number. A server of the first release drops one of eight.
 const DIGITS: u8 = 7;
 
@@ -36,6 +30,11 @@ impl Seal {
         // One bit is left for the count to grow into.
         let next = u64::from_le_bytes(generate_random_bytes()) >> (65 - 8 * DIGITS);
         Self { cipher: ChaCha20Poly1305::new(&key.into()), next, datagram: Vec::new() }
+    }
+
+    /// Goes on with its count under another key.
+    pub fn rekey(&mut self, key: Key) {
+        self.cipher = ChaCha20Poly1305::new(&key.into());
     }
 
     /// What to send in place of netcode's datagram. One that was sealed under another key must not leave.
@@ -74,88 +73,4 @@ fn signed(first: u8) -> [u8; 22] {
     signed[..13].copy_from_slice(VERSION);
     signed[13..21].copy_from_slice(&PROTOCOL_ID.to_le_bytes());
     signed
-}
-
-/// A server's seals, one for each address that has brought a token.
-pub(super) struct Seals {
-    tokens: XChaCha20Poly1305,
-    by_address: HashMap<SocketAddr, Entry>,
-}
-
-struct Entry {
-    seal: Seal,
-    /// When its token expires, in seconds.
-    expires: u64,
-    is_connected: bool,
-}
-
-/// What a connection request holds.
-pub(super) enum Request {
-    Token(Opened),
-    /// Nothing that was made with the server's key.
-    Foreign,
-}
-
-/// What a server needs of a token.
-pub(super) struct Opened {
-    key: Key,
-    pub expires: u64,
-}
-
-impl Seals {
-    pub fn new(key: &PrivateKey) -> Self {
-        Self { tokens: XChaCha20Poly1305::new(&key.0.into()), by_address: HashMap::new() }
-    }
-
-    /// `None` if the datagram is no connection request, or a late one of a client that has connected.
-    pub fn read_request(&self, from: SocketAddr, datagram: &[u8]) -> Option<Request> {
-        let request = datagram.strip_prefix(&[REQUEST])?;
-        let is_connected = self.by_address.get(&from).is_some_and(|entry| entry.is_connected);
-        (!is_connected).then(|| self.open(request).map_or(Request::Foreign, Request::Token))
-    }
-
-    fn open(&self, request: &[u8]) -> Option<Opened> {
-        // The version, the protocol's id and the time of expiry.
-        let (header, rest) = request.split_first_chunk::<29>()?;
-        let (nonce, rest) = rest.split_first_chunk::<24>()?;
-        let sealed = Payload { msg: rest.get(..1024)?, aad: header };
-        let token = self.tokens.decrypt(&XNonce::from(*nonce), sealed).ok()?;
-
-        // The client's id and the time-out come first, then the addresses, and then the client's key.
-        let (count, mut rest) = token.get(12..)?.split_first_chunk()?;
-        for _ in 0..u32::from_le_bytes(*count) {
-            let is_ipv4 = *rest.split_off_first()? == 1;
-            rest.split_off(..if is_ipv4 { 4 + 2 } else { 16 + 2 })?;
-        }
-        let key = *rest.get(NETCODE_KEY_BYTES..)?.first_chunk()?;
-        Some(Opened { key, expires: u64::from_le_bytes(*header.last_chunk()?) })
-    }
-
-    /// netcode is about to answer this token. An address that comes back goes on with its count.
-    pub fn accept(&mut self, address: SocketAddr, Opened { key, expires }: Opened, now: Duration) {
-        if let Some(entry) = self.by_address.get_mut(&address) {
-            entry.seal.cipher = ChaCha20Poly1305::new(&key.into());
-            entry.expires = entry.expires.max(expires);
-        } else {
-            self.by_address.retain(|_, entry| entry.is_connected || entry.expires >= now.as_secs());
-            self.by_address.insert(address, Entry { seal: Seal::new(key), expires, is_connected: false });
-        }
-    }
-
-    /// The seal of a connection outlasts its token.
-    pub fn keep(&mut self, address: SocketAddr) {
-        if let Some(entry) = self.by_address.get_mut(&address) {
-            entry.is_connected = true;
-        }
-    }
-
-    pub fn release(&mut self, address: SocketAddr) {
-        if let Some(entry) = self.by_address.get_mut(&address) {
-            entry.is_connected = false;
-        }
-    }
-
-    pub fn renumber<'a>(&'a mut self, to: SocketAddr, datagram: &'a [u8]) -> Option<&'a [u8]> {
-        self.by_address.get_mut(&to)?.seal.renumber(datagram)
-    }
 }

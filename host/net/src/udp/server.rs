@@ -1,6 +1,6 @@
 //! The listening end.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::io;
 use std::net::SocketAddr;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -11,20 +11,27 @@ use renet::{ClientId, RenetServer};
 use renetcode::{NETCODE_MAX_PACKET_BYTES, NetcodeServer, ServerAuthentication, ServerResult};
 
 use super::channels;
+use super::door::{Door, INNER_ADDRESS, Verdict};
 use super::netcode::{DATAGRAMS_A_CALL, PROTOCOL_ID, unix_time};
 use super::screen::{is_well_framed, screen};
-use super::seal::{Request, Seals};
 use super::socket::Socket;
 use super::token::PrivateKey;
-use crate::server::{Peer, Server};
+use crate::query;
+use crate::refusal::RefusalKind;
+use crate::server::{Peer, SPARE_CONNECTIONS, Server};
 
-/// An honest client sends two a tick.
+/// An honest client sends one a tick at most, unless its packs send much.
 const DATAGRAMS_A_TICK: f64 = 16.0;
 const SAVED_TICKS: f64 = 240.0;
 /// How long a closed connection stays, for its last packet to say why.
 const LINGER: Duration = Duration::from_millis(600);
 /// Anybody can send a bad token, so each reason is reported only this often.
 const QUIET_TIME: Duration = Duration::from_secs(60);
+/// A client asks four times a second, so this many addresses are remembered to count each once.
+const REMEMBERED: usize = 256;
+/// The most events a second for refused tokens, and the most answers a call to status queries.
+const MOST_EVENTS: u32 = 10;
+const MOST_ANSWERS: u32 = 16;
 /// The most that netcode takes.
 const MOST_CONNECTIONS: usize = 1024;
 
@@ -49,9 +56,17 @@ pub struct UdpServer {
     address: SocketAddr,
     netcode: NetcodeServer,
     ends: Ends,
-    /// When each reason to refuse a token was last reported.
-    refusals: BTreeMap<&'static str, Instant>,
+    refusals: Refusals,
     polled: Instant,
+}
+
+/// The tokens that have been refused of late.
+struct Refusals {
+    /// When each reason was last warned of.
+    warned: BTreeMap<&'static str, Instant>,
+    addresses: VecDeque<SocketAddr>,
+    /// When this second began, and how many events it has had.
+    events: (Instant, u32),
 }
 
 /// All but netcode, whose results borrow it.
@@ -63,8 +78,7 @@ struct Ends {
 
 struct Outlet {
     socket: Socket,
-    /// With no tokens, the keys are no secret.
-    seals: Option<Seals>,
+    door: Door,
 }
 
 struct Remote {
@@ -90,23 +104,34 @@ impl UdpServer {
             Diagnostic::error(format!("cannot listen on {address}: {error}"))
                 .help("give an address of this machine with a free port; port 0 takes any")
         })?;
-        let (authentication, seals, public) = match access {
-            Access::Open => (ServerAuthentication::Unsecure, None, Vec::new()),
+        let door = match access {
+            Access::Open => Door::open(),
             Access::Tokens { key, public } => {
-                (ServerAuthentication::Secure { private_key: key.0 }, Some(Seals::new(&key)), public)
+                Door::new(&key, if public.is_empty() { vec![address] } else { public })
             }
         };
         let netcode = NetcodeServer::new(renetcode::ServerConfig {
             current_time: unix_time(),
             // A few more get in, to be told that the server is full.
-            max_clients: server.max_clients().saturating_add(8).min(MOST_CONNECTIONS),
+            max_clients: server
+                .config()
+                .max_clients
+                .saturating_add(2 * SPARE_CONNECTIONS)
+                .min(MOST_CONNECTIONS),
             protocol_id: PROTOCOL_ID,
-            public_addresses: if public.is_empty() { vec![address] } else { public },
-            authentication,
+            public_addresses: vec![INNER_ADDRESS],
+            authentication: ServerAuthentication::Secure { private_key: door.inner_key() },
         });
-        let renet = RenetServer::new(channels::config());
-        let ends = Ends { outlet: Outlet { socket, seals }, renet, remotes: BTreeMap::new() };
-        Ok(Self { address, netcode, ends, refusals: BTreeMap::new(), polled: Instant::now() })
+        let (renet, polled) = (RenetServer::new(channels::config()), Instant::now());
+        let ends = Ends { outlet: Outlet { socket, door }, renet, remotes: BTreeMap::new() };
+        let refusals = Refusals { warned: BTreeMap::new(), addresses: VecDeque::new(), events: (polled, 0) };
+        Ok(Self { address, netcode, ends, refusals, polled })
+    }
+
+    /// Also takes the tokens that were made with this key, as while one key replaces another. A server that was
+    /// bound with no key stays open.
+    pub fn add_key(&mut self, key: &PrivateKey) {
+        self.ends.outlet.door.add_key(key);
     }
 
     /// The address that it is bound to.
@@ -125,9 +150,18 @@ impl UdpServer {
             remote.allowance = (remote.allowance + earned).min(SAVED_TICKS * DATAGRAMS_A_TICK);
         }
 
-        let mut buffer = [0; NETCODE_MAX_PACKET_BYTES];
+        let (mut buffer, mut answers) = ([0; NETCODE_MAX_PACKET_BYTES], 0);
         for _ in 0..DATAGRAMS_A_CALL {
             match self.ends.outlet.socket.receive(&mut buffer) {
+                Ok((length, from)) if query::is_question(&buffer[..length]) => {
+                    answers += 1;
+                    if server.config().answers_queries
+                        && answers <= MOST_ANSWERS
+                        && let Some(answer) = query::answer(&buffer[..length], &server.info())
+                    {
+                        _ = self.ends.outlet.socket.send(&answer, from);
+                    }
+                }
                 Ok((length, _)) if !is_well_framed(&buffer[..length]) => {}
                 Ok((length, from)) => self.take_in(from, &mut buffer[..length], server),
                 Err(error) if error.kind() == io::ErrorKind::WouldBlock => break,
@@ -141,9 +175,11 @@ impl UdpServer {
         }
         for id in netcode.clients_id() {
             let closed = ends.remotes.get(&id).and_then(|remote| remote.closed);
-            let is_over = closed.is_some_and(|closed| now.saturating_duration_since(closed) >= LINGER);
+            let is_over = !ends.remotes.contains_key(&id)
+                || closed.is_some_and(|closed| now.saturating_duration_since(closed) >= LINGER);
+            let time = netcode.current_time();
             let result = if is_over { netcode.disconnect(id) } else { netcode.update_client(id) };
-            ends.handle(result, server, "it timed out");
+            ends.handle(result, server, time);
         }
         while ends.renet.get_event().is_some() {}
     }
@@ -155,10 +191,7 @@ impl UdpServer {
             if !server.is_connected(remote.peer) {
                 remote.closed.get_or_insert_with(Instant::now);
             }
-            if !channels::send_to_client(server, remote.peer, renet, id) {
-                continue;
-            }
-            for payload in renet.get_packets_to_send(id).unwrap_or_default() {
+            for payload in channels::send_to_client(server, remote.peer, renet, id) {
                 if let Ok((to, datagram)) = self.netcode.generate_payload_packet(id, &payload) {
                     outlet.send(to, datagram);
                 }
@@ -168,38 +201,47 @@ impl UdpServer {
 
     /// Tells every client why the server goes, and lets go of them.
     pub fn close(&mut self, server: &mut Server, reason: &str) {
-        self.ends.remotes.values().for_each(|remote| server.disconnect(remote.peer, reason));
+        for remote in self.ends.remotes.values() {
+            server.refuse(remote.peer, RefusalKind::Closing.because(reason));
+        }
         self.send(server);
+        let time = self.netcode.current_time();
         for id in self.netcode.clients_id() {
-            self.ends.handle(self.netcode.disconnect(id), server, reason);
+            self.ends.handle(self.netcode.disconnect(id), server, time);
         }
     }
 
     fn take_in(&mut self, from: SocketAddr, datagram: &mut [u8], server: &mut Server) {
-        let (now, seals) = (self.netcode.current_time(), self.ends.outlet.seals.as_mut());
-        let request = seals.as_ref().and_then(|seals| seals.read_request(from, datagram));
-        let result = self.netcode.process_packet(from, datagram);
-        let refusal = match (seals.zip(request), &result) {
-            (None, _) => None,
-            (Some((seals, Request::Token(token))), ServerResult::PacketToSend { .. }) => {
-                seals.accept(from, token, now);
-                None
-            }
-            (Some((_, Request::Token(token))), _) if token.expires <= now.as_secs() => {
-                Some("its token has expired")
-            }
-            (Some((_, Request::Token(_))), _) => {
-                Some("its token is for another address, or another client has used it")
-            }
-            (Some((_, Request::Foreign)), _) => Some("it has no token that was made with this server's key"),
-        };
-        self.ends.handle(result, server, "it left");
-        if let Some(reason) = refusal
-            && self.refusals.get(reason).is_none_or(|reported| reported.elapsed() > QUIET_TIME)
-        {
-            self.refusals.insert(reason, Instant::now());
+        let time = self.netcode.current_time();
+        match self.ends.outlet.door.judge(from, datagram, time.as_secs(), server) {
+            Verdict::Pass => self.ends.handle(self.netcode.process_packet(from, datagram), server, time),
+            Verdict::Ignore => {}
+            Verdict::Refuse(reason) => self.refusals.note(from, reason, server),
+        }
+    }
+}
+
+impl Refusals {
+    fn note(&mut self, from: SocketAddr, reason: &'static str, server: &mut Server) {
+        if self.addresses.contains(&from) {
+            return;
+        }
+        if self.addresses.len() == REMEMBERED {
+            self.addresses.pop_front();
+        }
+        self.addresses.push_back(from);
+        server.count_refusal(RefusalKind::Token);
+        if self.events.0.elapsed().as_secs() >= 1 {
+            self.events = (Instant::now(), 0);
+        }
+        if self.events.1 < MOST_EVENTS {
+            self.events.1 += 1;
+            server.tell_refusal(&RefusalKind::Token.because(reason), from);
+        }
+        if self.warned.get(reason).is_none_or(|warned| warned.elapsed() > QUIET_TIME) {
+            self.warned.insert(reason, Instant::now());
             let warning = Diagnostic::warning(format!("a client at {from} was refused: {reason}"));
-            server.warn(warning.help("more of the same are not reported for a minute"));
+            server.warn(warning.help("more of the same are not warned of for a minute"));
         }
     }
 }
@@ -211,23 +253,8 @@ impl std::fmt::Debug for UdpServer {
 }
 
 impl Outlet {
-    /// The sender of the last datagram has connected.
-    fn keep(&mut self, client: SocketAddr) {
-        self.socket.keep_last();
-        if let Some(seals) = &mut self.seals {
-            seals.keep(client);
-        }
-    }
-
-    fn release(&mut self, client: SocketAddr) {
-        self.socket.forget(client);
-        if let Some(seals) = &mut self.seals {
-            seals.release(client);
-        }
-    }
-
     fn send(&mut self, to: SocketAddr, datagram: &[u8]) {
-        if let Some(datagram) = self.seals.as_mut().map_or(Some(datagram), |it| it.renumber(to, datagram)) {
+        if let Some(datagram) = self.door.seal(to, datagram) {
             // A datagram that cannot be sent is one more that is lost.
             _ = self.socket.send(datagram, to);
         }
@@ -235,41 +262,52 @@ impl Outlet {
 }
 
 impl Ends {
-    /// `farewell` is the reason if a connection has ended.
-    fn handle(&mut self, result: ServerResult<'_, '_>, server: &mut Server, farewell: &str) {
+    /// `time` is netcode's.
+    fn handle(&mut self, result: ServerResult<'_, '_>, server: &mut Server, time: Duration) {
         match result {
             ServerResult::None => {}
             ServerResult::PacketToSend { addr, payload } => self.outlet.send(addr, payload),
-            ServerResult::ClientConnected { client_id, addr, payload, .. } => {
+            ServerResult::ClientConnected { client_id, addr, user_data, payload } => {
+                // With no remote, it is disconnected at the end of this call.
+                let Some(origin) = self.outlet.door.enter(addr, &*user_data, time.as_secs(), server) else {
+                    return;
+                };
                 self.renet.add_connection(client_id);
-                let (peer, allowance) = (server.connect(), SAVED_TICKS * DATAGRAMS_A_TICK);
+                let (peer, allowance) = (server.connect_from(origin), SAVED_TICKS * DATAGRAMS_A_TICK);
                 self.remotes.insert(client_id, Remote { peer, allowance, delivered: 0, closed: None });
-                self.outlet.keep(addr);
+                self.outlet.socket.keep_last();
                 self.outlet.send(addr, payload);
             }
             ServerResult::ClientDisconnected { client_id, addr, payload } => {
                 self.renet.remove_connection(client_id);
                 if let Some(remote) = self.remotes.remove(&client_id) {
-                    server.disconnect(remote.peer, farewell);
+                    server.disconnect(remote.peer, "it left");
                 }
                 if let Some(payload) = payload {
                     self.outlet.send(addr, payload);
                 }
-                self.outlet.release(addr);
+                self.outlet.socket.forget(addr);
+                self.outlet.door.leave(addr, time.as_secs());
             }
             ServerResult::Payload { client_id, payload } => {
                 let Some(remote) = self.remotes.get_mut(&client_id).filter(|it| server.is_connected(it.peer))
                 else {
                     return;
                 };
-                remote.allowance -= 1.0;
-                let process = AssertUnwindSafe(|| self.renet.process_packet_from(payload, client_id));
-                let verdict = match screen(payload, remote.delivered) {
-                    _ if remote.allowance < 0.0 => Err("it flooded the server with packets"),
-                    Ok(()) => catch_unwind(process).map(drop).map_err(|_| "it sent a malformed packet"),
-                    refused => refused,
-                };
-                verdict.unwrap_or_else(|reason| server.expel(remote.peer, reason));
+                let verdict = channels::unbundle(payload).try_for_each(|packet| {
+                    screen(packet, remote.delivered)?;
+                    let process = AssertUnwindSafe(|| self.renet.process_packet_from(packet, client_id));
+                    catch_unwind(process).map(drop).map_err(|_| "it sent a malformed packet")
+                });
+                // An honest bundle has three packets.
+                remote.allowance -= channels::unbundle(payload).count().div_ceil(3).max(1) as f64;
+                match verdict {
+                    _ if remote.allowance < 0.0 => {
+                        server.expel(remote.peer, "it flooded the server with packets")
+                    }
+                    Err(reason) => server.expel(remote.peer, reason),
+                    Ok(()) => {}
+                }
             }
         }
     }

@@ -8,13 +8,17 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use playset::Diagnostic;
-use renetcode::{ConnectToken, NETCODE_KEY_BYTES, generate_random_bytes};
+use playset::sdk::Account;
+use renetcode::{ConnectToken, NETCODE_KEY_BYTES, NETCODE_USER_DATA_BYTES, generate_random_bytes};
 
 use super::netcode::{PROTOCOL_ID, unix_time};
+use crate::protocol::{bad_name, encode, is_name};
 
 const FORMAT: u32 = 1;
-/// netcode's own time-out, which is longer than a server's and a client's.
+/// netcode's own time-out. Servers and clients go by their own settings instead.
 const TIMEOUT_SECONDS: i32 = 15;
+/// How the user data of a token with an account starts. That of any other is random.
+const ACCOUNT: &[u8] = b"playset-acct1";
 
 /// The secret that a server shares with whatever issues its tokens. `Debug` does not show it.
 ///
@@ -70,6 +74,28 @@ impl PrivateKey {
     /// # Errors
     /// netcode cannot seal it.
     pub fn issue(&self, server: SocketAddr, lifetime: Duration) -> Result<Token, Diagnostic> {
+        self.issue_with(server, lifetime, None)
+    }
+
+    /// The same, with who the player is. The client can neither read that nor change it.
+    ///
+    /// # Errors
+    /// The account has no id, has control characters, or with its claims has more than about 240 bytes.
+    pub fn issue_for(
+        &self,
+        server: SocketAddr,
+        lifetime: Duration,
+        account: &Account,
+    ) -> Result<Token, Diagnostic> {
+        self.issue_with(server, lifetime, Some(&write_account(account)?))
+    }
+
+    fn issue_with(
+        &self,
+        server: SocketAddr,
+        lifetime: Duration,
+        user_data: Option<&[u8; NETCODE_USER_DATA_BYTES]>,
+    ) -> Result<Token, Diagnostic> {
         let (client, seconds) =
             (u64::from_le_bytes(generate_random_bytes()), lifetime.as_secs().min(1 << 40));
         ConnectToken::generate(
@@ -79,7 +105,7 @@ impl PrivateKey {
             client,
             TIMEOUT_SECONDS,
             vec![server],
-            None,
+            user_data,
             &self.0,
         )
         .map(|token| Token(Box::new(token)))
@@ -118,7 +144,7 @@ impl Token {
             _ if self.0.expire_timestamp == self.0.create_timestamp => {
                 refusal("the token has expired".to_owned())
             }
-            _ => Ok(*self.0),
+            _ => Ok(ConnectToken { timeout_seconds: -1, ..*self.0 }),
         }
     }
 }
@@ -153,6 +179,32 @@ impl fmt::Debug for Token {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Token").field("server", &self.0.server_addresses[0]).finish_non_exhaustive()
     }
+}
+
+fn write_account(account: &Account) -> Result<[u8; NETCODE_USER_DATA_BYTES], Diagnostic> {
+    let mut texts = account.claims.iter().flat_map(|(key, value)| [key, value]).chain([&account.id]);
+    if account.id.is_empty()
+        || account.claims.contains_key("")
+        || texts.any(|it| it.contains(char::is_control))
+    {
+        let error = Diagnostic::error("an account needs an id, and each of its claims a key");
+        return Err(error.help("give them as text with no control characters"));
+    }
+    if account.claims.get("name").is_some_and(|name| !is_name(name)) {
+        return Err(Diagnostic::error("the claim `name` is no player's name").help(bad_name().message));
+    }
+    let (bytes, mut data) = ([ACCOUNT, &encode(account)].concat(), [0; NETCODE_USER_DATA_BYTES]);
+    let room = data.get_mut(..bytes.len()).ok_or_else(|| {
+        let [size, most] = [bytes.len(), NETCODE_USER_DATA_BYTES].map(|bytes| bytes - ACCOUNT.len());
+        Diagnostic::error(format!("the account and its claims take {size} bytes, and a token holds {most}"))
+            .help("shorten the claims, or look them up by the account on the server")
+    })?;
+    room.copy_from_slice(&bytes);
+    Ok(data)
+}
+
+pub(super) fn read_account(user_data: &[u8]) -> Option<Account> {
+    postcard::take_from_bytes(user_data.strip_prefix(ACCOUNT)?).ok().map(|(account, _)| account)
 }
 
 fn read_file<T: FromStr<Err = Diagnostic>>(file: &Path) -> Result<T, Diagnostic> {

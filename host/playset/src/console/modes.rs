@@ -49,7 +49,9 @@ pub(super) fn switch(call: &mut Call<'_, '_>) -> Outcome {
 }
 
 fn change(call: &mut Call<'_, '_>, change: Change) -> Outcome {
-    call.need_authority()?;
+    if !call.world().is_own_pack_change(&change) {
+        call.need_authority()?;
+    }
     if call.world().config().loading == Loading::Blocking {
         call.lent().apply(change)?;
     } else if call.flag("--force").is_some() {

@@ -39,14 +39,14 @@ impl World {
         self.0.output.messages.clear();
         match deed {
             Deed::Join(name) => _ = self.add_named_player(name, PlayerKind::Remote),
-            Deed::Remember(keep) => {
+            Deed::Remember(keep, sight) => {
                 let (actors, scene) = (Vec::from_iter(self.actors()), Service::<dyn Scene>::new());
                 let places = self.with(game).edit(|cx| {
                     Vec::from_iter(
                         actors.into_iter().map(|it| (it, scene.position(cx, it).unwrap_or_default())),
                     )
                 });
-                Replica(&mut self.0).remember(places, *keep);
+                Replica(&mut self.0).remember(places, *keep, *sight);
             }
             Deed::Event(name, fields) => {
                 self.0.emit(EventKind::Pack { name: *name, actor: None, fields: Box::new(fields.clone()) });

@@ -41,6 +41,8 @@ pub(super) struct Link {
     pub(super) requests: Vec<Request>,
     /// Where actors stood, oldest first, each list sorted.
     pub(super) past: VecDeque<(u64, Vec<(Actor, Vec3)>)>,
+    /// How far from their pawn a remote player can have seen an actor.
+    pub(super) sight: Option<f32>,
     pub(super) views: FxHashMap<Player, u64>,
     /// The runs whose targets were looked for, with the tick.
     pub(super) asked: Vec<(Activation, u64)>,

@@ -34,8 +34,8 @@ pub enum Deed {
     Request(String, Request),
     /// A player's pack sent a message.
     Message(String, Name, Vec<u8>),
-    /// The actors' places were remembered for so many ticks.
-    Remember(u64),
+    /// The actors' places were remembered for so many ticks, with how far a player sees.
+    Remember(u64, Option<f32>),
     /// The server added an event.
     Event(Name, serde_json::Map<String, Value>),
     /// It added a warning, with its help.

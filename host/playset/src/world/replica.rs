@@ -147,9 +147,11 @@ impl Replica<'_> {
         }
     }
 
-    /// Remembers where actors stand on this tick, for `keep` ticks.
-    pub fn remember(&mut self, mut positions: Vec<(Actor, Vec3)>, keep: u64) {
-        self.0.note(|_| Some(Deed::Remember(keep)));
+    /// Remembers where actors stand on this tick, for `keep` ticks. No remote player sees further than `sight`.
+    pub fn remember(&mut self, mut positions: Vec<(Actor, Vec3)>, keep: u64, sight: Option<f32>) {
+        self.0.note(|_| Some(Deed::Remember(keep, sight)));
+        self.0.link.sight = sight;
+        positions.retain(|&(actor, _)| self.0.players.get(Player::from_controller(actor)).is_none());
         let (now, past) = (self.0.clock.now(), &mut self.0.link.past);
         while past.get(1).is_some_and(|(tick, _)| tick.saturating_add(keep) <= now) {
             past.pop_front();

@@ -64,7 +64,7 @@ impl State {
         })
     }
 
-    /// Where a remote player sees the other living actors.
+    /// Where a remote player sees the other living actors that are in sight.
     pub(in crate::world) fn sightings(&self, player: Player) -> impl Iterator<Item = (Actor, Vec3)> {
         let (own, past) = (self.players.get(player).and_then(|player| player.pawn()), &self.link.past);
         let span = self.link.views.get(&player).and_then(|&view| {
@@ -75,7 +75,14 @@ impl State {
         span.into_iter().flat_map(move |(view, (from, before), (to, after))| {
             let part = view.saturating_sub(*from) as f32 / (to - from).max(1) as f32;
             let reach = JUMP_SPEED * self.config().tick_rate.seconds(to - from) as f32;
-            let others = before.iter().filter(move |it| Some(it.0) != own && self.actors.get(it.0).is_some());
+            let eye =
+                own.and_then(|own| before.binary_search_by_key(&own, |it| it.0).ok()).map(|at| before[at].1);
+            let is_in_sight = move |place: Vec3| {
+                eye.zip(self.link.sight).is_none_or(|(eye, sight)| vector::distance(eye, place) <= sight)
+            };
+            let others = before
+                .iter()
+                .filter(move |it| is_in_sight(it.1) && Some(it.0) != own && self.actors.get(it.0).is_some());
             others.map(move |&(actor, start)| {
                 let end = after.binary_search_by_key(&actor, |it| it.0).map_or(start, |at| after[at].1);
                 let step = vector::sub(end, start);
