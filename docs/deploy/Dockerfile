@@ -11,6 +11,8 @@ COPY --from=build --chown=playset /game /game
 USER 1000
 WORKDIR /game
 EXPOSE 7777/udp
-# Add --key FILE with --public ADDR or --agones, or else --insecure.
+# Arguments replace CMD, so they start with the experience. They need --key FILE with --public ADDR or --agones,
+# or else --insecure:
+#   docker run -p 7777:7777/udp playset-server elimination --insecure
 ENTRYPOINT ["/game/playset", "serve", "--listen", "0.0.0.0:7777"]
 CMD ["elimination"]

@@ -110,8 +110,8 @@ impl Admin {
     }
 
     /// Passes on all other reports to the callers that wait.
-    pub fn follow(&mut self, reports: &[Report], console: ConsoleView<'_>, network: &Network) {
-        let is_loading = console.is_loading() || network.is_loading();
+    pub fn follow(&mut self, reports: &[Report], console: ConsoleView<'_>, network: Option<&Network>) {
+        let is_loading = console.is_loading() || network.is_some_and(Network::is_loading);
         self.waiting.retain_mut(|caller| {
             let hears_all = caller.until.is_some();
             let is_there =

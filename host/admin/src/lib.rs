@@ -13,7 +13,8 @@
 //! let mut network = Network::serve(&mut world, Listen::new("127.0.0.1:7777")?)?;
 //! let (mut shell, mut pace) = (Shell::new(&mut world), Pace::new(world.config().tick_rate));
 //! let mut admin = Admin::bind("admin.sock")?;
-//! let mut metrics = Metrics::bind("127.0.0.1:9100", &mut world)?;
+//! let mut metrics = Metrics::bind("127.0.0.1:9100")?;
+//! world.set_profiling(true);
 //! let log = Log::start(std::io::stdout(), LogConfig::default());
 //!
 //! while !world.is_drained() {
@@ -26,7 +27,7 @@
 //!     }
 //!     let reports = shell.drain_reports();
 //!     reports.iter().for_each(|report| log.report(report));
-//!     admin.follow(&reports, shell.view(&world), &network);
+//!     admin.follow(&reports, shell.view(&world), Some(&network));
 //!     while let Some(line) = admin.next_line() {
 //!         let step = shell.execute(&mut world, line.as_str());
 //!         admin.answer(step, &shell.drain_reports(), shell.view(&world));

@@ -39,7 +39,13 @@ struct Figures {
     feature_time: By<Counter<f64, AtomicU64>>,
     feature_calls: By<Counter>,
     feature_failures: By<Counter>,
+    clients: Gauge,
     draining: Gauge,
+    sent: Counter,
+    received: Counter,
+    loss: Histogram,
+    round_trip: Histogram,
+    refusals: By<Counter>,
     changes: By<Counter>,
     images: Gauge,
     dropped_lines: Counter,
@@ -57,6 +63,7 @@ fn set(counter: &Counter, total: u64) {
 impl Figures {
     fn new(registry: &mut Registry) -> Self {
         let doubling = |first, count| Histogram::new(exponential_buckets(first, 2.0, count));
+        let shares = Histogram::new([0.0, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5]);
         Self {
             tick_time: add(registry, "tick_seconds", "The time of a tick", doubling(0.000_062_5, 15)),
             overruns: add(
@@ -73,7 +80,18 @@ impl Figures {
                 "Calls that failed or panicked",
                 By::default(),
             ),
+            clients: add(registry, "clients", "Clients that are connected", Gauge::default()),
             draining: add(registry, "draining", "1 if the server is draining", Gauge::default()),
+            sent: add(registry, "sent_bytes", "Bytes sent to clients", Counter::default()),
+            received: add(registry, "received_bytes", "Bytes received from clients", Counter::default()),
+            loss: add(registry, "loss_ratio", "Each client's share of lost packets, once a second", shares),
+            round_trip: add(
+                registry,
+                "round_trip_seconds",
+                "Each client's round trip, once a second",
+                doubling(0.005, 9),
+            ),
+            refusals: add(registry, "refusals", "Clients that were refused", By::default()),
             changes: add(registry, "mode_changes", "Switches, toggles and reloads", By::default()),
             images: add(
                 registry,
@@ -90,7 +108,7 @@ impl Figures {
         }
     }
 
-    fn refresh(&self, world: &World) {
+    fn refresh(&self, world: &World, network: &Network) {
         let counts = world.counts();
         set(&self.overruns, counts.overruns);
         set(&self.changes.get_or_create(&[("outcome", "committed")]), counts.commits);
@@ -108,15 +126,24 @@ impl Figures {
             set(&self.feature_calls.get_or_create(&label), cost.calls);
             set(&self.feature_failures.get_or_create(&label), cost.failures);
         }
+        let Some(server) = network.server() else { return };
+        let stats = server.stats();
+        self.clients.set(server.clients().count() as i64);
+        set(&self.sent, stats.bytes_sent);
+        set(&self.received, stats.bytes_received);
+        for (kind, &count) in &stats.refusals {
+            set(&self.refusals.get_or_create(&[("reason", kind.as_str())]), count);
+        }
     }
 }
 
 impl Metrics {
-    /// Listens on this TCP address, and begins to [profile](World::set_profiling) the world.
+    /// Listens on this TCP address. The time of each feature is counted while the world is
+    /// [profiled](World::set_profiling).
     ///
     /// # Errors
     /// The address is none, or cannot be listened on.
-    pub fn bind(address: &str, world: &mut World) -> Result<Self, Diagnostic> {
+    pub fn bind(address: &str) -> Result<Self, Diagnostic> {
         let (mut registry, (waiting, scrapes)) = (Registry::with_prefix("playset"), mpsc::channel());
         let figures = Figures::new(&mut registry);
         let page = move || {
@@ -131,8 +158,7 @@ impl Metrics {
             Diagnostic::error(format!("cannot serve metrics on {address}: {error}"))
                 .help("give an address of this machine, with a port that is free")
         })?;
-        world.set_profiling(true);
-        Ok(Self { endpoint, figures, scrapes, tick: world.ticks() })
+        Ok(Self { endpoint, figures, scrapes, tick: 0 })
     }
 
     /// Where it listens.
@@ -141,12 +167,21 @@ impl Metrics {
     }
 
     /// Takes in the tick that has just run. It allocates only when somebody scrapes.
-    pub fn observe(&mut self, world: &World, _network: &Network) {
+    pub fn observe(&mut self, world: &World, network: &Network) {
         if std::mem::replace(&mut self.tick, world.ticks()) != world.ticks() {
             self.figures.tick_time.observe(world.counts().last_tick.as_secs_f64());
+            let server = network
+                .server()
+                .filter(|_| self.tick.is_multiple_of(world.config().tick_rate.hertz().into()));
+            for client in
+                server.into_iter().flat_map(|server| server.clients()).filter(|it| it.player.is_some())
+            {
+                self.figures.round_trip.observe(client.round_trip.as_secs_f64());
+                self.figures.loss.observe(client.loss.into());
+            }
         }
         if let Ok(_scrape) = self.scrapes.try_recv() {
-            self.figures.refresh(world);
+            self.figures.refresh(world, network);
             self.scrapes.try_iter().for_each(drop);
         }
     }

@@ -210,8 +210,8 @@ impl Session {
     /// Prints what has happened, and lets no time pass.
     pub(crate) fn flush(&mut self) -> Vec<Report> {
         let reports = self.console.drain_reports();
-        if let (Some(admin), Some(network)) = (&mut self.operator.admin, &self.network) {
-            admin.follow(&reports, self.console.view(), network);
+        if let Some(admin) = &mut self.operator.admin {
+            admin.follow(&reports, self.console.view(), self.network.as_ref());
         }
         self.pass_on(&reports);
         reports

@@ -5,6 +5,7 @@ mod features;
 mod graph;
 mod keys;
 mod patches;
+mod profile;
 mod terminal;
 
 use egui::{Color32, Event, FocusDirection, Frame, Panel, ProgressBar, RichText, ScrollArea, Ui};
@@ -22,11 +23,12 @@ enum Tab {
     Actor,
     Graph,
     Patches,
+    Profile,
     Errors,
 }
 
-/// A panel at the right edge: the modes, a tick box for each feature, one actor, the patches, the errors,
-/// and a console.
+/// A panel at the right edge: the modes, a tick box for each feature, one actor, the patches, a profile,
+/// the errors and a console.
 ///
 /// F1 hides and shows it, and the key left of 1 goes to the console. What the console does not
 /// [allow](playset::Shell::allow_only) is greyed out.
@@ -167,12 +169,13 @@ impl Inspector {
             lines.extend(features::show_features(ui, world));
         });
         show_progress(ui, console);
-        self.show_tabs(ui, console);
+        self.show_tabs(ui, console, &mut lines);
         lines
     }
 
-    fn show_tabs(&mut self, ui: &mut Ui, console: ConsoleView<'_>) {
-        ui.horizontal(|ui| {
+    fn show_tabs(&mut self, ui: &mut Ui, console: ConsoleView<'_>, lines: &mut Vec<String>) {
+        ui.horizontal_wrapped(|ui| {
+            ui.spacing_mut().item_spacing.x = 2.0;
             ui.selectable_value(&mut self.tab, Tab::Actor, "Pawn");
             ui.selectable_value(&mut self.tab, Tab::Graph, "Dependencies");
             let patches = match patches::count(console.world()) {
@@ -180,6 +183,7 @@ impl Inspector {
                 count => format!("Patches ({count})"),
             };
             ui.selectable_value(&mut self.tab, Tab::Patches, patches);
+            ui.selectable_value(&mut self.tab, Tab::Profile, "Profile");
             let errors = match self.errors.len() {
                 0 => RichText::new("Errors"),
                 count => RichText::new(format!("Errors ({count})")).color(ERROR),
@@ -193,6 +197,7 @@ impl Inspector {
             Tab::Actor => actor::show(ui, console.world(), inspected, &mut self.chosen),
             Tab::Graph => graph::show(ui, console.world()),
             Tab::Patches => patches::show(ui, console.world()),
+            Tab::Profile => lines.extend(profile::show(ui, console)),
             Tab::Errors if self.errors.is_empty() => _ = ui.colored_label(MUTED, "None so far."),
             Tab::Errors => {
                 if ui.button("Clear").clicked() {

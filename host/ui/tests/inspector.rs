@@ -26,6 +26,10 @@ impl Game {
                  patches = [{ pack = 'stamina', multiply.'settings.most' = 4 }]",
             )
             .manifest("name = 'dash'\nversion = '1.0.0'\ndependencies.stamina = '1'")
+            .manifest(
+                "name = 'armour'\nversion = '1.0.0'\n\
+                 actions = [{ type = 'add_abilities', target = 'Pawn', attributes.Armour = 5 }]",
+            )
             .experience("explore", "pawn = 'Pawn'\nfeatures = ['dash']");
         let mut world = host.build().unwrap().world(WorldConfig::default().loading(Loading::Blocking));
         world.add_player(PlayerKind::Local);
@@ -147,4 +151,15 @@ fn the_patches_tab_says_who_changed_what_and_from_which_value() {
     assert!(game.shows("No feature is patched"));
     game.click("marathon");
     assert!(game.shows("Patches (1)") && game.shows("`marathon` multiplies settings.most from 50 to 200"));
+}
+
+#[test]
+fn the_profile_tab_measures_and_lists_what_each_feature_costs() {
+    let mut game = Game::new(Inspector::default(), |shell| shell);
+    game.click("Profile");
+    game.click("Measure");
+    assert_eq!(game.lines, ["profile on"]);
+    game.world.apply(Change::enable("armour")).unwrap();
+    game.send([]);
+    assert!(game.shows(&format!("{} calls", game.world.profile()[0].calls)));
 }

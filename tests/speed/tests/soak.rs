@@ -3,10 +3,14 @@
 //! It weighs the whole process's heap, which needs glibc and a test program of its own.
 #![cfg(all(target_os = "linux", target_env = "gnu"))]
 
+#[path = "soak/server.rs"]
+mod server;
+
 use std::collections::BTreeSet;
 use std::fs;
 use std::hint::black_box;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use playset::{Change, EventKind, Host, Loading, PlayerKind, World, WorldConfig};
 use tempfile::TempDir;
@@ -29,6 +33,9 @@ const PACKS: [&str; 14] = [
 ];
 const PLACES: [&str; 10] =
     ["ability", "command", "drop", "handler", "restore", "save", "stop", "tick", "timer", "undo"];
+
+/// One soak runs at a time, since each weighs the whole heap.
+static ALONE: Mutex<()> = Mutex::new(());
 
 /// The bytes that `malloc` has handed out, to the host and to every library.
 #[allow(unsafe_code)]
@@ -58,6 +65,19 @@ fn copy(from: &Path, to: &Path) {
     }
 }
 
+/// A copy, with the libraries that were built for this test.
+fn sample_game() -> TempDir {
+    let (game, here) = (tempfile::tempdir().unwrap(), Path::new(env!("CARGO_MANIFEST_DIR")));
+    copy(&here.join("../../experiences"), &game.path().join("experiences"));
+    for pack in PACKS {
+        let source = here.join(if pack == "saboteur" { "." } else { "../../features" }).join(pack);
+        let (folder, library) = (game.path().join("features").join(pack), format!("lib{pack}.so"));
+        copy(&std::env::current_exe().unwrap().with_file_name(&library), &folder.join(library));
+        ["feature.toml", "assets"].iter().for_each(|part| copy(&source.join(part), &folder.join(part)));
+    }
+    game
+}
+
 #[derive(Debug, Default)]
 struct Tally {
     commits: u64,
@@ -77,14 +97,7 @@ struct Soak {
 
 impl Soak {
     fn new(seed: u64) -> Self {
-        let (game, here) = (tempfile::tempdir().unwrap(), Path::new(env!("CARGO_MANIFEST_DIR")));
-        copy(&here.join("../../experiences"), &game.path().join("experiences"));
-        for pack in PACKS {
-            let source = here.join(if pack == "saboteur" { "." } else { "../../features" }).join(pack);
-            let (folder, library) = (game.path().join("features").join(pack), format!("lib{pack}.so"));
-            copy(&std::env::current_exe().unwrap().with_file_name(&library), &folder.join(library));
-            ["feature.toml", "assets"].iter().for_each(|part| copy(&source.join(part), &folder.join(part)));
-        }
+        let game = sample_game();
         let builder = playset_arena::install(Host::builder().root(game.path()).experience("nothing", ""));
         let mut world =
             builder.build().unwrap().world(WorldConfig::default().seed(seed).loading(Loading::Blocking));
@@ -207,6 +220,7 @@ impl Soak {
 
 /// The first of ten rounds has new builds, and the first two let buffers reach their size.
 fn soak(ticks: u64) {
+    let _alone = ALONE.lock();
     let seed = std::env::var("SOAK_SEED").map_or(1, |seed| seed.parse().unwrap());
     let mut soak = Soak::new(seed);
     soak.round(ticks / 10, true);

@@ -81,8 +81,8 @@ impl Serve {
         let config = WorldConfig::default().tick_rate(self.tick_rate).seed(self.seed);
         let mut world = app.host()?.world(config.role(Role::DedicatedServer));
         let admin = operating.admin.as_ref().map(Admin::bind).transpose()?;
-        let metrics =
-            operating.metrics.as_ref().map(|address| Metrics::bind(address, &mut world)).transpose()?;
+        let metrics = operating.metrics.as_deref().map(Metrics::bind).transpose()?;
+        world.set_profiling(metrics.is_some());
         let shown = shown(self.verbose || !operating.events.is_empty(), false);
         let mut session = Session::new(Console::new(world), app.output.clone(), shown);
         self.script.iter().try_for_each(|script| session.read_script(script))?;

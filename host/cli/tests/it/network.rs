@@ -1,6 +1,8 @@
 //! `serve`, `join` and `run --listen`, as separate processes on loopback.
 
 mod agones;
+#[cfg(unix)]
+mod operating;
 
 use std::net::UdpSocket;
 

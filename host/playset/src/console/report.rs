@@ -103,6 +103,12 @@ impl Report {
             EventKind::Input { .. } => &["event", "action", "phase"],
             EventKind::Ability { .. } | EventKind::Target { .. } => &["event", "ability", "what"],
             EventKind::Cue { .. } => &["name", "what"],
+            EventKind::Pack { name, actor: None, fields }
+                if *name == "drain" && fields.contains_key("seconds") =>
+            {
+                let limit = fields["seconds"].as_f64().map(|seconds| format!(", or in {seconds} seconds"));
+                return format!("the server closes once it is empty{}", limit.unwrap_or_default());
+            }
             EventKind::Pack { .. } => &["event", "what"],
         };
         let show = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);

@@ -38,7 +38,13 @@ impl World {
             |world: &Self, name: &str| world.players().find(|&it| world.player_name(it) == Some(name));
         self.0.output.messages.clear();
         match deed {
-            Deed::Join(name) => _ = self.add_named_player(name, PlayerKind::Remote),
+            Deed::Join(name) => {
+                // A player who has had to give up this name has only been queued to go.
+                if player(self, name).is_some() {
+                    self.with(game).edit(|_| ());
+                }
+                _ = self.add_named_player(name, PlayerKind::Remote);
+            }
             Deed::Remember(keep, sight) => {
                 let (actors, scene) = (Vec::from_iter(self.actors()), Service::<dyn Scene>::new());
                 let places = self.with(game).edit(|cx| {
