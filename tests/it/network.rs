@@ -5,6 +5,7 @@ mod hostile;
 mod modes;
 mod motion;
 mod nonces;
+mod options;
 mod patches;
 mod prediction;
 mod reloads;

@@ -33,6 +33,8 @@ struct Menu {
 enum Command {
     Toggle,
     Choose,
+    /// On this row, counted from 1.
+    Click(usize),
     Up,
     Down,
 }
@@ -52,6 +54,10 @@ impl Feature for FrontEnd {
                 _ => Ok(()),
             })?;
         }
+        registrar.on_input("MenuClick", |this, cx, input| match input.phase {
+            Phase::Triggered => this.obey(cx, input.player, Command::Click(input.value[0] as usize)),
+            _ => Ok(()),
+        })?;
         registrar.on_extension("Controller", |this, cx, controller, event| {
             let player = Player::from_controller(controller);
             if event.is_departure() {
@@ -73,9 +79,8 @@ impl FrontEnd {
         match command {
             Command::Toggle if self.settings.always_open => {}
             Command::Toggle => return self.close(cx, player),
-            Command::Choose => {
-                return menu.modes.get(menu.cursor).map_or(Ok(()), |mode| cx.switch_fresh(&mode.name));
-            }
+            Command::Choose => return menu.start(cx, menu.cursor),
+            Command::Click(row) => return menu.start(cx, row.wrapping_sub(1)),
             Command::Up => menu.cursor = (menu.cursor + count - 1) % count,
             Command::Down => menu.cursor = (menu.cursor + 1) % count,
         }
@@ -103,6 +108,10 @@ impl FrontEnd {
 }
 
 impl Menu {
+    fn start(&self, cx: &mut Context, row: usize) -> Result<()> {
+        self.modes.get(row).map_or(Ok(()), |mode| cx.switch_fresh(&mode.name))
+    }
+
     fn draw(&mut self, cx: &mut Context, title: &str) -> Result<()> {
         self.panel.show(cx, self.cursor, |_| {
             let rows = self.modes.iter().map(|mode| format!("{}\t{}", mode.title, mode.description));

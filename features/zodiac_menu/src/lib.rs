@@ -62,10 +62,16 @@ impl Feature for Zodiac {
             ("ZodiacDown", What::Moved, 1),
         ] {
             registrar.on_input(action, move |this, cx, input| match input.phase {
-                Phase::Triggered => this.act(cx, input.player, what, step),
+                Phase::Triggered => this.act(cx, input.player, what, |cursor| cursor + step),
                 _ => Ok(()),
             })?;
         }
+        registrar.on_input("ZodiacClick", |this, cx, input| {
+            match (input.phase, input.value[0] as usize) {
+                (Phase::Triggered, row @ 1..=12) => this.act(cx, input.player, What::Chosen, |_| row - 1),
+                _ => Ok(()),
+            }
+        })?;
         registrar.on_extension("Controller", |this, cx, controller, event| {
             let player = Player::from_controller(controller);
             if event.is_arrival() && cx.player_kind(player) == Some(PlayerKind::Local) {
@@ -84,11 +90,17 @@ impl Feature for Zodiac {
 }
 
 impl Zodiac {
-    fn act(&mut self, cx: &mut Context, player: Player, what: What, step: usize) -> Result<()> {
+    fn act(
+        &mut self,
+        cx: &mut Context,
+        player: Player,
+        what: What,
+        to: impl Fn(usize) -> usize,
+    ) -> Result<()> {
         let fits = |menu: &&mut Menu| menu.player == player && menu.open != (what == What::Opened);
         let Some(menu) = self.menus.iter_mut().find(fits) else { return Ok(()) };
         let controller = player.controller();
-        menu.cursor = (menu.cursor + step) % SIGNS.len();
+        menu.cursor = to(menu.cursor) % SIGNS.len();
         menu.open = matches!(what, What::Opened | What::Moved);
         cx.emit("zodiac", Some(controller), &Report { what, sign: SIGNS[menu.cursor].0 })?;
         if !menu.open {

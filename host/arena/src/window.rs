@@ -8,6 +8,7 @@ mod field;
 mod figures;
 #[cfg(feature = "gamepad")]
 mod gamepad;
+mod keyboard;
 mod paint;
 mod theme;
 
@@ -15,9 +16,11 @@ use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
 
 use eframe::egui::ViewportBuilder;
-use playset::{Console, DeviceEvent, Diagnostic, Report};
+use playset::input::ProfileEdit;
+use playset::{Console, DeviceEvent, Diagnostic, Diagnostics, Report};
 
 use self::app::App;
+use self::keyboard::Keyboard;
 
 /// What the window shows and controls: a local world, a replay, or one side of a network game.
 pub trait Game {
@@ -39,6 +42,15 @@ pub trait Game {
     /// Runs a console line. Everything that the inspector changes comes through here.
     fn execute(&mut self, line: &str);
 
+    /// Changes and saves the player's keys or options, for the controls screen.
+    ///
+    /// # Errors
+    /// The edit is refused, as it is unless a game says otherwise.
+    fn edit_profile(&mut self, edit: &ProfileEdit) -> Result<(), Diagnostics> {
+        let _ = edit;
+        Err(Diagnostic::error("this game keeps no profiles").help("use `rebind` in the console").into())
+    }
+
     /// Whether the window should close.
     fn is_over(&self) -> bool;
 }
@@ -53,6 +65,10 @@ thread_local! {
 /// # Errors
 /// There is no display, or a graphics library is missing. The message is one line.
 pub fn open_window(game: &mut dyn Game) -> Result<(), Diagnostic> {
+    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    if cfg!(target_os = "linux") && is_set("WAYLAND_DISPLAY") && !is_set("DISPLAY") {
+        return Err(Diagnostic::error("the window needs X11 or XWayland, and there is only Wayland"));
+    }
     let viewport = ViewportBuilder::default()
         .with_title("Playset")
         .with_inner_size([1360.0, 800.0])
@@ -66,13 +82,13 @@ pub fn open_window(game: &mut dyn Game) -> Result<(), Diagnostic> {
     }));
     OPENING.set(true);
     let outcome = panic::catch_unwind(AssertUnwindSafe(move || {
-        let is_typing = &Cell::new(false);
+        let keyboard = &Keyboard { layout: playset_ui::system_layout().into(), ..Keyboard::default() };
         let create: eframe::AppCreator<'_> = Box::new(move |creation| {
             OPENING.set(false);
             theme::install(&creation.egui_ctx);
-            Ok(Box::new(App::new(game, is_typing)))
+            Ok(Box::new(App::new(game, keyboard)))
         });
-        event_loop::run(options, create, is_typing)
+        event_loop::run(options, create, keyboard)
     }));
     let reason = match (OPENING.replace(false), outcome) {
         (false, Ok(Ok(()))) => return Ok(()),

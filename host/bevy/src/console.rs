@@ -14,6 +14,12 @@ pub(crate) struct Console {
     pub unread: Option<Vec<Report>>,
 }
 
+impl Console {
+    pub fn shell(&mut self) -> Option<&mut Shell> {
+        self.shell.get().as_mut()
+    }
+}
+
 impl Default for Console {
     fn default() -> Self {
         Self { shell: SyncCell::new(None), allowed: None, unread: None }

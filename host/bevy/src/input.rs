@@ -1,6 +1,7 @@
 //! From Bevy's devices, which report once a frame, to players, who are fed once a fixed step.
 
 mod keys;
+mod layout;
 mod queue;
 
 use bevy_app::App;
@@ -9,6 +10,8 @@ use bevy_ecs::system::SystemParam;
 use bevy_input::gamepad::{GamepadAxis, GamepadEvent};
 use bevy_input::keyboard::{KeyboardFocusLost, KeyboardInput};
 use bevy_input::mouse::{MouseButtonInput, MouseMotion, MouseScrollUnit, MouseWheel};
+pub(crate) use layout::{Layout, learn};
+use playset::input::Capture;
 use playset::{DeviceEvent, Key};
 use queue::Queue;
 
@@ -18,6 +21,7 @@ use queue::Queue;
 #[derive(Component, Debug, Default)]
 pub struct LocalPlayer {
     devices: Devices,
+    pub(crate) name: Option<String>,
     sticks: [[f32; 2]; 2],
     queue: Queue,
 }
@@ -47,6 +51,29 @@ impl LocalPlayer {
     /// A player on these devices.
     pub fn new(devices: Devices) -> Self {
         Self { devices, ..Self::default() }
+    }
+
+    /// Gives it a name, and with that the profile that is saved under this name. Without one, or if it is taken,
+    /// players are `player`, `player2` and so on.
+    #[must_use]
+    pub fn named(self, name: impl Into<String>) -> Self {
+        Self { name: Some(name.into()), ..self }
+    }
+
+    /// For "press a key" in a menu: start it, and take its outcome in a later frame. It hears this player's devices,
+    /// also while time is paused, and the game does not get what it captures.
+    pub fn capture(&mut self) -> &mut Capture {
+        &mut self.queue.capture
+    }
+
+    #[cfg(feature = "ui")]
+    pub(crate) fn filter_new(&mut self, filter: impl FnMut(DeviceEvent) -> Option<DeviceEvent>) {
+        self.queue.filter_new(filter);
+    }
+
+    #[cfg(feature = "ui")]
+    pub(crate) fn replace_clicks(&mut self, with: DeviceEvent) {
+        self.queue.replace(DeviceEvent::Press(Key::MouseLeft), with);
     }
 
     /// Changes the devices that it hears, as while a text field has the focus. What is held on a device that it
@@ -139,6 +166,7 @@ pub(crate) struct Captured {
 /// Lets a server run without Bevy's `InputPlugin`.
 pub(crate) fn add_messages(app: &mut App) {
     app.init_resource::<Captured>()
+        .init_resource::<Layout>()
         .add_message::<KeyboardInput>()
         .add_message::<KeyboardFocusLost>()
         .add_message::<MouseButtonInput>()
@@ -172,7 +200,11 @@ pub(crate) fn read(mut devices: Messages, captured: Res<Captured>, mut players: 
             .for_each(|mut player| player.feed(event));
     }
     if devices.focus_lost.read().count() > 0 {
-        players.iter_mut().for_each(|mut player| player.queue.release(|key| !keys::is_on_gamepad(key)));
+        for mut player in &mut players {
+            // The keys that come up now are not the player's choice.
+            player.capture().cancel();
+            player.queue.release(|key| !keys::is_on_gamepad(key));
+        }
     }
     for event in devices.gamepads.read() {
         players.iter_mut().for_each(|mut player| player.hear_gamepad(event));

@@ -15,7 +15,7 @@
 //! | `appearance` | Models, images and sounds that packs tie to actors and cues |
 //! | `physics` | A 3D scene on avian3d, with characters that walk and jump |
 //! | `hud` | The `hud` service, with its widgets as data |
-//! | `ui` | The HUD's default look, the inspector and the console, through bevy_egui |
+//! | `ui` | The HUD's default look, the inspector, the console and the controls screen, through bevy_egui |
 //! | `hot_reload` | Builds source packs, and reloads what is saved |
 //! | `net` | Multiplayer |
 
@@ -29,6 +29,7 @@ pub mod assets;
 pub mod components;
 mod console;
 mod control;
+mod controls;
 mod driver;
 mod events;
 #[cfg(feature = "hot_reload")]
@@ -54,6 +55,7 @@ pub mod ui;
 pub use access::PlaysetAccess;
 pub use actor::{Actor, ActorId, Attributes, Cooldown, Cooldowns, Effect, Effects, Tags};
 pub use control::{Playset, PlaysetWorld, feature_active, in_experience, is_loading};
+pub use controls::Controls;
 pub use events::{AbilityEvent, CueEvent, InputEvent, WorldEvent};
 pub use input::{Devices, LocalPlayer};
 pub use level::LevelKey;

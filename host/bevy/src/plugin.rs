@@ -75,7 +75,7 @@ impl Plugin for PlaysetPlugin {
             .add_systems(
                 PreUpdate,
                 (
-                    input::read.in_set(PlaysetSystems::ReadInput).after(InputSystems),
+                    (input::read, input::learn).in_set(PlaysetSystems::ReadInput).after(InputSystems),
                     (input::forget_presses, step::idle).after(PlaysetSystems::ReadInput).run_if(paused),
                 ),
             )

@@ -148,7 +148,11 @@ fn admit_player(world: &mut playset::World, ecs: &mut World, entity: Entity) {
     let controller = match (role, first) {
         (Some(Role::DedicatedServer), _) => return,
         (Some(Role::Client), Some(first)) => first.controller(),
-        _ => world.add_player(PlayerKind::Local).controller(),
+        _ => {
+            let name = ecs.get::<LocalPlayer>(entity).and_then(|player| player.name.as_deref());
+            let named = name.and_then(|name| world.add_named_player(name, PlayerKind::Local).ok());
+            named.unwrap_or_else(|| world.add_player(PlayerKind::Local)).controller()
+        }
     };
     let stand_in = ecs.resource::<Links>().entity(controller);
     if stand_in.is_some_and(|taken| ecs.get::<LocalPlayer>(taken).is_some()) {

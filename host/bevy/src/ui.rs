@@ -1,7 +1,9 @@
-//! The HUD's default look, the inspector and the console, through bevy_egui.
+//! The HUD's default look, the inspector, the console and the controls screen, through bevy_egui.
 //!
 //! Add these plugins after `DefaultPlugins` and [`PlaysetPlugin`](crate::PlaysetPlugin). They add `EguiPlugin`
 //! if the game has not.
+
+mod controls;
 
 use bevy_app::prelude::*;
 use bevy_ecs::prelude::*;
@@ -11,10 +13,11 @@ use bevy_egui::{EguiContext, EguiPlugin, EguiPrimaryContextPass, PrimaryEguiCont
 use playset::{Player, PlayerKind};
 use playset_ui::{HudPainter, Inspector};
 
+pub use self::controls::{ControlsMenu, ControlsPlugin};
 use crate::console::{self, Console};
 use crate::hud::HudWidgets;
-use crate::input::Captured;
-use crate::{PlaysetAccess, PlaysetWorld};
+use crate::input::{Captured, Layout};
+use crate::{LocalPlayer, PlaysetAccess, PlaysetSystems, PlaysetWorld, input};
 
 /// Draws the first local player's [`HudWidgets`] as the arena does.
 #[derive(Debug, Default)]
@@ -24,6 +27,22 @@ pub struct HudPlugin;
 impl Plugin for HudPlugin {
     fn build(&self, app: &mut App) {
         add_drawing(app).insert_resource(Hud(HudPainter::default()));
+        app.add_systems(PreUpdate, click_menus.in_set(PlaysetSystems::ReadInput).after(input::read));
+    }
+}
+
+/// A click on a row of a menu is that row, and no shot.
+fn click_menus(
+    hud: Res<Hud>,
+    screen: Option<Res<ControlsMenu>>,
+    mut context: Query<&mut EguiContext, With<PrimaryEguiContext>>,
+    mut players: Query<&mut LocalPlayer>,
+) {
+    let pointer = context.single_mut().ok().and_then(|mut context| context.get_mut().pointer_hover_pos());
+    if let Some(row) =
+        pointer.and_then(|at| hud.0.click(at)).filter(|_| screen.is_none_or(|it| !it.is_open()))
+    {
+        players.iter_mut().for_each(|mut player| player.replace_clicks(row));
     }
 }
 
@@ -59,12 +78,16 @@ struct Hud(HudPainter);
 #[derive(Resource)]
 struct Panel(Inspector);
 
-/// Both plugins draw in one system, since the HUD gets the room that the inspector leaves.
+#[derive(Resource)]
+struct Drawing;
+
+/// The plugins draw in one system, since the others get the room that the inspector leaves.
 fn add_drawing(app: &mut App) -> &mut App {
     if !app.is_plugin_added::<EguiPlugin>() {
         app.add_plugins(EguiPlugin::default());
     }
-    if !app.world().contains_resource::<Hud>() && !app.world().contains_resource::<Panel>() {
+    if !app.world().contains_resource::<Drawing>() {
+        app.insert_resource(Drawing).insert_resource(Layout(playset_ui::system_layout()));
         app.add_systems(EguiPrimaryContextPass, draw);
     }
     app
@@ -91,10 +114,14 @@ fn draw(ecs: &mut World, contexts: &mut QueryState<&mut EguiContext, With<Primar
         });
         ecs.try_resource_scope(|ecs, mut hud: Mut<Hud>| {
             let is_local = |&player: &Player| world.player_kind(player) == Some(PlayerKind::Local);
-            let seen = ecs.get_resource::<HudWidgets>().zip(world.players().find(is_local));
+            let player = world.players().find(is_local);
+            player.and_then(|player| world.input(player)).into_iter().for_each(|input| hud.0.follow(input));
+            hud.0.layout.clone_from(&ecs.resource::<Layout>().0);
+            let seen = ecs.get_resource::<HudWidgets>().zip(player);
             hud.0.draw(&ui, world, seen.into_iter().flat_map(|(widgets, player)| widgets.seen_by(player)));
         });
     });
+    controls::draw(ecs, &mut ui);
     for line in lines {
         // The console shows the answers.
         let _ = ecs.run_console(&line);

@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use playset_abilities::{AbilityDefinition, AbilitySetDefinition, EffectDefinition};
 use playset_core::{DefinitionKind, Fault, Name, Value};
-use playset_input::{ActionDefinition, ContextDefinition};
+use playset_input::{ActionDefinition, ContextDefinition, OptionDefinition};
 
 use self::scope::Scope;
 pub(crate) use self::unit::read_file;
@@ -80,6 +80,8 @@ pub struct Linked {
     pub input_actions: BTreeMap<Name, Defined<ActionDefinition>>,
     /// `[input_contexts]`
     pub input_contexts: BTreeMap<Name, Defined<ContextDefinition>>,
+    /// `[player_options]`
+    pub player_options: BTreeMap<Name, Defined<OptionDefinition>>,
     /// `[effects]`
     pub effects: BTreeMap<Name, Defined<EffectDefinition>>,
     /// `[abilities]`
@@ -112,6 +114,7 @@ impl Linked {
         let sources = match kind {
             DefinitionKind::InputAction => self.input_actions.get(&name).map(|it| &it.sources),
             DefinitionKind::InputContext => self.input_contexts.get(&name).map(|it| &it.sources),
+            DefinitionKind::PlayerOption => self.player_options.get(&name).map(|it| &it.sources),
             DefinitionKind::Effect => self.effects.get(&name).map(|it| &it.sources),
             DefinitionKind::Ability => self.abilities.get(&name).map(|it| &it.sources),
             _ => self.ability_sets.get(&name).map(|it| &it.sources),
@@ -156,6 +159,7 @@ impl Linked {
         match body {
             Body::InputAction(it) => add(&mut self.input_actions, name, it, by),
             Body::InputContext(it) => add(&mut self.input_contexts, name, it, by),
+            Body::PlayerOption(it) => add(&mut self.player_options, name, it, by),
             Body::Effect(it) => add(&mut self.effects, name, it, by),
             Body::Ability(it) => add(&mut self.abilities, name, it, by),
             Body::AbilitySet(it) => add(&mut self.ability_sets, name, it, by),

@@ -2,7 +2,7 @@
 
 use playset_abilities::{AbilityDefinition, AbilitySetDefinition, EffectDefinition};
 use playset_core::{DefinitionKind, Fault, Name, Value};
-use playset_input::{ActionDefinition, ContextDefinition};
+use playset_input::{ActionDefinition, ContextDefinition, OptionDefinition};
 use playset_reader::{Reader, Table};
 use rustc_hash::FxHashSet;
 use semver::{Version, VersionReq};
@@ -83,6 +83,12 @@ pub(crate) fn definitions_and_actions(table: &Table<'_>) {
         DefinitionKind::InputContext,
         "Sets of mappings from keys to actions",
         ContextDefinition::read,
+    );
+    section(
+        table,
+        DefinitionKind::PlayerOption,
+        "What each player sets for themselves",
+        OptionDefinition::read,
     );
     section(table, DefinitionKind::Effect, "Changes of attributes and tags", EffectDefinition::read);
     section(table, DefinitionKind::Ability, "What an actor can do", AbilityDefinition::read);

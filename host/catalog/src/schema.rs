@@ -29,7 +29,7 @@ pub fn schemas(actions: &[Kind<()>], extend: impl FnOnce(&mut Value)) -> BTreeMa
     for kind in DefinitionKind::ALL {
         allow_settings(&mut feature["properties"][kind.section()]["additionalProperties"]);
     }
-    allow_settings_inside(&mut feature["properties"]["actions"]["items"]);
+    allow_text_inside(&mut feature["properties"]["actions"]["items"], SETTING);
     for key in ["multiply", "append"] {
         allow_settings(
             &mut feature["properties"]["patches"]["items"]["properties"][key]["additionalProperties"],
@@ -44,6 +44,7 @@ pub fn schemas(actions: &[Kind<()>], extend: impl FnOnce(&mut Value)) -> BTreeMa
         ("overrides.json", "Playset overrides", describe_file(Overrides::read)),
     ];
     BTreeMap::from_iter(all.map(|(file, title, mut schema)| {
+        allow_options(&mut schema);
         schema["$schema"] = "http://json-schema.org/draft-07/schema#".into();
         schema["$comment"] = SCHEMA_MARK.into();
         schema["title"] = title.into();
@@ -51,12 +52,32 @@ pub fn schemas(actions: &[Kind<()>], extend: impl FnOnce(&mut Value)) -> BTreeMa
     }))
 }
 
+const SETTING: &str = r"^\$settings\.";
+
+/// Lets each key of a trigger or a modifier be `"$player.NAME"`, as well as a setting where it can be one.
+fn allow_options(file: &mut Value) {
+    const ACTION: &str = "/properties/input_actions/additionalProperties";
+    const MAPPING: &str = "/properties/input_contexts/additionalProperties/properties/mappings/items";
+    for (holder, list) in [ACTION, MAPPING].into_iter().flat_map(|it| [(it, "modifiers"), (it, "triggers")]) {
+        if let Some(stage) = file.pointer_mut(&format!("{holder}/properties/{list}/items")) {
+            allow_text_inside(stage, r"^\$(player|settings)\.");
+        }
+    }
+}
+
 /// Lets a value, and each part of it, be `"$settings.NAME"`.
 fn allow_settings(schema: &mut Value) {
-    const SETTING: &str = r"^\$settings\.";
-    allow_settings_inside(schema);
+    allow_text(schema, SETTING);
+}
+
+fn allow_text(schema: &mut Value, pattern: &str) {
+    allow_text_inside(schema, pattern);
+    if schema.get("pattern").is_some_and(|own| own == SETTING) {
+        schema["pattern"] = pattern.into();
+        return;
+    }
     let Some(keywords) = schema.as_object_mut() else { return };
-    let setting = json!({ "type": "string", "pattern": SETTING });
+    let setting = json!({ "type": "string", "pattern": pattern });
     if let Some(Value::Array(forms)) = keywords.get_mut("anyOf") {
         forms.push(setting);
     } else if let Some(words) = keywords.remove("enum") {
@@ -64,21 +85,21 @@ fn allow_settings(schema: &mut Value) {
     } else if let Some(kind) = keywords.get_mut("type").filter(|kind| *kind != "string") {
         // With `anyOf`, an editor could say no more than that the whole table fits no choice.
         *kind = json!([kind, "string"]);
-        keywords.insert("pattern".to_owned(), SETTING.into());
+        keywords.insert("pattern".to_owned(), pattern.into());
     }
 }
 
-fn allow_settings_inside(schema: &mut Value) {
+fn allow_text_inside(schema: &mut Value, pattern: &str) {
     for (keyword, inner) in schema.as_object_mut().into_iter().flatten() {
         match (keyword.as_str(), inner) {
-            ("items", Value::Array(places)) => places.iter_mut().for_each(allow_settings),
-            ("items" | "additionalProperties", inner) => allow_settings(inner),
+            ("items", Value::Array(places)) => places.iter_mut().for_each(|it| allow_text(it, pattern)),
+            ("items" | "additionalProperties", inner) => allow_text(inner, pattern),
             ("properties", Value::Object(keys)) => {
                 for (_, key) in keys.iter_mut().filter(|(name, _)| *name != "type") {
-                    allow_settings(key);
+                    allow_text(key, pattern);
                 }
             }
-            ("anyOf", Value::Array(forms)) => forms.iter_mut().for_each(allow_settings_inside),
+            ("anyOf", Value::Array(forms)) => forms.iter_mut().for_each(|it| allow_text_inside(it, pattern)),
             _ => {}
         }
     }

@@ -47,6 +47,10 @@ mod window {
             self.0.execute(line);
         }
 
+        fn edit_profile(&mut self, edit: &playset::input::ProfileEdit) -> Result<(), Diagnostics> {
+            self.0.edit_profile(edit)
+        }
+
         fn is_over(&self) -> bool {
             self.0.is_over()
         }

@@ -4,6 +4,7 @@ mod feed;
 mod incoming;
 mod lines;
 mod operator;
+mod profile;
 mod prompt;
 mod script;
 mod tape;

@@ -1,14 +1,19 @@
-//! The keys that players chose in place of the defaults, and the file that keeps them.
+//! What one player has chosen in place of the defaults.
 
-use std::collections::BTreeMap;
+mod file;
 
-use playset_core::{Fault, Name, Value, from_value};
-use serde::Deserialize;
+use std::collections::{BTreeMap, BTreeSet};
 
-use crate::Key;
-use crate::schema::parse_toml;
+use playset_core::{Name, Value};
 
-const VERSION: u64 = 1;
+pub use self::file::BindingsFile;
+use crate::{Key, MappingDefinition, Shortcut};
+
+/// A context, an action, and the key that the context gives the action.
+pub(crate) type MappingId = (Name, Name, Key);
+
+/// The most keys that can stand for one default.
+pub(crate) const MOST_KEYS: usize = 4;
 
 /// One key in place of another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,7 +29,8 @@ pub struct Binding {
     pub key: Key,
 }
 
-/// One player's choice of keys. A binding needs no definition, so it outlasts its context's absence.
+/// One player's profile: their keys, the actions that they toggle, and their options. It needs no definitions,
+/// so it outlasts a pack's absence. A menu changes it with a [`ProfileEdit`](crate::ProfileEdit).
 ///
 /// ```
 /// use playset_input::{Bindings, Key};
@@ -35,122 +41,68 @@ pub struct Binding {
 /// assert_eq!(bindings.key(on_foot, jump, Key::Space), Key::J);
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Bindings(BTreeMap<(Name, Name, Key), Key>);
+#[doc(alias = "profile")]
+pub struct Bindings {
+    /// What stands for each default that is not left as it is. An empty list unbinds it.
+    pub(crate) keys: BTreeMap<MappingId, Vec<Shortcut>>,
+    pub(crate) toggles: BTreeSet<Name>,
+    pub(crate) options: BTreeMap<Name, Value>,
+}
 
 impl Bindings {
     /// Makes the mappings of `action` to `default` in `context` listen to `key`.
     pub fn set(&mut self, context: Name, action: Name, default: Key, key: Key) {
-        if key == default {
-            self.clear(context, action, default);
-        } else {
-            self.0.insert((context, action, default), key);
-        }
+        self.set_keys((context, action, default), vec![key.into()]);
     }
 
     /// Goes back to the default key, and says whether another was set.
     pub fn clear(&mut self, context: Name, action: Name, default: Key) -> bool {
-        self.0.remove(&(context, action, default)).is_some()
+        self.keys.remove(&(context, action, default)).is_some()
     }
 
-    /// The key that stands for `default`: the player's, or else `default` itself.
-    #[inline]
+    /// The key that stands for `default`: the player's first, or else `default` itself.
     pub fn key(&self, context: Name, action: Name, default: Key) -> Key {
-        self.0.get(&(context, action, default)).copied().unwrap_or(default)
+        let first = self.keys.get(&(context, action, default)).and_then(|keys| keys.first());
+        first.map_or(default, |keys| keys.key())
     }
 
-    /// Whether every key is the default.
+    /// Whether everything is as by default.
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.keys.is_empty() && self.toggles.is_empty() && self.options.is_empty()
     }
 
-    /// Every binding, by context and action.
+    /// Every default that the player has another key for, with the first such key, by context and action.
     pub fn iter(&self) -> impl Iterator<Item = Binding> {
-        self.0.iter().map(|(&(context, action, default), &key)| Binding { context, action, default, key })
-    }
-}
-
-/// The bindings of several players, as a file keeps them.
-///
-/// ```
-/// use playset_input::{BindingsFile, Key};
-///
-/// let mut file = BindingsFile::default();
-/// let bindings = file.players.entry("player".into()).or_default();
-/// bindings.set("on_foot".into(), "Jump".into(), Key::Space, Key::J);
-/// assert_eq!(BindingsFile::from_toml(&file.to_toml()), Ok(file));
-/// ```
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct BindingsFile {
-    /// Each player's bindings, by the player's name.
-    pub players: BTreeMap<String, Bindings>,
-}
-
-#[derive(Deserialize)]
-struct Stored {
-    #[serde(rename = "version")]
-    _version: u64,
-    #[serde(default)]
-    bindings: Vec<Entry>,
-}
-
-#[derive(Deserialize)]
-struct Entry {
-    player: String,
-    context: Name,
-    action: Name,
-    default: Key,
-    key: Key,
-}
-
-impl BindingsFile {
-    /// Reads what [`BindingsFile::to_toml`] wrote. Empty text has no bindings.
-    ///
-    /// # Errors
-    /// The text is damaged or of a newer version. Do not write over the file then.
-    pub fn from_toml(text: &str) -> Result<Self, Fault> {
-        let value = parse_toml(text)?;
-        let mut file = Self::default();
-        if value.as_object().is_some_and(|table| table.is_empty()) {
-            return Ok(file);
-        }
-        match value.get("version").and_then(Value::as_f64) {
-            Some(version) if version == VERSION as f64 => {}
-            Some(version) if version > VERSION as f64 => {
-                let message =
-                    format!("these bindings have version {version}, and this game reads version {VERSION}");
-                return Err(Fault::new(message).help("upgrade the game to use them").within("version"));
-            }
-            _ => {
-                let fault = Fault::new("these bindings have no valid version");
-                return Err(fault
-                    .help(format!("begin the file with `version = {VERSION}`"))
-                    .within("version"));
-            }
-        }
-        for Entry { player, context, action, default, key } in from_value::<Stored>(&value)?.bindings {
-            file.players.entry(player).or_default().set(context, action, default, key);
-        }
-        Ok(file)
+        self.keys.iter().filter_map(|(&(context, action, default), keys)| {
+            Some(Binding { context, action, default, key: keys.first()?.key() })
+        })
     }
 
-    /// The text of the file. Equal bindings give equal text.
-    pub fn to_toml(&self) -> String {
-        let mut text = format!("version = {VERSION}\n");
-        for (player, bindings) in &self.players {
-            for Binding { context, action, default, key } in bindings.iter() {
-                text.push_str("\n[[bindings]]\n");
-                for (field, value) in [
-                    ("player", player.as_str()),
-                    ("context", context.as_str()),
-                    ("action", action.as_str()),
-                    ("default", default.name()),
-                    ("key", key.name()),
-                ] {
-                    text.push_str(&format!("{field} = {}\n", toml::Value::from(value)));
-                }
-            }
+    /// The actions that it says something about, each at least once.
+    #[doc(hidden)]
+    pub fn actions(&self) -> impl Iterator<Item = Name> {
+        self.keys.keys().map(|&(_, action, _)| action).chain(self.toggles.iter().copied())
+    }
+
+    /// Gives back their defaults to an action's mappings that have this key, now or by default.
+    #[doc(hidden)]
+    pub fn clear_key(&mut self, action: Name, key: Shortcut) {
+        self.keys.retain(|&(_, own, default), keys| {
+            own != action || !(keys.contains(&key) || key == default.into())
+        });
+    }
+
+    pub(crate) fn set_keys(&mut self, id: MappingId, keys: Vec<Shortcut>) {
+        if keys == [id.2.into()] {
+            self.keys.remove(&id);
+        } else {
+            self.keys.insert(id, keys);
         }
-        text
+    }
+
+    /// The keys that a mapping of this context listens to.
+    pub(crate) fn keys_of(&self, context: Name, mapping: &MappingDefinition) -> Vec<Shortcut> {
+        let own = self.keys.get(&(context, mapping.action, mapping.key())).filter(|_| mapping.rebindable);
+        own.cloned().unwrap_or_else(|| vec![mapping.keys])
     }
 }

@@ -93,6 +93,13 @@ pub trait TriggerKind: Send + Sync {
     fn identity(&self) -> u64 {
         0
     }
+
+    /// The same kind with another table, for a player whose options fill it in otherwise. With `None` such a
+    /// value is refused, unless it is a flag, a choice or an end of the option's range.
+    fn with_config(&self, config: &Value) -> Option<Arc<dyn TriggerKind>> {
+        let _ = config;
+        None
+    }
 }
 
 /// One use of a custom modifier in a definition. It makes a [`CustomModifier`] for each player.
@@ -103,6 +110,12 @@ pub trait ModifierKind: Send + Sync {
     /// As [`TriggerKind::identity`].
     fn identity(&self) -> u64 {
         0
+    }
+
+    /// As [`TriggerKind::with_config`].
+    fn with_config(&self, config: &Value) -> Option<Arc<dyn ModifierKind>> {
+        let _ = config;
+        None
     }
 }
 

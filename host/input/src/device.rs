@@ -3,9 +3,15 @@
 use playset_core::Vec3;
 use serde::{Deserialize, Serialize};
 
-use crate::Key;
 use crate::schema::ACTUATION;
 use crate::vector::{DOWN, ZERO, tidy};
+use crate::{Device, Key};
+
+/// How far a stick may drift before one of its directions has a value.
+const DRIFT: f32 = 0.2;
+/// The most notches that wait for their tick, so that a wheel which spins freely does not play on for long.
+const MOST_NOTCHES: f32 = 120.0;
+const NOTCHES: [Key; 2] = [Key::WheelUp, Key::WheelDown];
 
 /// Something that a device did.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -20,10 +26,12 @@ pub enum DeviceEvent {
     Axis(Key, [f32; 2]),
 }
 
+/// It never holds the direction of a stick, but its [source](Key::source).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct KeySet([u64; 2]);
 
-const _: () = assert!(Key::ALL.len() <= KeySet::CAPACITY);
+const SOURCES: usize = Key::LeftStickUp as usize;
+const _: () = assert!(SOURCES <= KeySet::CAPACITY);
 
 impl KeySet {
     pub const CAPACITY: usize = 128;
@@ -79,11 +87,17 @@ pub(crate) struct Devices {
     /// What the next tick sees: `held`, and what came and went since the last tick.
     live: KeySet,
     /// Meaningful only for the keys in `live`.
-    axes: [[f32; 2]; Key::ALL.len() - FIRST_AXIS],
+    axes: [[f32; 2]; SOURCES - FIRST_AXIS],
     /// The keys that were pressed since the last tick, which a release must not hide from the next.
     pressed: KeySet,
     /// At least the keys whose value on the next tick differs from that on the last.
     moved: KeySet,
+    /// The presses of each of [`NOTCHES`] that wait for a tick.
+    owed: [u8; 2],
+    /// How much of a notch the last press was ahead of a wheel that turns smoothly, with the sign of its turn.
+    lead: f32,
+    /// The key that was last pressed or pushed.
+    last: Option<Key>,
 }
 
 impl Devices {
@@ -105,8 +119,28 @@ impl Devices {
     pub fn release_all(&mut self) {
         *self = Self {
             moved: KeySet([0, 1].map(|word| self.moved.0[word] | self.live.0[word])),
+            last: self.last,
             ..Self::default()
         };
+    }
+
+    pub fn last_device(&self) -> Device {
+        self.last.map(Key::device).unwrap_or_default()
+    }
+
+    /// The events that would bring other devices to where these are.
+    pub fn held(&self) -> impl Iterator<Item = DeviceEvent> {
+        Key::ALL[..SOURCES].iter().filter(|&&key| self.held.contains(key)).map(|&key| match self.value(key) {
+            [x, y, _] if key.is_axis() => DeviceEvent::Axis(key, [x, y]),
+            _ => DeviceEvent::Press(key),
+        })
+    }
+
+    /// Like [`value`](Self::value), for a key that may be the direction of a stick.
+    pub fn value_of_any(&self, key: Key) -> Vec3 {
+        let Some((stick, to)) = key.direction() else { return self.value(key) };
+        let [x, y, _] = self.value(stick);
+        [tidy(((x * to[0] + y * to[1] - DRIFT) / (1.0 - DRIFT)).clamp(0.0, 1.0)), 0.0, 0.0]
     }
 
     #[inline]
@@ -126,11 +160,11 @@ impl Devices {
     pub fn feed(&mut self, event: DeviceEvent, mut struck: impl FnMut(Key)) {
         match event {
             DeviceEvent::Press(key) if key.is_axis() => {
-                self.pressed.insert(key);
+                self.pressed.insert(key.source());
                 self.move_axis(key, [1.0, 0.0], &mut struck);
             }
             DeviceEvent::Press(key) => self.press(key, &mut struck),
-            DeviceEvent::Release(key) => self.release(key),
+            DeviceEvent::Release(key) => self.release(key.source()),
             DeviceEvent::Axis(key, value) => self.move_axis(key, value.map(tidy), &mut struck),
         }
     }
@@ -142,6 +176,7 @@ impl Devices {
             self.live.insert(key);
             self.pressed.insert(key);
             self.moved.insert(key);
+            self.last = Some(key);
             struck(key);
         }
     }
@@ -156,6 +191,7 @@ impl Devices {
     }
 
     fn move_axis(&mut self, key: Key, [x, y]: [f32; 2], struck: &mut impl FnMut(Key)) {
+        let (key, [x, y]) = key.direction().map_or((key, [x, y]), |(stick, to)| (stick, to.map(|to| to * x)));
         if [x, y] == [0.0; 2] || (!key.is_axis() && x.hypot(y) < ACTUATION) {
             return self.release(key);
         }
@@ -165,7 +201,12 @@ impl Devices {
         if !self.held.contains(key) {
             struck(key);
         }
-        self.axes[key as usize - FIRST_AXIS] = if key.is_relative() {
+        if key != Key::Pointer && x * x + y * y >= ACTUATION * ACTUATION {
+            self.last = Some(key);
+        }
+        self.axes[key as usize - FIRST_AXIS] = if key == Key::MenuRow {
+            [x, y]
+        } else if key.is_relative() {
             let [sum_x, sum_y, _] = self.value(key);
             [tidy(sum_x + x), tidy(sum_y + y)]
         } else {
@@ -175,19 +216,42 @@ impl Devices {
         self.live.insert(key);
         self.moved.insert(key);
         if key == Key::MouseWheel && x != 0.0 {
-            let notch = if x > 0.0 { Key::WheelUp } else { Key::WheelDown };
-            self.press(notch, struck);
-            self.release(notch);
+            self.turn_wheel(x);
+            self.tap_notches(struck);
+        }
+    }
+
+    /// A notch counts as it begins, so the least turn of a smooth wheel is a press, and a whole notch only one.
+    fn turn_wheel(&mut self, by: f32) {
+        let beyond = by.abs() - (self.lead * by.signum()).max(0.0);
+        let presses = (beyond - 1e-3).ceil().max(0.0);
+        self.lead = (presses - beyond).max(0.0) * by.signum();
+        let owed = &mut self.owed[usize::from(by < 0.0)];
+        *owed = (f32::from(*owed) + presses).min(MOST_NOTCHES) as u8;
+    }
+
+    /// Between two presses of a key there is a tick on which it is up.
+    #[inline(never)]
+    fn tap_notches(&mut self, struck: &mut impl FnMut(Key)) {
+        for (index, key) in NOTCHES.into_iter().enumerate() {
+            if self.owed[index] > 0 && !self.live.contains(key) && !self.moved.contains(key) {
+                self.owed[index] -= 1;
+                self.press(key, struck);
+                self.release(key);
+            }
         }
     }
 
     #[inline]
-    pub fn end_tick(&mut self) {
+    pub fn end_tick(&mut self, mut struck: impl FnMut(Key)) {
         if self.moved.is_empty() {
             return;
         }
         self.moved = KeySet([0, 1].map(|word| self.live.0[word] ^ self.held.0[word]));
         self.live = self.held;
         self.pressed = KeySet::default();
+        if self.owed != [0; 2] {
+            self.tap_notches(&mut struck);
+        }
     }
 }

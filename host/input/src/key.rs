@@ -70,6 +70,21 @@ keys! {
     MouseMotion,
     /// X is how many notches the wheel turned since the last tick, and Y how many it tilted.
     MouseWheel,
+    /// X is the row of a menu that was clicked since the last tick, counted from 1. The game works it out.
+    MenuRow,
+    LeftStickUp, LeftStickDown, LeftStickLeft, LeftStickRight,
+    RightStickUp, RightStickDown, RightStickLeft, RightStickRight,
+}
+
+/// A kind of device. A player has keys of their own for each.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Device {
+    /// The keyboard and the mouse.
+    #[default]
+    Keyboard,
+    /// A gamepad.
+    Gamepad,
 }
 
 impl Key {
@@ -80,7 +95,36 @@ impl Key {
 
     /// Whether it reports movement, which adds up until a tick and then starts again from zero.
     pub const fn is_relative(self) -> bool {
-        matches!(self, Self::MouseMotion | Self::MouseWheel)
+        matches!(self, Self::MouseMotion | Self::MouseWheel | Self::MenuRow)
+    }
+
+    /// The kind of device that has it.
+    pub const fn device(self) -> Device {
+        let index = self.source() as u8;
+        if index >= Self::PadSouth as u8 && index <= Self::RightStick as u8 {
+            Device::Gamepad
+        } else {
+            Device::Keyboard
+        }
+    }
+
+    /// Whether it can do a button's work, as a trigger or one direction of a stick can and a whole stick cannot.
+    pub const fn is_pressable(self) -> bool {
+        (self as u8) < Self::LeftStick as u8 || self.direction().is_some()
+    }
+
+    /// For a direction of a stick: that stick, and where it points.
+    #[inline]
+    pub(crate) const fn direction(self) -> Option<(Self, [f32; 2])> {
+        let Some(index) = (self as usize).checked_sub(Self::LeftStickUp as usize) else { return None };
+        let stick = if index < 4 { Self::LeftStick } else { Self::RightStick };
+        Some((stick, [[0.0, 1.0], [0.0, -1.0], [-1.0, 0.0], [1.0, 0.0]][index % 4]))
+    }
+
+    /// The key whose events move it: the stick of a direction, or else itself.
+    #[inline]
+    pub(crate) const fn source(self) -> Self {
+        if let Some((stick, _)) = self.direction() { stick } else { self }
     }
 }
 

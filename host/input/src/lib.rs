@@ -29,26 +29,39 @@
 #![forbid(unsafe_code)]
 
 mod bindings;
+mod capture;
+mod controls;
 mod custom;
 mod definitions;
 mod device;
 mod event;
 mod key;
+mod layout;
 mod pipeline;
 mod player;
 mod schema;
+mod shortcut;
 mod vector;
 
 pub use bindings::{Binding, Bindings, BindingsFile};
+pub use capture::{Capture, Captured};
+pub use controls::{Control, ControlId, OnConflict, PlayerOption, ProfileEdit};
 pub use custom::{CustomModifier, CustomTrigger, Kinds, ModifierKind, Sample, TriggerKind, TriggerRole};
 pub use definitions::Definitions;
 pub use device::DeviceEvent;
 pub use event::{InputEvent, Phase, TriggerState};
-pub use key::Key;
+pub use key::{Device, Key};
+pub use layout::KeyboardLayout;
 pub use player::PlayerInput;
 pub use playset_core::{Fault, Name, TickRate, Vec3};
-pub use schema::{ActionDefinition, ContextDefinition, MappingDefinition, ValueKind};
+pub use schema::{ActionDefinition, ContextDefinition, MappingDefinition, OptionKind, ValueKind};
+pub use shortcut::Shortcut;
 
 // For Playset's other crates. Not part of the public API.
 #[doc(hidden)]
-pub use self::schema::{CustomKind, CustomUse, check};
+pub use self::{
+    controls::Mapped,
+    definitions::Provenance,
+    player::InputState,
+    schema::{CustomKind, CustomUse, OptionDefinition, check},
+};

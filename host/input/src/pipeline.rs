@@ -8,6 +8,7 @@ mod trigger;
 use std::ops::Range;
 
 use playset_core::{TickRate, Vec3};
+use serde::{Deserialize, Serialize};
 
 pub(crate) use self::compile::Compiler;
 use self::modifier::Modifier;
@@ -15,7 +16,7 @@ pub(crate) use self::trigger::Timer;
 use self::trigger::Trigger;
 use crate::player::ActionSlot;
 use crate::schema::Stages;
-use crate::vector::length_squared;
+use crate::vector::{is_zero, length_squared};
 use crate::{CustomModifier, CustomTrigger, TriggerRole, TriggerState};
 
 /// What a player remembers for the few modifiers and triggers that need more than a [`Timer`].
@@ -35,6 +36,20 @@ pub(crate) struct Store {
     pub extras: Vec<Extra>,
 }
 
+/// The part of a [`Store`] that is one pipeline's, as a save holds it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Progress {
+    timers: Vec<Timer>,
+    smoothed: Vec<Option<Vec3>>,
+}
+
+impl Progress {
+    pub fn is_at_rest(&self) -> bool {
+        self.timers.iter().all(|timer| *timer == Timer::default())
+            && self.smoothed.iter().flatten().all(|&value| is_zero(value))
+    }
+}
+
 /// What a pipeline works on.
 pub(crate) struct Frame<'a> {
     pub timers: &'a mut [Timer],
@@ -51,6 +66,8 @@ pub(crate) struct Pipeline {
     first_timer: usize,
     /// The lowest of its triggers' thresholds.
     threshold: f32,
+    /// The lowest of those at which they let go.
+    release: f32,
     /// Whether something can happen in it while its input is zero and nothing was under way.
     pub runs_at_rest: bool,
     source: Box<Source>,
@@ -89,6 +106,11 @@ impl Pipeline {
         length_squared(value) >= self.threshold
     }
 
+    /// Whether a value that was actuated still is.
+    pub fn stays_actuated(&self, value: Vec3) -> bool {
+        length_squared(value) >= self.release
+    }
+
     #[inline]
     pub fn modify(&self, mut value: Vec3, frame: &mut Frame<'_>) -> Vec3 {
         for modifier in &self.modifiers {
@@ -116,7 +138,20 @@ impl Pipeline {
                 TriggerRole::Blocker => allowed &= state != TriggerState::Triggered,
             }
         }
-        if allowed { explicit.unwrap_or(plain) } else { TriggerState::None }
+        match explicit {
+            _ if !allowed => TriggerState::None,
+            Some(state) => state,
+            None if self.release < self.threshold
+                && frame.timers[self.timers()].iter().any(|it| it.held > 0) =>
+            {
+                if size >= self.release {
+                    TriggerState::Triggered
+                } else {
+                    plain
+                }
+            }
+            None => plain,
+        }
     }
 
     fn timers(&self) -> Range<usize> {
@@ -127,6 +162,31 @@ impl Pipeline {
     pub fn reset(&self, timers: &mut [Timer], extras: &mut [Extra]) {
         timers[self.timers()].fill(Timer::default());
         extras[self.source.extras.clone()].fill_with(Extra::default);
+    }
+
+    /// What one player remembers for it, apart from what custom kinds do.
+    pub fn progress(&self, store: &Store) -> Progress {
+        let smoothed = |extra: &Extra| if let Extra::Smoothed(value) = *extra { Some(value) } else { None };
+        Progress {
+            timers: store.timers[self.timers()].to_vec(),
+            smoothed: store.extras[self.source.extras.clone()].iter().map(smoothed).collect(),
+        }
+    }
+
+    /// Puts [`progress`](Self::progress) back, unless that is of a pipeline with other parts.
+    pub fn resume(&self, store: &mut Store, progress: &Progress) {
+        if progress.timers.len() != self.triggers.len() || progress.smoothed.len() != self.source.extras.len()
+        {
+            return;
+        }
+        for ((timer, trigger), saved) in self.timers().zip(&self.triggers).zip(&progress.timers) {
+            let is_past_end =
+                matches!(&trigger.rule, trigger::Rule::Combo(it) if saved.count as usize >= it.steps.len());
+            store.timers[timer] = if is_past_end { Timer::default() } else { *saved };
+        }
+        for (extra, saved) in self.source.extras.clone().zip(&progress.smoothed) {
+            store.extras[extra] = saved.map(Extra::Smoothed).unwrap_or_default();
+        }
     }
 
     /// Takes over what `old` remembered, if the two are the same in every way.

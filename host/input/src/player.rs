@@ -2,10 +2,11 @@
 
 mod evaluate;
 mod memory;
+mod profile;
 mod reach;
+mod saved;
 
 use std::fmt;
-use std::sync::Arc;
 
 use playset_core::{Name, Vec3};
 use smallvec::SmallVec;
@@ -13,11 +14,12 @@ use smallvec::SmallVec;
 pub(crate) use self::memory::ActionSlot;
 use self::memory::{Memory, Source};
 use self::reach::{Added, walk};
+pub use self::saved::InputState;
 use crate::definitions::Upkeep;
 use crate::device::Devices;
 use crate::event::announce;
 use crate::vector::{ZERO, tidy};
-use crate::{Bindings, Definitions, DeviceEvent, InputEvent, Key, TriggerState};
+use crate::{Bindings, Definitions, DeviceEvent, InputEvent, Key, Shortcut, TriggerState};
 
 /// Turns one player's device events into actions, one fixed tick at a time.
 ///
@@ -47,6 +49,9 @@ pub struct PlayerInput {
     revision: u32,
     /// Whether an action was ever driven, which `memory` must remember even at rest.
     drives: bool,
+    /// Whether the options may have changed since a network layer asked.
+    has_new_options: bool,
+    /// With `bindings` written into them.
     definitions: Definitions,
     devices: Devices,
     memory: Memory,
@@ -63,6 +68,7 @@ impl PlayerInput {
             unsettled: true,
             revision: 0,
             drives: false,
+            has_new_options: true,
             definitions: definitions.clone(),
             devices: Devices::default(),
             memory: Memory::default(),
@@ -90,7 +96,7 @@ impl PlayerInput {
         self.devices.release_all();
         for index in 0..self.memory.mappings.len() {
             if self.memory.mappings[index].engaged {
-                self.memory.interrupt(&self.definitions.0, index);
+                self.memory.interrupt(self.definitions.tables(), index);
             }
         }
     }
@@ -130,34 +136,41 @@ impl PlayerInput {
 
     /// The definitions in use.
     pub fn definitions(&self) -> &Definitions {
-        &self.definitions
+        self.definitions.shared()
     }
 
     /// Changes the definitions. Actions and mappings that stay the same keep their timers. An action that
     /// is gone sends its completed or canceled event on the next tick.
     pub fn set_definitions(&mut self, definitions: &Definitions) {
-        if Arc::ptr_eq(&self.definitions.0, &definitions.0) {
-            return;
+        if !self.definitions.shared().is(definitions) {
+            self.run(definitions.for_player(&self.bindings));
         }
-        if self.awake || self.drives {
-            self.settle();
-            self.memory.migrate(&self.definitions.0, &definitions.0, &mut self.farewells);
-            self.awake = true;
-        } else {
-            self.memory.clear();
-        }
-        self.definitions = definitions.clone();
-        self.unsettle();
     }
 
-    /// The keys that this player chose.
+    /// This player's profile.
     pub fn bindings(&self) -> &Bindings {
         &self.bindings
     }
 
-    /// Replaces the keys that this player chose. A mapping whose key changes starts over.
+    /// Replaces this player's profile. A mapping whose key changes starts over, and so does an action whose
+    /// options do.
     pub fn set_bindings(&mut self, bindings: Bindings) {
-        self.bindings = bindings;
+        if bindings != self.bindings {
+            self.bindings = bindings;
+            self.run(self.definitions.for_player(&self.bindings));
+        }
+    }
+
+    fn run(&mut self, definitions: Definitions) {
+        if self.awake || self.drives {
+            self.settle();
+            self.memory.migrate(self.definitions.tables(), definitions.tables(), &mut self.farewells);
+            self.awake = true;
+        } else {
+            self.memory.clear();
+        }
+        self.definitions = definitions;
+        self.has_new_options = true;
         self.unsettle();
     }
 
@@ -186,7 +199,7 @@ impl PlayerInput {
             return;
         }
         self.settle();
-        let (tables, memory) = (&*self.definitions.0, &mut self.memory);
+        let (tables, memory) = (self.definitions.tables(), &mut self.memory);
         for (index, action) in tables.actions.iter().enumerate() {
             if let Source::Driven(_) = memory.actions[index].source {
                 memory.actions[index].source = Source::Keys;
@@ -230,15 +243,27 @@ impl PlayerInput {
     }
 
     /// The keys that reach this action now, after rebinding: highest priority first, then in file order.
+    /// Of a chord that the player chose, it has the last key: see [`shortcuts`](Self::shortcuts).
     pub fn keys(&self, action: Name) -> Vec<Key> {
-        let tables = &*self.definitions.0;
         let mut keys = Vec::new();
-        walk(tables, &self.contexts, &self.bindings, |index, key, _| {
-            if tables.actions[tables.mappings[index].action].name == action && !keys.contains(&key) {
+        for key in self.shortcuts(action).into_iter().map(Shortcut::key) {
+            if !keys.contains(&key) {
                 keys.push(key);
             }
-        });
+        }
         keys
+    }
+
+    /// Like [`keys`](Self::keys), with the keys that must be held for each.
+    pub fn shortcuts(&self, action: Name) -> Vec<Shortcut> {
+        let (tables, mut found) = (self.definitions.tables(), Vec::new());
+        walk(tables, &self.contexts, |index, _, _| {
+            let mapping = &tables.mappings[index];
+            if tables.actions[mapping.action].name == action && !found.contains(&mapping.keys) {
+                found.push(mapping.keys);
+            }
+        });
+        found
     }
 
     /// A number that changes whenever [`keys`](Self::keys) may give another answer.
@@ -248,14 +273,14 @@ impl PlayerInput {
 
     #[inline]
     fn slot(&self, action: Name) -> Option<&ActionSlot> {
-        self.memory.actions.get(*self.definitions.0.action_index.get(&action)?)
+        self.memory.actions.get(*self.definitions.tables().action_index.get(&action)?)
     }
 
     fn wake(&mut self, action: Name) -> Option<&mut ActionSlot> {
-        let index = *self.definitions.0.action_index.get(&action)?;
+        let index = *self.definitions.tables().action_index.get(&action)?;
         self.settle();
         self.awake = true;
-        self.memory.busy |= self.definitions.0.bit(index);
+        self.memory.busy |= self.definitions.tables().bit(index);
         self.memory.actions.get_mut(index)
     }
 
@@ -264,7 +289,7 @@ impl PlayerInput {
     fn unsettle(&mut self) {
         self.revision = self.revision.wrapping_add(1);
         self.unsettled = true;
-        self.awake |= self.definitions.0.has_custom;
+        self.awake |= self.definitions.tables().has_custom;
     }
 
     fn advance(&mut self, emit: &mut impl FnMut(InputEvent)) {
@@ -272,10 +297,10 @@ impl PlayerInput {
         if !self.farewells.is_empty() {
             self.farewells.drain(..).for_each(&mut *emit);
         }
-        let (tables, memory, moved) = (&*self.definitions.0, &mut self.memory, self.devices.moved());
+        let (tables, memory, moved) = (self.definitions.tables(), &mut self.memory, self.devices.moved());
         let mut stale = std::mem::take(&mut memory.busy) | tables.watchers;
         if !moved.is_empty() {
-            stale |= moved.gather(&tables.by_key) | memory.rebound;
+            stale |= moved.gather(&tables.by_key);
         }
         if tables.shift > 0 {
             // A bit stands for several actions, and does not say which of them the shortcut is right for.
@@ -308,7 +333,7 @@ impl PlayerInput {
         }
         memory.busy |= busy;
         (memory.timing, memory.active) = (timing, active);
-        self.devices.end_tick();
+        self.devices.end_tick(|key| memory.stop_ignoring(key));
         self.awake = memory.busy | timing | active != 0 || !self.devices.is_at_rest();
     }
 }

@@ -2,6 +2,8 @@
 
 mod cycles;
 mod modifier;
+mod option;
+mod template;
 mod text;
 mod trigger;
 
@@ -12,9 +14,33 @@ use serde_json::json;
 
 pub use self::cycles::check;
 pub(crate) use self::modifier::{ModifierDefinition, Shape};
+pub use self::option::{OptionDefinition, OptionKind};
 pub(crate) use self::text::parse_toml;
 pub(crate) use self::trigger::{ACTUATION, TriggerDefinition, TriggerRule};
-use crate::Key;
+use crate::{Key, Shortcut};
+
+/// How a controls screen shows something. Any two are equal, so files that differ only here still define the
+/// same thing.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Wording {
+    pub label: Option<String>,
+    pub group: Option<String>,
+}
+
+impl PartialEq for Wording {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Wording {
+    fn read(table: &Table<'_>) -> Self {
+        Self {
+            label: table.key("label", "What a controls screen calls it").get(),
+            group: table.key("group", "The heading that a controls screen lists it under").get(),
+        }
+    }
+}
 
 /// Which axes an action's value has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -94,6 +120,9 @@ pub struct ActionDefinition {
     pub(crate) merge: Merge,
     pub(crate) consume: bool,
     pub(crate) stages: Stages,
+    pub(crate) wording: Wording,
+    /// A player's choice, which no file sets.
+    pub(crate) toggles: bool,
 }
 
 impl ActionDefinition {
@@ -117,6 +146,8 @@ impl ActionDefinition {
                     .key("consume", "Whether it hides its keys from contexts of lower priority")
                     .or(true),
                 stages: Stages::read(table),
+                wording: Wording::read(table),
+                toggles: false,
             })
         })
     }
@@ -138,10 +169,10 @@ impl ActionDefinition {
         self.stages.triggers.iter().any(|trigger| matches!(trigger.rule, TriggerRule::Combo { .. }))
     }
 
-    /// The actions that its triggers name.
+    /// The actions that its triggers name, and the options that it uses.
     #[doc(hidden)]
     pub fn references(&self) -> Vec<Reference> {
-        self.stages.references(&[])
+        [self.stages.references(&[]), self.stages.options(&[])].concat()
     }
 
     /// Its triggers and modifiers that are not built in.
@@ -198,7 +229,7 @@ impl ContextDefinition {
         &self.mappings
     }
 
-    /// The actions that its mappings and their triggers name.
+    /// The actions that its mappings and their triggers name, and the options that they use.
     #[doc(hidden)]
     pub fn references(&self) -> Vec<Reference> {
         let mut references = Vec::new();
@@ -206,6 +237,7 @@ impl ContextDefinition {
             let path = [&at[..], &["action".into()]].concat();
             references.push(Reference { kind: DefinitionKind::InputAction, name: mapping.action, path });
             references.extend(mapping.stages.references(&at));
+            references.extend(mapping.stages.options(&at));
         }
         references
     }
@@ -225,8 +257,10 @@ impl ContextDefinition {
 #[derive(Clone, Debug, PartialEq)]
 pub struct MappingDefinition {
     pub(crate) action: Name,
-    pub(crate) key: Key,
+    pub(crate) keys: Shortcut,
     pub(crate) stages: Stages,
+    pub(crate) wording: Wording,
+    pub(crate) rebindable: bool,
 }
 
 impl MappingDefinition {
@@ -235,7 +269,10 @@ impl MappingDefinition {
             let action = table.required("action", "An input action").get();
             let key = read_key(&table.required("key", "A key or an axis, in any letter case"));
             let stages = Stages::read(table);
-            Some(Self { action: action?, key: key?, stages })
+            let label = table.key("label", "What a controls screen calls it, in place of the action's").get();
+            let rebindable = table.key("rebindable", "Whether a player may choose another key").or(true);
+            let wording = Wording { label, group: None };
+            Some(Self { action: action?, keys: key?.into(), stages, wording, rebindable })
         })
     }
 
@@ -246,7 +283,7 @@ impl MappingDefinition {
 
     /// The key, before any rebinding.
     pub fn key(&self) -> Key {
-        self.key
+        self.keys.key()
     }
 
     /// Whether it has a `chord` trigger.
@@ -281,13 +318,19 @@ fn any_key_in_any_case() -> String {
 pub(crate) struct Stages {
     pub modifiers: Vec<ModifierDefinition>,
     pub triggers: Vec<TriggerDefinition>,
+    /// Both lists as they are written, if they use a player's option. The lists above then lack those keys,
+    /// and serve only to check names.
+    template: Option<Value>,
 }
 
 impl Stages {
     fn read(table: &Table<'_>) -> Self {
+        let modifiers = table.key("modifiers", "Change the value, in order");
+        let triggers = table.key("triggers", "Decide when it fires");
         Self {
-            modifiers: table.key("modifiers", "Change the value, in order").list(ModifierDefinition::read),
-            triggers: table.key("triggers", "Decide when it fires").list(TriggerDefinition::read),
+            modifiers: template::list(&modifiers, ModifierDefinition::read, ModifierDefinition::NONE),
+            triggers: template::list(&triggers, TriggerDefinition::read, TriggerDefinition::DOWN),
+            template: template::of(modifiers.value(), triggers.value()),
         }
     }
 
@@ -311,7 +354,7 @@ impl Stages {
         references
     }
 
-    fn custom_kinds(&self, at: &[Step]) -> Vec<CustomUse> {
+    pub fn custom_kinds(&self, at: &[Step]) -> Vec<CustomUse> {
         let mut uses = Vec::new();
         let mut add = |kind, list: &str, index: usize, name: &Name, config: &Value| {
             let path = [at, &[list.into(), index.into()]].concat();

@@ -31,6 +31,7 @@ pub struct HostBuilder {
     features: Vec<(&'static str, Box<dyn Code>)>,
     states: Vec<GameState>,
     vocabulary: Vocabulary,
+    profiles: Option<Box<dyn crate::ProfileStore>>,
     components: Vec<ComponentType>,
     loader: Options,
     compiler: Option<Compiler>,
@@ -67,6 +68,12 @@ impl HostBuilder {
     /// It is made when it is first written to.
     pub fn user_folder(mut self, folder: impl Into<PathBuf>) -> Self {
         self.folders = self.folders.with_user(folder);
+        self
+    }
+
+    /// Keeps players' keys and options in this store, and not in `bindings.toml`.
+    pub fn profiles(mut self, store: impl crate::ProfileStore) -> Self {
+        self.profiles = Some(Box::new(store));
         self
     }
 
@@ -244,6 +251,7 @@ impl HostBuilder {
             features: self.features,
             states: self.states,
             vocabulary: Vocabulary { actions, ..self.vocabulary },
+            profiles: self.profiles,
             components: by_name(self.components)?,
             provided,
         })))

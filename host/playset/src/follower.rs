@@ -1,18 +1,17 @@
-//! Keeps worlds in step with what is saved beside the game: blocks, pins and the keys that players chose.
+//! Keeps worlds in step with what is saved beside the game: blocks, pins and players' profiles.
+
+mod profiles;
 
 use std::any::Any;
-use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use playset_catalog::{Diagnostics, Origin, Overrides, Severity, lock_folder, read_text, write_atomically};
+use playset_catalog::{Diagnostics, Overrides, Severity};
 use playset_core::Player;
-use playset_input::{Bindings, BindingsFile};
-use playset_sdk::PlayerKind;
-use rustc_hash::FxHashSet;
+use playset_input::ProfileEdit;
 
+use self::profiles::Profiles;
 use crate::{Change, Host, Loading, World};
 
-const BINDINGS: &str = "bindings.toml";
 const READ_INTERVAL: Duration = Duration::from_millis(200);
 
 /// Makes a world follow `playset block` and `pin`, and gives its local players their saved bindings. Make one
@@ -42,10 +41,7 @@ pub struct Follower {
     read: Option<Instant>,
     /// What was last said about that file being damaged, so that it is said once.
     damage: Diagnostics,
-    /// The file as it was last read or written.
-    bindings: BindingsFile,
-    /// By the place of their world, the players that have been given their saved bindings.
-    bound: Vec<FxHashSet<Player>>,
+    pub(crate) profiles: Profiles,
     /// What the next poll has to say.
     warnings: Diagnostics,
 }
@@ -62,7 +58,7 @@ impl Follower {
     /// Call it once a frame: it reads `overrides.toml` at most five times a second. A client follows its
     /// server's blocks and pins, and not these.
     ///
-    /// It gives a warning, once, for a file that is damaged.
+    /// It gives a warning, once, for a file that is damaged, and for a saved key or option that no longer fits.
     #[must_use = "a damaged file would go unnoticed"]
     pub fn poll(&mut self, world: &mut World) -> Diagnostics {
         self.poll_with(world, &mut ())
@@ -74,22 +70,33 @@ impl Follower {
         self.follow(std::slice::from_mut(world), game)
     }
 
+    /// Changes a player's keys or options, and saves them. [`World::input`] lists what there is to change.
+    ///
+    /// # Errors
+    /// The edit is [refused](playset_input::PlayerInput::edited), or the profile cannot be read or saved. Nothing
+    /// is saved then.
+    pub fn edit_profile(
+        &mut self,
+        world: &mut World,
+        player: Player,
+        edit: &ProfileEdit,
+    ) -> Result<(), Diagnostics> {
+        self.profiles.edit(std::slice::from_mut(world), 0, player, edit)
+    }
+
     pub(crate) fn of(host: &Host) -> Self {
         Self {
             host: host.clone(),
             followed: host.overrides(),
             read: None,
             damage: Diagnostics::new(),
-            bindings: BindingsFile::default(),
-            bound: Vec::new(),
+            profiles: Profiles::new(host),
             warnings: Diagnostics::new(),
         }
     }
 
     pub(crate) fn start(&mut self, worlds: &mut [World]) -> Diagnostics {
-        let loaded = self.read_bindings().map(|file| self.bindings = file);
-        self.give_bindings(worlds);
-        as_warnings(loaded.err().unwrap_or_default())
+        as_warnings(self.profiles.start(worlds))
     }
 
     /// Makes the next poll read the overrides, however soon it comes.
@@ -110,7 +117,7 @@ impl Follower {
         if self.host.overrides() != self.followed {
             self.refresh(worlds, game);
         }
-        self.give_bindings(worlds);
+        warnings.extend(self.give_profiles(worlds));
         warnings
     }
 
@@ -125,63 +132,9 @@ impl Follower {
         }
     }
 
-    /// Gives each local player its saved bindings, once.
-    pub(crate) fn give_bindings(&mut self, worlds: &mut [World]) {
-        if self.bindings.players.is_empty() {
-            return;
-        }
-        self.bound.resize_with(worlds.len(), FxHashSet::default);
-        for (world, bound) in worlds.iter_mut().zip(&mut self.bound) {
-            bound.retain(|&player| world.player_kind(player).is_some());
-            let local =
-                world.players().filter(|&player| world.player_kind(player) == Some(PlayerKind::Local));
-            for player in Vec::from_iter(local.filter(|&player| bound.insert(player))) {
-                if let Some(saved) =
-                    world.player_name(player).and_then(|name| self.bindings.players.get(name))
-                {
-                    world.set_bindings(player, saved.clone());
-                }
-            }
-        }
-    }
-
-    /// Saves first, so that a failure changes nothing. The file is read again, since others may share it.
-    pub(crate) fn change_bindings(
-        &mut self,
-        worlds: &mut [World],
-        name: &str,
-        change: impl FnOnce(&mut Bindings),
-    ) -> Result<(), Diagnostics> {
-        let _lock = self.host.folders().user().map(lock_folder).transpose()?;
-        let mut file = self.read_bindings()?;
-        let bindings = file.players.entry(name.to_owned()).or_default();
-        change(bindings);
-        let bindings = bindings.clone();
-        if let Some(path) = self.bindings_path() {
-            write_atomically(path, file.to_toml())?;
-        }
-        self.bindings = file;
-        for world in worlds {
-            let same = world.players().find(|&player| world.player_name(player) == Some(name));
-            if let Some(player) = same {
-                world.set_bindings(player, bindings.clone());
-            }
-        }
-        Ok(())
-    }
-
-    fn bindings_path(&self) -> Option<PathBuf> {
-        self.host.folders().user().map(|user| user.join(BINDINGS))
-    }
-
-    fn read_bindings(&self) -> Result<BindingsFile, Diagnostics> {
-        let Some(path) = self.bindings_path() else { return Ok(self.bindings.clone()) };
-        if matches!(path.try_exists(), Ok(false)) {
-            return Ok(BindingsFile::default());
-        }
-        let text = read_text(path)?;
-        let origin = Origin::parse(BINDINGS, &text)?;
-        BindingsFile::from_toml(&text).map_err(|fault| origin.diagnose(&fault).into())
+    /// Gives new local players their profiles, and says once what in a profile is not in use.
+    pub(crate) fn give_profiles(&mut self, worlds: &mut [World]) -> Diagnostics {
+        as_warnings(self.profiles.give(worlds))
     }
 }
 

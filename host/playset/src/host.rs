@@ -50,6 +50,7 @@ pub(crate) struct Shared {
     pub(crate) components: BTreeMap<Name, ComponentType>,
     pub(crate) provided: Provided,
     pub(crate) vocabulary: Vocabulary,
+    pub(crate) profiles: Option<Box<dyn crate::ProfileStore>>,
 }
 
 /// What the game has for packs that only its own code knows of.

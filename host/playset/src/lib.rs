@@ -42,6 +42,7 @@ mod mode;
 mod overrides;
 mod planned;
 mod prepare;
+mod profile_store;
 mod progress;
 #[doc(hidden)]
 pub mod replica;
@@ -71,6 +72,7 @@ pub use playset_sdk as sdk;
 pub use playset_sdk::{Context, PlayerKind, Role, Service};
 pub use playset_services as services;
 pub use prepare::{Preparation, Prepared};
+pub use profile_store::ProfileStore;
 pub use progress::Progress;
 pub use schemas::schemas;
 pub use widgets::Widgets;

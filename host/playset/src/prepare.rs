@@ -5,6 +5,7 @@ mod difference;
 mod goal;
 mod icons;
 mod input_kinds;
+mod input_owners;
 mod libraries;
 mod outline;
 mod preparation;

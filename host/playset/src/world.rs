@@ -23,6 +23,7 @@ mod operations;
 mod output;
 mod players;
 mod profiler;
+mod profiles;
 mod queue;
 mod replica;
 mod requests;

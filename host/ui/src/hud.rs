@@ -7,9 +7,10 @@ mod widgets;
 
 use std::time::{Duration, Instant};
 
-use egui::{Align2, Color32, Mesh, Painter, Rect, Ui, pos2, vec2};
-use playset::World;
+use egui::{Align2, Color32, Mesh, Painter, Pos2, Rect, Ui, pos2, vec2};
+use playset::input::{Device, KeyboardLayout, PlayerInput};
 use playset::services::{Content, Widget};
+use playset::{DeviceEvent, Key, World};
 
 use self::card::Card;
 use self::icons::Icons;
@@ -32,6 +33,12 @@ const NOTICEABLE: Duration = Duration::from_millis(400);
 pub struct HudPainter {
     /// Whether prompts name the gamepad's buttons, and not the keyboard's.
     pub shows_gamepad: bool,
+    /// What prompts call the keys.
+    pub layout: KeyboardLayout,
+    /// Whether an action of the player's has [`Key::MenuRow`], as of a revision of the player's keys.
+    takes_clicks: Option<(u32, bool)>,
+    /// The rows of the newest menu, as last drawn.
+    menu_rows: Vec<(usize, Rect)>,
     hint: String,
     icons: Icons,
     loading_since: Option<Instant>,
@@ -42,6 +49,26 @@ impl HudPainter {
     #[must_use]
     pub fn hint(self, hint: impl Into<String>) -> Self {
         Self { hint: hint.into(), ..self }
+    }
+
+    /// Call it each frame with the input of the HUD's player. Prompts then follow the device that was used last,
+    /// and a menu whose pack maps [`Key::MenuRow`] takes [clicks](Self::click).
+    pub fn follow(&mut self, input: &PlayerInput) {
+        self.shows_gamepad = input.last_device() == Device::Gamepad;
+        if self.takes_clicks.is_none_or(|(revision, _)| revision != input.keys_revision()) {
+            let is_mapped = input.actions().any(|(action, ..)| input.keys(action).contains(&Key::MenuRow));
+            self.takes_clicks = Some((input.keys_revision(), is_mapped));
+        }
+    }
+
+    /// What the player should get in place of a press of the left mouse button, if that is on a row of a menu.
+    pub fn click(&self, at: Pos2) -> Option<DeviceEvent> {
+        self.menu_row(at).map(|(row, _)| DeviceEvent::Axis(Key::MenuRow, [(row + 1) as f32, 0.0]))
+    }
+
+    fn menu_row(&self, at: Pos2) -> Option<(usize, Rect)> {
+        self.takes_clicks.filter(|&(_, is_mapped)| is_mapped)?;
+        self.menu_rows.iter().copied().find(|(_, rect)| rect.contains(at))
     }
 
     /// The part of an area that is left between the rows of widgets at its top and bottom.
@@ -77,7 +104,8 @@ impl HudPainter {
             shade(painter, area, [area.bottom(), field.bottom()]);
         }
         self.icons.keep_only(&widgets);
-        let mut designer = Designer { painter, icons: &mut self.icons, shows_gamepad: self.shows_gamepad };
+        let device = if self.shows_gamepad { Device::Gamepad } else { Device::Keyboard };
+        let mut designer = Designer { painter, icons: &mut self.icons, device, layout: &self.layout };
 
         let title = world.experience().map_or("", |mode| &mode.title);
         let heading = [designer.text(title, 17.0, TEXT), designer.text(&self.hint, 11.0, MUTED)];
@@ -129,10 +157,16 @@ impl HudPainter {
             let plates = cards.into_iter().map(|card| card.on_plate(vec2(10.0, 6.0)));
             Card::column(plates, 4.0, corner).draw(painter, corner, corner.pos_in_rect(&inside));
         }
+        menu.iter_mut().filter(|card| !card.rows.is_empty()).rev().skip(1).for_each(|card| card.rows.clear());
+        self.menu_rows.clear();
         let plates = Vec::from_iter(menu.into_iter().map(|card| card.on_plate(vec2(22.0, 18.0))));
         if !plates.is_empty() {
             painter.rect_filled(area, 0.0, BACKDROP.gamma_multiply(0.45));
-            Card::row(plates, 16.0).draw(painter, Align2::CENTER_CENTER, level.center());
+            self.menu_rows = Card::row(plates, 16.0).draw(painter, Align2::CENTER_CENTER, level.center());
+        }
+        if let Some((_, row)) = ui.input(|input| input.pointer.hover_pos()).and_then(|at| self.menu_row(at)) {
+            painter.rect_filled(row, 5.0, TEXT.gamma_multiply(0.08));
+            ui.ctx().set_cursor_icon(egui::CursorIcon::PointingHand);
         }
         keys.draw(painter, Align2::CENTER_CENTER, pos2(middle, (floor + area.bottom()) / 2.0 - 2.0));
     }

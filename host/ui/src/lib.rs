@@ -1,7 +1,7 @@
-//! Playset's inspector, console and default HUD, for any game that can draw [`egui`].
+//! Playset's inspector, console, controls screen and default HUD, for any game that can draw [`egui`].
 //!
 //! It opens no window, and only reads the world: each change that the [`Inspector`] makes is a console line
-//! for the game to run.
+//! for the game to run, and each that the [`ControlsScreen`] makes is an edit for the game to save.
 //!
 //! ```
 //! use playset::{Host, PlayerKind, Shell, Widgets, WorldConfig};
@@ -33,10 +33,14 @@
 //! ```
 #![forbid(unsafe_code)]
 
+mod controls;
 mod hud;
 mod inspector;
+mod layout;
 mod theme;
 
+pub use controls::ControlsScreen;
 pub use egui;
 pub use hud::HudPainter;
 pub use inspector::Inspector;
+pub use layout::system_layout;

@@ -1,5 +1,7 @@
 //! The inspector over a world that a game owns, driven by egui's events with no window.
 
+mod controls;
+
 use playset::{Change, Host, Loading, PlayerKind, Shell, World, WorldConfig};
 use playset_ui::Inspector;
 use playset_ui::egui::{self, Event, Key, Modifiers, PointerButton, Pos2, RawInput, Rect, Shape, vec2};

@@ -151,6 +151,7 @@ mod holdings;
 mod hooks;
 mod ledger;
 mod net;
+mod options;
 mod players;
 mod seats;
 mod services;
@@ -182,6 +183,7 @@ capabilities! {
         "holdings/1" => holdings::{Holdings, HoldingsV1},
         "hooks/1" => hooks::{Hooks, HooksV1},
         "seats/1" => seats::{Seats, SeatsV1},
+        "options/1" => options::{Options, OptionsV1},
         "streams/1" => streams::{Streams, StreamsV1},
     }
 }

@@ -22,22 +22,34 @@ pub enum DefinitionKind {
     Ability = 3,
     /// `[ability_sets.NAME]`
     AbilitySet = 4,
+    /// `[player_options.NAME]`
+    PlayerOption = 5,
 }
 
 impl DefinitionKind {
     /// Every kind, in the order of their numbers.
-    pub const ALL: &[Self] =
-        &[Self::InputAction, Self::InputContext, Self::Effect, Self::Ability, Self::AbilitySet];
+    pub const ALL: &[Self] = &[
+        Self::InputAction,
+        Self::InputContext,
+        Self::Effect,
+        Self::Ability,
+        Self::AbilitySet,
+        Self::PlayerOption,
+    ];
 
     /// The table that holds definitions of this kind.
     pub const fn section(self) -> &'static str {
-        ["input_actions", "input_contexts", "effects", "abilities", "ability_sets"][self as usize]
+        ["input_actions", "input_contexts", "effects", "abilities", "ability_sets", "player_options"]
+            [self as usize]
     }
 }
 
 impl fmt::Display for DefinitionKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(["input action", "input context", "effect", "ability", "ability set"][*self as usize])
+        f.write_str(
+            ["input action", "input context", "effect", "ability", "ability set", "player option"]
+                [*self as usize],
+        )
     }
 }
 

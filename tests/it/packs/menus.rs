@@ -59,3 +59,14 @@ fn escape_shows_the_modes_over_a_game_and_choosing_one_closes_them() {
     assert!(menu(game.tap(Key::Escape).tap(Key::Enter)).is_none());
     assert!(game.world.is_active("elimination"));
 }
+
+#[test]
+fn a_click_on_a_row_chooses_it() {
+    let mut game = Game::new("features = ['zodiac_menu']");
+    let player = game.tap(Key::Z).world.players().next().unwrap();
+    for row in [99.0, 5.0] {
+        game.world.feed(player, [playset::DeviceEvent::Axis(Key::MenuRow, [row, 0.0])]);
+        game.tick(2);
+    }
+    assert_eq!(game.column("zodiac", "chosen", "sign"), ["Leo"]);
+}

@@ -1,17 +1,19 @@
 //! One frame: input, ticks, drawing.
 
-use std::cell::Cell;
 use std::time::{Duration, Instant};
 
-use eframe::egui::{CentralPanel, Context, CursorIcon, Event, RawInput, Rect, Ui, ViewportCommand, Visuals};
+use eframe::egui::{
+    CentralPanel, Context, CursorIcon, Event, PointerButton, RawInput, Rect, Ui, ViewportCommand, Visuals,
+};
 use playset::abilities::CueEvent;
 use playset::services::{Content, Widget};
-use playset::{Actor, EventKind, Report, World};
-use playset_ui::{HudPainter, Inspector};
+use playset::{Actor, EventKind, Key, Report, World};
+use playset_ui::{ControlsScreen, HudPainter, Inspector};
 
-use super::devices::Devices;
+use super::devices::{Devices, Route};
 use super::effects::Effects;
 use super::figures::Figures;
+use super::keyboard::Keyboard;
 use super::paint::{Camera, Canvas};
 use super::{Game, field, theme};
 use crate::Arena;
@@ -21,12 +23,14 @@ pub(super) struct App<'a> {
     devices: Devices,
     #[cfg(feature = "gamepad")]
     gamepads: super::gamepad::Gamepads,
-    /// Tells the event loop whose the keys are.
-    is_typing: &'a Cell<bool>,
+    keyboard: &'a Keyboard,
     figures: Figures,
     effects: Effects,
     hud: HudPainter,
     inspector: Inspector,
+    screen: ControlsScreen,
+    /// Whether the game has been told to let go of its keys for the controls screen.
+    is_game_stopped: bool,
     /// The part of the window that the inspector leaves.
     area: Rect,
     opened: Instant,
@@ -34,17 +38,19 @@ pub(super) struct App<'a> {
 }
 
 impl<'a> App<'a> {
-    pub fn new(game: &'a mut dyn Game, is_typing: &'a Cell<bool>) -> Self {
+    pub fn new(game: &'a mut dyn Game, keyboard: &'a Keyboard) -> Self {
         Self {
             game,
             devices: Devices::default(),
             #[cfg(feature = "gamepad")]
             gamepads: super::gamepad::Gamepads::new(),
-            is_typing,
+            keyboard,
             figures: Figures::default(),
             effects: Effects::default(),
-            hud: HudPainter::default().hint("F1 inspector   ` console"),
+            hud: HudPainter::default(),
             inspector: Inspector::default(),
+            screen: ControlsScreen::default(),
+            is_game_stopped: false,
             area: Rect::ZERO,
             opened: Instant::now(),
             advanced: Instant::now(),
@@ -89,6 +95,25 @@ impl<'a> App<'a> {
         let notice = notice(world);
         self.hud.draw_around(ui, camera.floor(), world, seen.into_iter().flatten().chain(&notice));
     }
+
+    /// Prompts name the keys as the player knows them, on the device in use.
+    fn name_keys(&mut self) {
+        let (console, layout) = (self.game.console(), self.keyboard.layout.borrow());
+        let hint = format!("F1 inspector   {} console", layout.name(Key::Backquote));
+        self.hud = std::mem::take(&mut self.hud).hint(hint);
+        self.hud.layout.clone_from(&layout);
+        if let Some(input) = console.player().and_then(|player| console.world().input(player)) {
+            self.hud.follow(input);
+        }
+    }
+
+    fn show_controls(&mut self, ui: &mut Ui) {
+        let console = self.game.console();
+        let Some(input) = console.player().and_then(|player| console.world().input(player)) else { return };
+        if let Some(edit) = self.screen.show(ui, input, &self.hud.layout) {
+            self.screen.report(self.game.edit_profile(&edit));
+        }
+    }
 }
 
 /// What to say while there is nothing to play, and nothing on its way.
@@ -108,30 +133,41 @@ impl eframe::App for App<'_> {
     fn raw_input_hook(&mut self, _: &Context, input: &mut RawInput) {
         let was_typing = self.inspector.is_typing();
         self.inspector.take_keys(&mut input.events);
+        let is_playing = !self.screen.is_open();
+        let mut route = Route { screen: &mut self.screen, game: self.game };
         for event in &input.events {
-            match event {
+            match *event {
                 // The click that leaves the console fires no shot.
-                Event::PointerButton { pressed: true, .. } if was_typing => continue,
-                Event::Key { pressed: true, .. } => self.hud.shows_gamepad = false,
-                _ => {}
+                Event::PointerButton { pressed: true, .. } if was_typing => {}
+                Event::PointerButton { pos, button: PointerButton::Primary, pressed: true, .. }
+                    if is_playing && self.hud.click(pos).is_some() =>
+                {
+                    self.hud.click(pos).into_iter().for_each(|row| route.feed(row));
+                }
+                _ => self.devices.take(event, self.area, &mut route),
             }
-            self.devices.take(event, self.area, self.game);
         }
         if self.inspector.is_typing() && !was_typing {
-            self.devices.release_all(self.game);
+            self.devices.release_all(&mut route);
         }
-        self.is_typing.set(self.inspector.is_typing());
+        self.keyboard.is_typing.set(self.inspector.is_typing());
     }
 
     fn logic(&mut self, context: &Context, _: &mut eframe::Frame) {
+        let (camera, pawn) = (self.camera(), self.own_pawn().and_then(|pawn| self.figures.get(pawn)));
+        let mut route = Route { screen: &mut self.screen, game: self.game };
         #[cfg(feature = "gamepad")]
-        if self.gamepads.poll(self.game) {
-            self.hud.shows_gamepad = true;
+        if self.gamepads.poll(&mut route) {
             // Otherwise the cursor would pull on the aim too.
             self.devices.forget_cursor();
         }
-        let (camera, pawn) = (self.camera(), self.own_pawn().and_then(|pawn| self.figures.get(pawn)));
-        self.devices.point(|cursor| Some(camera.ground(cursor) - pawn?.at), self.game);
+        let is_open = route.screen.is_open();
+        if !std::mem::replace(&mut self.is_game_stopped, is_open) && is_open {
+            self.devices.stop_game(route.game);
+        }
+        if !is_open {
+            self.devices.point(|cursor| Some(camera.ground(cursor) - pawn?.at), &mut route);
+        }
 
         let reports = self.game.advance();
         self.figures.update(self.game.console().world(), self.game.tick_fraction());
@@ -153,7 +189,11 @@ impl eframe::App for App<'_> {
         for line in self.inspector.show(ui, self.game.console().view()) {
             self.game.execute(&line);
         }
-        CentralPanel::no_frame().show(ui, |ui| self.draw_arena(ui));
+        self.name_keys();
+        CentralPanel::no_frame().show(ui, |ui| {
+            self.draw_arena(ui);
+            self.show_controls(ui);
+        });
     }
 
     fn clear_color(&self, _: &Visuals) -> [f32; 4] {

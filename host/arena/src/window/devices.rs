@@ -4,11 +4,27 @@ use std::collections::BTreeSet;
 
 use eframe::egui::{self, Event, MouseWheelUnit, PointerButton, Pos2, Rect, Vec2};
 use playset::{DeviceEvent, Key};
+use playset_ui::ControlsScreen;
 
 use super::Game;
+use super::keyboard::behind_disguise;
 
 /// How far a touchpad scrolls for one notch of a wheel.
 const POINTS_A_NOTCH: f32 = 40.0;
+
+/// The way of an event: to the controls screen, and from there to the game.
+pub(super) struct Route<'a> {
+    pub screen: &'a mut ControlsScreen,
+    pub game: &'a mut dyn Game,
+}
+
+impl Route<'_> {
+    pub fn feed(&mut self, event: DeviceEvent) {
+        if let Some(event) = self.screen.filter(event) {
+            self.game.feed(event);
+        }
+    }
+}
 
 #[derive(Default)]
 pub(super) struct Devices {
@@ -22,7 +38,7 @@ pub(super) struct Devices {
 
 impl Devices {
     /// Passes on one event. `arena` is the part of the window where the mouse belongs to the game.
-    pub fn take(&mut self, event: &Event, arena: Rect, game: &mut dyn Game) {
+    pub fn take(&mut self, event: &Event, arena: Rect, game: &mut Route<'_>) {
         match *event {
             // By their place, so that W A S D stay together on every layout.
             Event::Key { key, physical_key, pressed, .. } => {
@@ -48,8 +64,14 @@ impl Devices {
         }
     }
 
-    pub fn release_all(&mut self, game: &mut dyn Game) {
+    pub fn release_all(&mut self, game: &mut Route<'_>) {
+        game.screen.forget_keys();
         self.held.clear();
+        self.stop_game(game.game);
+    }
+
+    /// Makes the game let go of its keys, which may still be down.
+    pub fn stop_game(&mut self, game: &mut dyn Game) {
         self.pointer = [0.0; 2];
         game.release_keys();
     }
@@ -61,7 +83,7 @@ impl Devices {
     }
 
     /// `offset` gives the metres from the player's pawn to a place in the window.
-    pub fn point(&mut self, offset: impl FnOnce(Pos2) -> Option<Vec2>, game: &mut dyn Game) {
+    pub fn point(&mut self, offset: impl FnOnce(Pos2) -> Option<Vec2>, game: &mut Route<'_>) {
         let offset = self.cursor.and_then(offset).unwrap_or_default();
         // Whole centimetres keep recordings short.
         let pointer = ((offset * 100.0).round() / 100.0).into();
@@ -70,7 +92,7 @@ impl Devices {
         }
     }
 
-    fn set(&mut self, key: Option<Key>, down: bool, game: &mut dyn Game) {
+    fn set(&mut self, key: Option<Key>, down: bool, game: &mut Route<'_>) {
         match key {
             Some(key) if down && self.held.insert(key) => game.feed(DeviceEvent::Press(key)),
             Some(key) if !down && self.held.remove(&key) => game.feed(DeviceEvent::Release(key)),
@@ -87,10 +109,9 @@ fn key_of(key: egui::Key) -> Option<Key> {
         egui::Key::ControlRight => Key::RightCtrl,
         egui::Key::AltLeft => Key::LeftAlt,
         egui::Key::AltRight => Key::RightAlt,
-        egui::Key::F35 => Key::CapsLock,
         egui::Key::OpenBracket => Key::LeftBracket,
         egui::Key::CloseBracket => Key::RightBracket,
-        _ => *Key::ALL.iter().find(|own| own.name() == key.name())?,
+        _ => behind_disguise(key.name()).or(Key::ALL.iter().copied().find(|own| own.name() == key.name()))?,
     })
 }
 
@@ -109,9 +130,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_key_of_the_main_keyboard_can_be_pressed() {
+    fn every_key_of_the_keyboard_can_be_pressed() {
         let reached = BTreeSet::from_iter(egui::Key::ALL.iter().filter_map(|&key| key_of(key)));
-        let missing = Key::ALL.iter().filter(|&&key| key < Key::Numpad0 && !reached.contains(&key));
+        let missing = Key::ALL.iter().filter(|&&key| key < Key::MouseLeft && !reached.contains(&key));
         // That one opens the console.
         assert_eq!(Vec::from_iter(missing), [&Key::Backquote]);
     }

@@ -1,15 +1,16 @@
 //! Runs eframe, and stands between it and the window's events.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 
 use eframe::{AppCreator, EframeWinitApplication, NativeOptions, UserEvent};
 use winit::application::ApplicationHandler;
 use winit::error::EventLoopError;
 use winit::event::{DeviceEvent, DeviceId, Modifiers, StartCause, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, EventLoop};
-use winit::keyboard::KeyCode;
 use winit::platform::run_on_demand::EventLoopExtRunOnDemand;
 use winit::window::WindowId;
+
+use super::keyboard::Keyboard;
 
 thread_local! {
     /// A process can make only one, so it is kept for the next window.
@@ -20,7 +21,7 @@ thread_local! {
 pub(super) fn run<'a>(
     options: NativeOptions,
     create: AppCreator<'a>,
-    is_typing: &'a Cell<bool>,
+    keyboard: &'a Keyboard,
 ) -> Result<(), EventLoopError> {
     EVENT_LOOP.with_borrow_mut(|kept| {
         let event_loop = match kept {
@@ -28,13 +29,13 @@ pub(super) fn run<'a>(
             None => kept.insert(EventLoop::with_user_event().build()?),
         };
         let eframe = eframe::create_native("playset", options, create, event_loop);
-        event_loop.run_app_on_demand(&mut Handler { eframe, is_typing, modifiers: Modifiers::default() })
+        event_loop.run_app_on_demand(&mut Handler { eframe, keyboard, modifiers: Modifiers::default() })
     })
 }
 
 struct Handler<'a> {
     eframe: EframeWinitApplication<'a>,
-    is_typing: &'a Cell<bool>,
+    keyboard: &'a Keyboard,
     modifiers: Modifiers,
 }
 
@@ -42,13 +43,12 @@ impl ApplicationHandler<UserEvent> for Handler<'_> {
     fn window_event(&mut self, event_loop: &ActiveEventLoop, window: WindowId, mut event: WindowEvent) {
         match &mut event {
             WindowEvent::ModifiersChanged(modifiers) => self.modifiers = *modifiers,
+            // The player may have been away to choose another layout.
+            WindowEvent::Focused(true) => *self.keyboard.layout.borrow_mut() = playset_ui::system_layout(),
             // eframe takes C, V and X for the clipboard while it knows that Ctrl is down. To a game they are keys.
             WindowEvent::KeyboardInput { event: key, .. } => {
-                // egui has no Caps Lock, so it travels as a key that no game has.
-                if key.physical_key == KeyCode::CapsLock {
-                    key.physical_key = KeyCode::F35.into();
-                }
-                let told = if self.is_typing.get() { self.modifiers } else { Modifiers::default() };
+                self.keyboard.hear(key);
+                let told = if self.keyboard.is_typing.get() { self.modifiers } else { Modifiers::default() };
                 self.eframe.window_event(event_loop, window, WindowEvent::ModifiersChanged(told));
             }
             _ => {}

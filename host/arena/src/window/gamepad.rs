@@ -3,7 +3,7 @@
 use gilrs::{Axis, Button, EventType, Gilrs};
 use playset::{DeviceEvent, Key};
 
-use super::Game;
+use super::devices::Route;
 
 const BUTTONS: [(Button, Key); 14] = [
     (Button::South, Key::PadSouth),
@@ -35,7 +35,7 @@ impl Gamepads {
     }
 
     /// Passes on what they did, and says whether that was anything.
-    pub fn poll(&mut self, game: &mut dyn Game) -> bool {
+    pub fn poll(&mut self, game: &mut Route<'_>) -> bool {
         let mut used = false;
         while let Some(event) = self.pads.as_mut().and_then(Gilrs::next_event) {
             if event.event == EventType::Disconnected {

@@ -1,4 +1,4 @@
-//! A 3D multiplayer game whose rules are packs. F1 shows the inspector, and what you save is reloaded.
+//! A 3D multiplayer game whose rules are packs. F1 shows the inspector and F2 the controls, and what you save is reloaded.
 
 use std::process::ExitCode;
 use std::time::Duration;
@@ -16,7 +16,7 @@ use playset_bevy::net::{Connect, Connection, Listen, NetPlugin};
 use playset_bevy::physics::avian3d::prelude::{Collider, PhysicsPlugins, RigidBody};
 use playset_bevy::physics::{Character, CharacterPlugin, Eye, PhysicsScene};
 use playset_bevy::playset::{DeviceEvent, Host, Key, services};
-use playset_bevy::ui::{HudPlugin, InspectorPlugin};
+use playset_bevy::ui::{ControlsPlugin, HudPlugin, InspectorPlugin};
 use playset_bevy::{Actor, LocalPlayer, Marker, Playset, PlaysetPlugin, PlaysetSystems};
 
 const MODE: &str = "yard";
@@ -56,7 +56,7 @@ fn main() -> Result<ExitCode, Box<dyn std::error::Error>> {
     } else {
         app.add_plugins((PackAssetsPlugin::default(), DefaultPlugins))
             .add_plugins((AppearancePlugin::default(), StandInPlugin::default()))
-            .add_plugins((HudPlugin::default(), InspectorPlugin::default()))
+            .add_plugins((HudPlugin::default(), InspectorPlugin::default(), ControlsPlugin::default()))
             .add_systems(Startup, set_stage.after(build_level))
             .add_systems(PreUpdate, aim.in_set(PlaysetSystems::ReadInput))
             .add_systems(Update, follow);

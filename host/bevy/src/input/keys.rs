@@ -4,6 +4,7 @@ use bevy_input::gamepad::GamepadButton;
 use bevy_input::keyboard::KeyCode;
 use bevy_input::mouse::MouseButton;
 use playset::Key;
+use playset::input::Device;
 
 /// First the names that are the same on both sides, then those that differ.
 macro_rules! translate {
@@ -53,5 +54,5 @@ pub(super) fn gamepad(button: GamepadButton) -> Option<Key> {
 }
 
 pub(super) fn is_on_gamepad(key: Key) -> bool {
-    GamepadButton::all().into_iter().any(|button| gamepad(button) == Some(key))
+    key.device() == Device::Gamepad
 }

@@ -167,3 +167,34 @@ fn taps_during_a_pause_are_dropped_but_a_release_is_not() {
     game.run(10);
     assert_eq!((shots(&mut game), game.heard::<AbilityEvent>()), ((1, 1), vec![]));
 }
+
+#[test]
+fn a_menu_captures_a_key_while_paused_saves_it_and_names_it_as_the_layout_does() {
+    use bevy_ecs::system::SystemState;
+    use playset::input::{Captured, ProfileEdit};
+
+    let mut game = Game::new();
+    let player = game.player;
+    game.ecs().resource_mut::<Time<Virtual>>().pause();
+    game.ecs().get_mut::<LocalPlayer>(player).unwrap().capture().start(None);
+    let logical_key = bevy_input::keyboard::Key::Character("z".into());
+    game.ecs().write_message(KeyboardInput { logical_key, ..key(KeyCode::KeyY, true) });
+    game.key(KeyCode::KeyY, false);
+    game.frame(0);
+    let Some(Captured::Keys(new)) = game.ecs().get_mut::<LocalPlayer>(player).unwrap().capture().take() else {
+        panic!("nothing was captured");
+    };
+
+    let mut state = SystemState::<Controls>::new(game.ecs());
+    let mut controls = state.get_mut(game.ecs()).unwrap();
+    let fire = controls.input(player).unwrap().controls().into_iter().find(|it| it.action == "Fire").unwrap();
+    controls.edit(player, &ProfileEdit::rebind(fire.id, playset::Key::F, new)).unwrap();
+    assert_eq!(controls.prompt(player, "Fire"), ["Z", "LMB"]);
+    game.ecs().resource_mut::<Time<Virtual>>().unpause();
+    game.run(3);
+    assert_eq!(shots(&mut game), (0, 0));
+    game.tap(KeyCode::KeyY);
+    game.run(3);
+    assert_eq!(shots(&mut game), (1, 1));
+    assert!(std::fs::read_to_string(game.path("bindings.toml")).unwrap().contains("key = \"Y\""));
+}

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use playset_abilities::{AbilityDefinition, AbilitySetDefinition, EffectDefinition, Targeter};
 use playset_core::{DefinitionKind, Fault, Name, Path, Reference, Value};
-use playset_input::{ActionDefinition, ContextDefinition, CustomKind, CustomUse};
+use playset_input::{ActionDefinition, ContextDefinition, CustomKind, CustomUse, OptionDefinition};
 use playset_reader::MAX_FAULTS;
 
 use super::ActionEntry;
@@ -16,6 +16,7 @@ use crate::{Diagnostics, Origin};
 pub(crate) enum Body {
     InputAction(Arc<ActionDefinition>),
     InputContext(Arc<ContextDefinition>),
+    PlayerOption(Arc<OptionDefinition>),
     Effect(Arc<EffectDefinition>),
     Ability(Arc<AbilityDefinition>),
     AbilitySet(Arc<AbilitySetDefinition>),
@@ -83,6 +84,9 @@ impl Unit {
                 let it = ContextDefinition::parse(value)?;
                 self.kinds.extend(it.custom_kinds().into_iter().map(input_kind));
                 (it.references(), Body::InputContext(Arc::new(it)))
+            }
+            DefinitionKind::PlayerOption => {
+                (Vec::new(), Body::PlayerOption(Arc::new(OptionDefinition::parse(value)?)))
             }
             DefinitionKind::Effect => {
                 let it = EffectDefinition::parse(value)?;

@@ -63,3 +63,68 @@ fn a_file_that_cannot_be_read_is_never_overwritten() {
         assert_eq!(game.read("bindings.toml"), text);
     }
 }
+
+#[test]
+fn the_console_adds_swaps_removes_and_toggles() {
+    let game = Game::with_jetpack();
+    game.feature(
+        "bag",
+        "1.0.0",
+        "input_actions.Bag = {}\ninput_contexts.bag.mappings = [{ action = 'Bag', key = 'B' }]",
+    );
+    game.run("enable bag; rebind Fly B --swap; rebind Bag LeftAlt+I --add; rebind Fly none --from PadSouth --toggle").ok();
+    let listed = game
+        .run("enable bag; rebind; rebind Bag B --from Space --replace; rebind Fly; unbind Fly; rebind Fly")
+        .ok();
+    let expected = ["Bag: LeftAlt+I, Space\nFly: B (toggle)", "Fly: none (toggle)", "Fly: Space, PadSouth"];
+    assert_eq!(listed.messages("bindings"), expected);
+}
+
+#[test]
+fn a_bad_entry_is_named_with_its_line_and_costs_only_itself() {
+    let game = Game::with_jetpack();
+    game.run("rebind Fly J").ok();
+    let bad = "[[bindings]]\nplayer = 'player'\ncontext = 'c'\naction = 'A'\ndefault = 'E'\nkey = 'Spcae'\n";
+    game.write("bindings.toml", game.read("bindings.toml") + bad);
+    let printed = game.run(&format!("{ON_J}; rebind Fly K")).ok();
+    assert!(matches!(printed.messages("warning")[..], [only] if only.contains("bindings.toml:14")));
+    assert!(game.read("bindings.toml").contains("Spcae") && game.read("bindings.toml").contains("\"K\""));
+}
+
+#[test]
+fn a_binding_of_a_pack_that_is_off_stays_where_it_is_and_one_that_is_lost_is_named_once() {
+    let game = Game::with_jetpack();
+    let boat =
+        |mappings: &str| format!("dependencies.jetpack = '1'\ninput_contexts.boat.mappings = [{mappings}]");
+    game.feature("boat", "1.0.0", &boat("{ action = 'Fly', key = 'B' }"));
+    game.run("enable boat; rebind Fly J --from B").ok();
+    assert!(game.run(ON_SPACE).ok().messages("warning").is_empty());
+    game.feature("boat", "1.1.0", &boat("{ action = 'Fly', key = 'N' }, { action = 'Fly', key = 'M' }"));
+    let printed = game.run("enable boat; tick; disable boat; enable boat").ok();
+    assert!(matches!(printed.messages("warning")[..], [only] if only.contains("M in `boat` or N in `boat`")));
+}
+
+#[test]
+fn an_option_reaches_a_packs_own_trigger_and_is_replayed_but_not_saved_again() {
+    let game = Game::sample();
+    let slow = "dependencies.gestures = '1'\n\
+                player_options.gap = { default = 0.05, min = 0.01, max = 2 }\n\
+                input_actions.Twice.triggers = [{ type = 'double_tap', time = '$player.gap' }]\n\
+                input_contexts.twice.mappings = [{ action = 'Twice', key = 'T' }]\n\
+                actions = [{ type = 'add_input_config', target = 'Pawn', context = 'twice' }]";
+    game.feature("slow", "1.0.0", slow);
+    game.experience("main", &["slow"]);
+    let taps = "press T; tick; release T; tick 30; press T; tick; release T; tick 200";
+    let (script, tape) =
+        (game.script(&format!("{taps}; option gap 1; {taps}; option")), game.root.join("tape.jsonl"));
+    let played = game.command(&["run", "main", "--script", &script, "--record", tape.to_str().unwrap()]).ok();
+    let fired = Vec::from_iter(played.all("input").into_iter().filter(|event| event["phase"] == "triggered"));
+    assert!(matches!(fired[..], [only] if only["tick"] == 264), "{fired:?}");
+    assert_eq!(played.messages("options"), ["gap: 1"]);
+    std::fs::remove_file(game.root.join("bindings.toml")).unwrap();
+    assert_eq!(
+        game.command(&["run", "--replay", tape.to_str().unwrap()]).ok().all("input"),
+        played.all("input")
+    );
+    assert!(!game.root.join("bindings.toml").exists());
+}

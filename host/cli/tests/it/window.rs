@@ -40,7 +40,11 @@ struct Desk {
 }
 
 impl Desk {
-    fn open(mut command: Command) -> Option<Self> {
+    fn open(command: Command) -> Option<Self> {
+        Self::with_layout(command, "us")
+    }
+
+    fn with_layout(mut command: Command, layout: &str) -> Option<Self> {
         let is_missing = |tool: &&str| Command::new(tool).arg("-help").output().is_err();
         if let Some(tool) = ["Xvfb", "xdotool"].into_iter().find(is_missing) {
             assert!(!env::var("CI").is_ok_and(|ci| ci == "true"), "CI must install {tool}");
@@ -53,6 +57,7 @@ impl Desk {
         let mut server = Process(server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap());
         let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next();
         let display = format!(":{}", number.expect("Xvfb did not start").unwrap());
+        assert!(Command::new("setxkbmap").env("DISPLAY", &display).arg(layout).status().unwrap().success());
         command.env("DISPLAY", &display).env("WINIT_X11_SCALE_FACTOR", "1");
         Some(Self { game: Live::start(&mut command), display, events: Vec::new(), _server: server })
     }
@@ -78,10 +83,10 @@ impl Desk {
         printed
     }
 
-    /// Types into the window's console.
+    /// Types into the window's console, whose key has the code 49 on every layout.
     #[track_caller]
     fn command(&mut self, word: &str) -> &mut Self {
-        self.act("key grave").act(&format!("type {word}")).act("key Return Escape")
+        self.act("key 49").act(&format!("type {word}")).act("key Return Escape")
     }
 
     #[track_caller]
@@ -152,12 +157,14 @@ fn a_player_moves_fires_unticks_a_feature_and_switches_mode_and_the_replay_is_th
 }
 
 #[test]
-fn caps_lock_and_the_clipboards_keys_reach_the_game_while_ctrl_is_down() {
+fn caps_lock_the_number_pad_and_the_clipboards_keys_reach_the_game_while_ctrl_is_down() {
     let game = Game::new();
-    let mapped =
-        ["C", "V", "X", "CapsLock"].map(|key| format!("{{ action = 'Use{key}', key = '{key}' }}")).join(", ");
+    let mapped = ["C", "V", "X", "CapsLock", "Numpad1", "NumpadAdd", "NumpadEnter"]
+        .map(|key| format!("{{ action = 'Use{key}', key = '{key}' }}"))
+        .join(", ");
     let keys = format!(
-        "input_actions = {{ UseC = {{}}, UseV = {{}}, UseX = {{}}, UseCapsLock = {{}} }}\n\
+        "input_actions = {{ UseC = {{}}, UseV = {{}}, UseX = {{}}, UseCapsLock = {{}}, \
+         UseNumpad1 = {{}}, UseNumpadAdd = {{}}, UseNumpadEnter = {{}} }}\n\
          input_contexts.keys.mappings = [{mapped}]\n\
          actions = [{{ type = 'add_input_config', target = 'Pawn', context = 'keys' }}]"
     );
@@ -166,9 +173,68 @@ fn caps_lock_and_the_clipboards_keys_reach_the_game_while_ctrl_is_down() {
     let Some(mut desk) = Desk::open(game.playset(&["run", "main"])) else { return };
     desk.until(&[("event", "experience"), ("state", "loaded")]);
     desk.act("search --sync --onlyvisible --name Playset windowfocus --sync").act("keydown Control_L");
-    for (key, action) in [("c", "UseC"), ("v", "UseV"), ("x", "UseX"), ("Caps_Lock", "UseCapsLock")] {
+    for (key, action) in [
+        ("c", "UseC"),
+        ("v", "UseV"),
+        ("x", "UseX"),
+        ("Caps_Lock", "UseCapsLock"),
+        ("KP_End", "UseNumpad1"),
+        ("KP_Add", "UseNumpadAdd"),
+        ("KP_Enter", "UseNumpadEnter"),
+    ] {
         desk.act(&format!("key {key}")).until(&[("action", action), ("phase", "started")]);
     }
+}
+
+#[test]
+fn a_key_and_an_option_that_are_changed_by_clicking_hold_after_a_restart_on_either_layout() {
+    // The key right of L.
+    for (layout, key) in [("us", "semicolon"), ("de", "odiaeresis")] {
+        let game = Game::new();
+        let keys = "player_options.speed = { default = 1, min = 0, max = 4, step = 1 }\n\
+                    input_actions.Turn = { value = 'axis1', modifiers = [{ type = 'scale', by = '$player.speed' }] }\n\
+                    input_contexts.keys.mappings = [{ action = 'Turn', key = 'T' }]\n\
+                    actions = [{ type = 'add_input_config', target = 'Pawn', context = 'keys' }]";
+        game.feature("keys", "1.0.0", keys);
+        game.experience("main", &["keys"]);
+        let start = || {
+            let mut desk = Desk::with_layout(game.playset(&["run", "main"]), layout)?;
+            desk.until(&[("event", "experience"), ("state", "loaded")]);
+            desk.act("search --sync --onlyvisible --name Playset windowfocus --sync").state();
+            Some(desk)
+        };
+        let Some(mut desk) = start() else { return };
+        // The button in the corner, the action's first key, three quarters of the slider, and Close. A line in
+        // the console waits for the frames that each needs, and on the German layout follows a dead key.
+        for step in
+            ["950 27 click 1", &format!("350 136 click 1 key {key}"), "452 164 click 1", "870 731 click 1"]
+        {
+            desk.act(&format!("mousemove {step}")).command("option").until(&[("event", "options")]);
+        }
+        assert!(desk.events.iter().all(|event| event["event"] != "input"));
+        assert!(desk.command("quit").game.process.0.wait().unwrap().success());
+
+        let mut desk = start().unwrap();
+        let listed = desk.command("rebind").until(&[("event", "bindings")]);
+        assert_eq!(listed.messages("bindings"), ["Turn: Semicolon"]);
+        let played = desk.act(&format!("key {key}")).until(&[("action", "Turn"), ("phase", "triggered")]);
+        assert_eq!(played.all("input")[0]["value"][0], 3.0);
+    }
+}
+
+#[test]
+fn the_front_ends_menu_takes_a_click() {
+    let game = Game::sample();
+    let Some(mut desk) = Desk::open(game.playset(&["run", "front_end"])) else { return };
+    desk.until(&[("event", "experience"), ("state", "loaded")]);
+    desk.act("search --sync --onlyvisible --name Playset windowfocus --sync").state();
+    let switched =
+        desk.act("mousemove 510 370 click 1").until(&[("event", "experience"), ("state", "loading")]);
+    assert_ne!(
+        switched.all("experience").last().unwrap()["name"],
+        "elimination",
+        "the cursor is on that row"
+    );
 }
 
 #[test]
@@ -183,4 +249,14 @@ fn where_no_window_can_be_had_one_line_says_so_and_the_bots_finish_a_match() {
         let last = text.lines().last().unwrap();
         assert!(last.starts_with("Final score: ") && last.contains(" 2"), "{text}");
     }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn with_wayland_alone_the_advice_is_for_a_player() {
+    let game = Game::with_jetpack();
+    let mut command = game.playset(&["run", "main", "--listen", "127.0.0.1:0", "--insecure"]);
+    let output = command.env("DISPLAY", "").env("WAYLAND_DISPLAY", "absent").output().unwrap();
+    let notes = String::from_utf8(output.stderr).unwrap();
+    assert!(notes.contains("needs X11 or XWayland") && notes.contains("--headless"), "{notes}");
 }

@@ -1,4 +1,4 @@
-//! The file of a recording. Nothing here touches a disk or a world.
+//! The file of a recording. Nothing here touches a disk or changes a world.
 //!
 //! It is JSON, one value a line: a [`Header`], the [`Entry`]s in order, and a [`Seal`].
 
@@ -61,6 +61,8 @@ pub enum Deed {
     ReleaseKeys,
     Line(String),
     Bindings(Bindings),
+    /// By local player, the text of a profile. It stands for `Bindings` where one has more than those can hold.
+    Profiles(BTreeMap<String, String>),
     Commit(Box<Commit>),
     /// One that has a [`Slot`] is done before every tick, until the slot gets another or is freed.
     Server(replica::Deed),
@@ -105,6 +107,11 @@ impl Seal {
         let hash = blake3::Hasher::new().update(body).update(&ticks.to_le_bytes()).finalize();
         Self { ticks, blake3: hash.to_string() }
     }
+}
+
+/// Whether a line is the built-in `option`, which writes a file, and not a pack's command of that name.
+pub fn sets_option(world: &playset::World, line: &str) -> bool {
+    line.split(' ').next() == Some("option") && world.commands().all(|(name, _)| name != "option")
 }
 
 /// Whether a replay may run this console line.

@@ -1,11 +1,13 @@
 //! Notes what is done to a world, and on which tick.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use playset::input::{Bindings, BindingsFile};
 use playset::{Change, DeviceEvent, Diagnostic, Diagnostics, Event, EventKind, PlayerKind, World, replica};
 use playset_catalog::write_atomically;
 
-use super::file::{Bindings, Commit, Deed, Entry, Writer, is_replayable};
+use super::file::{Commit, Deed, Entry, Writer, is_replayable, sets_option};
 use super::hashes::{mode_hash, pack_hashes};
 use super::held::{Held, slot_of};
 use super::input::Input;
@@ -17,7 +19,7 @@ pub struct Recorder {
     path: PathBuf,
     writer: Writer,
     /// As last recorded.
-    bindings: Bindings,
+    profiles: BTreeMap<String, Bindings>,
     has_mode: bool,
     /// Once it follows the world: up to which tick, and what the server held before that one.
     followed: Option<(u64, Held)>,
@@ -46,7 +48,7 @@ impl Recorder {
         let mut recorder = Self {
             path: path.to_owned(),
             writer: Writer::new(config.tick_rate.hertz(), config.seed, config.role),
-            bindings: Bindings::new(),
+            profiles: BTreeMap::new(),
             has_mode: false,
             followed: None,
             full_since: None,
@@ -76,7 +78,7 @@ impl Recorder {
         let (command, rest) =
             line.split_at(line.find(|c: char| c.is_whitespace() || c == '#').unwrap_or(line.len()));
         let line = format!("{} {}", command.replace('"', ""), rest.trim_start());
-        if is_replayable(&line) {
+        if is_replayable(&line) && !sets_option(world, &line) {
             self.add(world.ticks(), Deed::Line(line.trim_end().to_owned()));
         }
         self.note_bindings(world);
@@ -152,19 +154,16 @@ impl Recorder {
         Ok(Some(ticks))
     }
 
-    /// Notes the keys that local players have chosen, if they have changed. A console line does this by
+    /// Notes the keys and options that local players have chosen, if they have changed. A console line does this by
     /// itself: call it after [`World::set_bindings`].
     pub fn note_bindings(&mut self, world: &World) {
         let local = world.players().filter(|&player| world.player_kind(player) == Some(PlayerKind::Local));
-        let bindings = Bindings::from_iter(local.filter_map(|player| {
-            let chosen = world.input(player)?.bindings().iter();
-            let chosen =
-                chosen.map(|own| (own.context.to_string(), own.action.to_string(), own.default, own.key));
-            Some((world.player_name(player)?.to_owned(), chosen.collect()))
-        }));
-        if bindings != self.bindings {
-            self.bindings = bindings.clone();
-            self.add(world.ticks(), Deed::Bindings(bindings));
+        let profile =
+            |player| Some((world.player_name(player)?.to_owned(), world.input(player)?.bindings().clone()));
+        let profiles = BTreeMap::from_iter(local.filter_map(profile));
+        if profiles != self.profiles {
+            self.add(world.ticks(), deed_of(&profiles));
+            self.profiles = profiles;
         }
     }
 
@@ -176,4 +175,29 @@ impl Recorder {
             self.warnings.push(warning);
         }
     }
+}
+
+/// In the form of the first release, if that can hold them.
+fn deed_of(profiles: &BTreeMap<String, Bindings>) -> Deed {
+    let is_plain = |profile: &Bindings| {
+        let mut plain = Bindings::default();
+        profile.iter().for_each(|own| plain.set(own.context, own.action, own.default, own.key));
+        plain == *profile
+    };
+    if profiles.values().all(is_plain) {
+        let keys = |profile: &Bindings| {
+            profile
+                .iter()
+                .map(|own| (own.context.to_string(), own.action.to_string(), own.default, own.key))
+                .collect()
+        };
+        return Deed::Bindings(
+            profiles.iter().map(|(name, profile)| (name.clone(), keys(profile))).collect(),
+        );
+    }
+    Deed::Profiles(BTreeMap::from_iter(profiles.iter().map(|(name, profile)| {
+        let mut file = BindingsFile::default();
+        file.players.insert(name.clone(), profile.clone());
+        (name.clone(), file.to_toml())
+    })))
 }

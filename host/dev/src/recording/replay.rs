@@ -1,12 +1,12 @@
 //! Does to a world what a recording says, each thing on its tick.
 
 use std::any::Any;
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::Path;
 
-use playset::input::Bindings;
+use playset::input::{Bindings, BindingsFile};
 use playset::{Diagnostic, Diagnostics, Loading, Name, World, WorldConfig};
 use playset_catalog::Overrides;
 
@@ -112,8 +112,10 @@ impl Replay {
             match deed {
                 Deed::Device(event) => return Ok(Some(Input::Device(event))),
                 Deed::ReleaseKeys => return Ok(Some(Input::ReleaseKeys)),
+                Deed::Line(line) if file::sets_option(world, &line) => {}
                 Deed::Line(line) => return Ok(Some(Input::Line(line))),
                 Deed::Bindings(bindings) => bind(world, &bindings)?,
+                Deed::Profiles(profiles) => give_profiles(world, &profiles)?,
                 Deed::Commit(recorded) => self.commit(world, game, &recorded)?,
                 Deed::Server(deed) => match slot_of(&deed) {
                     Some(slot) => _ = self.held.insert(slot, deed),
@@ -168,6 +170,19 @@ fn bind(world: &mut World, recorded: &file::Bindings) -> Result<(), Diagnostics>
             bindings.set(name(context)?, name(action)?, *default, *key);
         }
         world.set_bindings(player, bindings);
+    }
+    Ok(())
+}
+
+fn give_profiles(world: &mut World, recorded: &BTreeMap<String, String>) -> Result<(), Diagnostics> {
+    for player in Vec::from_iter(world.players()) {
+        let Some((name, text)) = world.player_name(player).and_then(|name| recorded.get_key_value(name))
+        else {
+            continue;
+        };
+        let mut file = BindingsFile::from_toml(text)
+            .map_err(|why| Diagnostic::error(format!("the recording is damaged: {why}")))?;
+        world.set_bindings(player, file.players.remove(name).unwrap_or_default());
     }
     Ok(())
 }

@@ -10,7 +10,7 @@ use crate::{ActionDefinition, ContextDefinition};
 struct Node {
     /// How many actions that its triggers read are still to be placed.
     needs: usize,
-    /// How many chords that hide one of its default keys are still to be placed.
+    /// How many chords that hide one of its keys are still to be placed.
     wants: usize,
     /// Whether a `chord` trigger names it.
     is_chord: bool,
@@ -19,7 +19,7 @@ struct Node {
 }
 
 impl Node {
-    /// Chords go early, since a rebinding can make them hide any key.
+    /// Chords go early.
     fn rank(&self, name: Name) -> (bool, bool, Name) {
         (self.wants > 0, !self.is_chord, name)
     }
@@ -41,20 +41,28 @@ pub(super) fn evaluation_order(
         }
         stages.chords().for_each(|chord| nodes.entry(chord).or_default().is_chord = true);
     }
+    // For each key: the chords that may hide it, and the priority and length of the one that hides the most.
+    let mut hiding = BTreeMap::<_, (BTreeSet<Name>, (i32, usize))>::new();
+    let mut ranked = BTreeSet::new();
     for context in contexts.values() {
-        let mut hiding = BTreeMap::<_, BTreeSet<Name>>::new();
-        let mut plain = Vec::new();
         for mapping in &context.mappings {
-            let chords: Vec<Name> =
-                mapping.stages.chords().chain(actions[&mapping.action].stages.chords()).collect();
-            plain.extend(chords.is_empty().then_some(mapping));
-            hiding.entry(mapping.key).or_default().extend(chords);
-        }
-        for mapping in plain {
-            for &chord in hiding[&mapping.key].iter().filter(|&&chord| chord != mapping.action) {
-                nodes.entry(mapping.action).or_default().wants += 1;
-                nodes.entry(chord).or_default().wanted_by.push(mapping.action);
+            let chords =
+                Vec::from_iter(mapping.stages.chords().chain(actions[&mapping.action].stages.chords()));
+            let (key, rank) =
+                (mapping.key().source(), (context.priority, chords.len() + mapping.keys.held().count()));
+            ranked.insert((mapping.action, key, rank));
+            if !chords.is_empty() {
+                let (all, highest) = hiding.entry(key).or_insert((BTreeSet::new(), rank));
+                all.extend(chords);
+                *highest = rank.max(*highest);
             }
+        }
+    }
+    for (action, key, rank) in ranked {
+        let chords = hiding.get(&key).into_iter().filter(|(_, highest)| *highest > rank).flat_map(|it| &it.0);
+        for &chord in chords.filter(|&&chord| chord != action) {
+            nodes.entry(action).or_default().wants += 1;
+            nodes.entry(chord).or_default().wanted_by.push(action);
         }
     }
 

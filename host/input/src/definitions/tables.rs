@@ -11,7 +11,7 @@ use super::order::evaluation_order;
 use crate::device::KeySet;
 use crate::pipeline::{Compiler, Pipeline};
 use crate::schema::Merge;
-use crate::{ActionDefinition, ContextDefinition, Key, Kinds, ValueKind};
+use crate::{ActionDefinition, ContextDefinition, Key, Kinds, Shortcut, ValueKind};
 
 pub(crate) struct Tables {
     pub rate: TickRate,
@@ -33,8 +33,8 @@ pub(crate) struct Tables {
     pub has_custom: bool,
     pub timers: usize,
     pub extras: usize,
-    pub action_sources: BTreeMap<Name, ActionDefinition>,
-    pub context_sources: BTreeMap<Name, ContextDefinition>,
+    /// For each key, the mappings that have it in a chord.
+    pub chorded: FxHashMap<Key, Vec<usize>>,
 }
 
 pub(crate) struct Action {
@@ -44,6 +44,8 @@ pub(crate) struct Action {
     pub consume: bool,
     /// A combo that no context maps, and so needs no key.
     pub keyless: bool,
+    /// Whether a press stands for holding the key until the next press.
+    pub toggles: bool,
     pub upkeep: Upkeep,
     pub mappings: Range<usize>,
     pub pipeline: Pipeline,
@@ -62,11 +64,17 @@ pub(crate) struct Mapping {
     pub pipeline: Pipeline,
     pub action: usize,
     pub context: usize,
-    pub default_key: Key,
+    pub keys: Shortcut,
+    /// The actions that its `chord` triggers name.
+    pub chords: Box<[usize]>,
+    /// Its context's priority, and how many actions and keys must be held for it.
+    pub rank: (i32, usize),
     /// Whether it waits for a key that was down before it to come up.
     pub ignores_held: bool,
-    /// Whether it is a plain mapping in a context that has chorded ones.
+    /// Whether a chord may hide its key.
     pub yields_to_chords: bool,
+    /// Whether its input is anything but the value of its key.
+    pub is_indirect: bool,
 }
 
 pub(crate) struct Context {
@@ -74,20 +82,18 @@ pub(crate) struct Context {
     pub priority: i32,
     /// In file order.
     pub mappings: Vec<usize>,
-    /// Each chorded mapping, and the actions that make up its chord.
-    pub chorded: Vec<(usize, Vec<usize>)>,
 }
 
 impl Tables {
     /// Every name must be defined, and the triggers free of cycles. The result is of no use after a fault.
     pub fn new(
-        action_sources: BTreeMap<Name, ActionDefinition>,
-        context_sources: BTreeMap<Name, ContextDefinition>,
+        action_sources: &BTreeMap<Name, ActionDefinition>,
+        context_sources: &BTreeMap<Name, ContextDefinition>,
         rate: TickRate,
         kinds: &dyn Kinds,
         faults: &mut Vec<(DefinitionKind, Name, Fault)>,
     ) -> Self {
-        let order = evaluation_order(&action_sources, &context_sources);
+        let order = evaluation_order(action_sources, context_sources);
         let action_index: FxHashMap<Name, usize> = order.iter().copied().zip(0..).collect();
         let mut compiler = Compiler::new(rate, kinds, &action_index);
 
@@ -100,10 +106,11 @@ impl Tables {
                 by_action[action_index[&mapping.action]].push((context, place));
             }
             let mappings = vec![0; source.mappings.len()];
-            contexts.push(Context { name, priority: source.priority, mappings, chorded: Vec::new() });
+            contexts.push(Context { name, priority: source.priority, mappings });
         }
 
         let (mut actions, mut mappings) = (Vec::with_capacity(order.len()), Vec::new());
+        let mut chorded = FxHashMap::<Key, Vec<usize>>::default();
         for (action, (name, places)) in order.into_iter().zip(by_action).enumerate() {
             let source = &action_sources[&name];
             let first = mappings.len();
@@ -111,18 +118,23 @@ impl Tables {
                 let (context, context_source) = (&mut contexts[index], sources[index].1);
                 let mapping = &context_source.mappings[place];
                 let chords = mapping.stages.chords().chain(source.stages.chords());
-                let chords: Vec<usize> = chords.map(|chord| action_index[&chord]).collect();
-                let plain = chords.is_empty();
+                let chords: Box<[usize]> = chords.map(|chord| action_index[&chord]).collect();
+                let length = chords.len() + mapping.keys.held().count();
                 context.mappings[place] = mappings.len();
-                context.chorded.extend((!plain).then_some((mappings.len(), chords)));
+                if length > 0 {
+                    chorded.entry(mapping.key().source()).or_default().push(mappings.len());
+                }
                 let report = |fault| faults.push((DefinitionKind::InputContext, context.name, fault));
                 mappings.push(Mapping {
                     pipeline: compiler.pipeline(&mapping.stages, &["mappings".into(), place.into()], report),
                     action,
                     context: index,
-                    default_key: mapping.key,
+                    keys: mapping.keys,
+                    chords,
+                    rank: (context.priority, length),
                     ignores_held: context_source.ignore_held_keys && source.value == ValueKind::Button,
-                    yields_to_chords: plain,
+                    yields_to_chords: false,
+                    is_indirect: source.toggles || mapping.keys.plain() != Some(mapping.key().source()),
                 });
             }
             let report = |fault| faults.push((DefinitionKind::InputAction, name, fault));
@@ -132,6 +144,7 @@ impl Tables {
                 merge: source.merge,
                 consume: source.consume,
                 keyless: source.is_combo() && first == mappings.len(),
+                toggles: source.toggles,
                 upkeep: Upkeep::Everything,
                 mappings: first..mappings.len(),
                 pipeline: compiler.pipeline(&source.stages, &[], report),
@@ -152,25 +165,30 @@ impl Tables {
             has_custom,
             timers,
             extras,
-            action_sources,
-            context_sources,
+            chorded,
         };
         tables.fill_masks();
         tables
     }
 
     fn fill_masks(&mut self) {
+        let highest = |chorded: &Vec<usize>| chorded.iter().map(|&index| self.mappings[index].rank).max();
+        let highest: FxHashMap<Key, _> = self.chorded.iter().map(|(&key, all)| (key, highest(all))).collect();
         for index in 0..self.actions.len() {
             let bit = self.bit(index);
             let action = &mut self.actions[index];
             let mut steady = action.pipeline.has_timeless_modifiers() && !action.pipeline.runs_at_rest;
             let mut watches = action.pipeline.has_combo();
             for mapping in &mut self.mappings[action.mappings.clone()] {
-                mapping.yields_to_chords &= !self.contexts[mapping.context].chorded.is_empty();
-                self.by_key[mapping.default_key as usize] |= bit;
+                let key = mapping.keys.key().source();
+                mapping.yields_to_chords = highest.get(&key).is_some_and(|&rank| rank > Some(mapping.rank));
+                mapping.is_indirect |= mapping.yields_to_chords;
+                for key in mapping.keys.held().chain([key]) {
+                    self.by_key[key.source() as usize] |= bit;
+                }
                 steady &= mapping.pipeline.has_timeless_modifiers()
                     && !mapping.pipeline.has_triggers()
-                    && !mapping.yields_to_chords;
+                    && !mapping.is_indirect;
                 watches |= mapping.pipeline.has_combo();
             }
             action.upkeep = match (steady, action.pipeline.has_triggers()) {

@@ -47,12 +47,10 @@ impl<'a> Compiler<'a> {
         let identities = std::mem::take(&mut self.identities);
         self.has_custom |= !identities.is_empty();
         let has_combo = triggers.iter().any(|trigger| matches!(trigger.rule, Rule::Combo(_)));
+        let lowest = |of: fn(&Trigger) -> f32| triggers.iter().map(of).reduce(f32::min);
         Pipeline {
-            threshold: triggers
-                .iter()
-                .map(|it| it.threshold)
-                .reduce(f32::min)
-                .unwrap_or(threshold(ACTUATION)),
+            threshold: lowest(|it| it.threshold).unwrap_or(threshold(ACTUATION)),
+            release: lowest(|it| it.release).unwrap_or(threshold(ACTUATION)),
             runs_at_rest: has_combo || !identities.is_empty(),
             modifiers,
             triggers,
@@ -99,6 +97,7 @@ impl<'a> Compiler<'a> {
         let whole = |time: Seconds| u32::try_from(rate.ticks(time)).unwrap_or(u32::MAX).max(1);
         let exact = |time: Seconds| (time.get() * f64::from(rate.hertz())).min(f64::from(u32::MAX));
         let indices = |names: &[Name]| names.iter().map(|name| self.actions[name]).collect();
+        let mut release_below = definition.release_below;
         let (role, rule) = match definition.rule {
             TriggerRule::Down => (Explicit, Rule::Down),
             TriggerRule::Pressed => (Explicit, Rule::Pressed),
@@ -128,12 +127,21 @@ impl<'a> Compiler<'a> {
                 (Implicit, Rule::Combo(Box::new(combo)))
             }
             TriggerRule::Custom { name, ref config } => {
-                let kind = self.kinds.trigger(name, config)?;
+                // A kind that takes a `release_below` of its own keeps it.
+                let kind = self.kinds.trigger(name, config).or_else(|fault| {
+                    let mut config = config.clone();
+                    let size =
+                        config.as_object_mut().and_then(|table| table.remove("release_below")?.as_f64());
+                    release_below = Some(size.filter(|&size| size >= 0.0).ok_or(fault)? as f32);
+                    self.kinds.trigger(name, &config)
+                })?;
                 self.identities.push(kind.identity());
                 (kind.role(), Rule::Custom { kind, extra: self.extra() })
             }
         };
-        Ok(Trigger { threshold: threshold(definition.actuation), role, rule })
+        let release =
+            threshold(release_below.map_or(definition.actuation, |size| size.min(definition.actuation)));
+        Ok(Trigger { threshold: threshold(definition.actuation), release, role, rule })
     }
 }
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use playset_core::Vec3;
+use serde::{Deserialize, Serialize};
 
 use super::combo::Combo;
 use super::{Extra, Frame};
@@ -13,7 +14,7 @@ use crate::{Sample, TriggerKind, TriggerRole};
 const SLACK: f64 = 1e-6;
 
 /// What one trigger remembers for one player. All zero is at rest.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Timer {
     /// How long it has been actuated.
     pub(super) held: u32,
@@ -24,6 +25,8 @@ pub(crate) struct Timer {
 pub(super) struct Trigger {
     /// The square of `actuation`.
     pub threshold: f32,
+    /// The square of `release_below`.
+    pub release: f32,
     pub role: TriggerRole,
     pub rule: Rule,
 }
@@ -84,7 +87,7 @@ impl Trigger {
             return state;
         }
         let before = timer.held;
-        let actuated = size >= self.threshold;
+        let actuated = size >= if before > 0 { self.release } else { self.threshold };
         *timer = if actuated { Timer { held: before.saturating_add(1), ..*timer } } else { Timer::default() };
         let held = timer.held;
         let when = |condition, state| if condition { state } else { None };

@@ -3,10 +3,10 @@
 use playset_core::Vec3;
 
 use super::memory::{Memory, Source};
-use crate::definitions::{Action, Mapping, Tables, Upkeep};
+use crate::definitions::{Action, Tables, Upkeep};
 use crate::device::Devices;
 use crate::pipeline::Frame;
-use crate::schema::Merge;
+use crate::schema::{ACTUATION, Merge};
 use crate::vector::{DOWN, ZERO, is_zero, tidy, zip};
 use crate::{Key, TriggerState, ValueKind};
 
@@ -56,6 +56,9 @@ impl Memory {
             Source::Driven(state) => (state, conform(action.kind, self.actions[index].given), false),
             _ => self.run(tables, devices, index),
         };
+        if action.toggles && state == TriggerState::None {
+            self.unlatch(tables, action);
+        }
         let slot = &mut self.actions[index];
         (slot.state, slot.value) = (state, value);
         let busy = busy || state != TriggerState::None;
@@ -149,14 +152,18 @@ impl Memory {
             let Some(key) = slot.key else { continue };
             let pipeline = &mapping.pipeline;
             let awake = devices.live().contains(key) || slot.busy || pipeline.runs_at_rest;
-            let raw = if awake { devices.value(key) } else { ZERO };
-            if !awake
-                || ((slot.ignoring || mapping.yields_to_chords) && self.withholds(tables, index, key, raw))
-            {
+            let raw = if !awake {
+                None
+            } else if slot.ignoring || mapping.is_indirect {
+                self.admit(tables, devices, index, key)
+            } else {
+                Some(devices.value(key))
+            };
+            let Some(raw) = raw else {
                 leaders.offer(TriggerState::None, ZERO, pipeline.has_triggers(), action.merge);
                 busy |= pipeline.runs_at_rest;
                 continue;
-            }
+            };
 
             let mut frame = self.frame(tables);
             let value = pipeline.modify(raw, &mut frame);
@@ -168,34 +175,97 @@ impl Memory {
             let engaged = state != TriggerState::None || !is_zero(value);
             let stirring = engaged || frame.busy;
             let slot = &mut self.mappings[index];
+            let stirring = stirring || slot.was_down;
             (slot.engaged, slot.busy) = (engaged, stirring);
             busy |= stirring;
         }
         (leaders, busy)
     }
 
-    /// Whether a reachable mapping is kept from its key on this tick, by a chord or until a release.
+    /// What a reachable mapping gets from its keys on this tick. It is `None` while a chord hides them, and until
+    /// a key that it ignores is released.
     #[inline(never)]
-    fn withholds(&mut self, tables: &Tables, index: usize, key: Key, raw: Vec3) -> bool {
+    fn admit(&mut self, tables: &Tables, devices: &Devices, index: usize, source: Key) -> Option<Vec3> {
         let mapping = &tables.mappings[index];
-        let down = mapping.pipeline.is_actuated(raw);
-        if mapping.yields_to_chords && !is_zero(raw) && self.is_hidden_by_chord(tables, mapping, key) {
-            self.interrupt(tables, index);
-            if mapping.ignores_held && down {
-                self.mappings[index].ignoring = true;
-                self.ignored.insert(key);
+        let raw = devices.value_of_any(mapping.keys.key());
+        if mapping.yields_to_chords && !is_zero(raw) && self.is_hidden_by_chord(tables, devices, index) {
+            let latched = self.mappings[index].latched;
+            if !latched {
+                self.interrupt(tables, index);
             }
-            return true;
+            if mapping.ignores_held && mapping.pipeline.is_actuated(raw) && !latched {
+                self.mappings[index].ignoring = true;
+                self.ignored.insert(source);
+            }
+            // The chord's press is not the one that ends a toggle.
+            self.mappings[index].was_down = latched;
+            return latched.then_some(DOWN);
         }
-        self.mappings[index].ignoring &= down;
-        self.mappings[index].ignoring
+        self.mappings[index].ignoring &= mapping.pipeline.stays_actuated(raw);
+        if self.mappings[index].ignoring {
+            return None;
+        }
+        let raw = if holds(devices, mapping.keys.held()) { raw } else { ZERO };
+        let action = &tables.actions[mapping.action];
+        if !action.toggles {
+            return Some(raw);
+        }
+        let slot = self.mappings[index];
+        let pipeline = &mapping.pipeline;
+        let down = if slot.was_down { pipeline.stays_actuated(raw) } else { pipeline.is_actuated(raw) };
+        // While one of the action's keys is down, another is the same press.
+        let is_new = self.mappings[action.mappings.clone()].iter().all(|slot| !slot.was_down);
+        if down && is_new {
+            let slots = &mut self.mappings[action.mappings.clone()];
+            let was_on = slots.iter().any(|slot| slot.latched);
+            slots.iter_mut().for_each(|slot| slot.latched = false);
+            self.mappings[index].latched = !was_on;
+        }
+        self.mappings[index].was_down = down;
+        let mut later = index + 1..action.mappings.end;
+        let ends = slot.latched && is_new && later.any(|other| self.is_pressed(tables, devices, other));
+        Some(if self.mappings[index].latched && !ends { DOWN } else { ZERO })
     }
 
-    fn is_hidden_by_chord(&self, tables: &Tables, plain: &Mapping, key: Key) -> bool {
-        // An action that hid its own key would flicker.
-        let met =
-            |&chord: &usize| chord != plain.action && self.actions[chord].state == TriggerState::Triggered;
-        let mut chorded = tables.contexts[plain.context].chorded.iter();
-        chorded.any(|(mapping, chords)| self.mappings[*mapping].key == Some(key) && chords.iter().all(met))
+    /// Whether a mapping that has yet to run on this tick will find its keys down.
+    fn is_pressed(&self, tables: &Tables, devices: &Devices, index: usize) -> bool {
+        let (mapping, slot) = (&tables.mappings[index], self.mappings[index]);
+        slot.key.is_some()
+            && !slot.ignoring
+            && mapping.pipeline.is_actuated(devices.value_of_any(mapping.keys.key()))
+            && holds(devices, mapping.keys.held())
+            && !self.is_hidden_by_chord(tables, devices, index)
     }
+
+    /// Ends the toggle of an action that has come to rest by itself, so that the next press starts it again.
+    #[inline(never)]
+    fn unlatch(&mut self, tables: &Tables, action: &Action) {
+        for index in action.mappings.clone() {
+            if self.mappings[index].latched && !self.mappings[index].was_down {
+                self.mappings[index].engaged = false;
+                self.interrupt(tables, index);
+                action.pipeline.reset(&mut self.store.timers, &mut self.store.extras);
+            }
+        }
+    }
+
+    fn is_hidden_by_chord(&self, tables: &Tables, devices: &Devices, index: usize) -> bool {
+        let own = &tables.mappings[index];
+        // An action that hid its own key would flicker.
+        let is_met =
+            |&chord: &usize| chord != own.action && self.actions[chord].state == TriggerState::Triggered;
+        tables.chorded.get(&own.keys.key().source()).into_iter().flatten().any(|&index| {
+            let rival = &tables.mappings[index];
+            rival.rank > own.rank
+                && (rival.rank.0 == own.rank.0 || tables.actions[rival.action].consume)
+                && self.mappings[index].key.is_some()
+                && !is_zero(devices.value_of_any(rival.keys.key()))
+                && holds(devices, rival.keys.held())
+                && rival.chords.iter().all(is_met)
+        })
+    }
+}
+
+fn holds(devices: &Devices, mut keys: impl Iterator<Item = Key>) -> bool {
+    keys.all(|key| devices.value_of_any(key)[0] >= ACTUATION)
 }

@@ -41,7 +41,7 @@ impl ActionSlot {
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct MappingSlot {
-    /// The key that reaches it, after rebinding. `None` if its context is absent or its key is hidden.
+    /// The source of the key that reaches it. `None` if its context is absent or its key is hidden.
     pub key: Option<Key>,
     /// Whether it waits for its key to come up.
     pub ignoring: bool,
@@ -49,6 +49,10 @@ pub(super) struct MappingSlot {
     pub busy: bool,
     /// Whether it had a value or a state on the last tick.
     pub engaged: bool,
+    /// For an action that toggles: whether the key was down on the last tick,
+    pub was_down: bool,
+    /// and whether it counts as down.
+    pub latched: bool,
 }
 
 #[derive(Default)]
@@ -62,8 +66,6 @@ pub(super) struct Memory {
     pub timing: u64,
     /// The mask of the actions whose state is not none. Those in no other mask only repeat their event.
     pub active: u64,
-    /// The mask of the actions with a key that is not the default.
-    pub rebound: u64,
     /// At least the keys that some mapping is ignoring.
     pub ignored: KeySet,
 }
@@ -121,7 +123,8 @@ impl Memory {
                 continue;
             };
             let action = &new.actions[index];
-            let same = (action.kind, action.merge) == (before.kind, before.merge)
+            let same = (action.kind, action.merge, action.toggles)
+                == (before.kind, before.merge, before.toggles)
                 && action.pipeline.inherit(&mut self.store, &before.pipeline, &mut was.store);
             self.actions[index] = slot;
             self.busy |= new.bit(index);
@@ -131,7 +134,7 @@ impl Memory {
                 let theirs = &old.mappings[from];
                 let heir = unclaimed.iter().position(|&to| {
                     let ours = &new.mappings[to];
-                    ours.default_key == theirs.default_key
+                    ours.keys == theirs.keys
                         && new.contexts[ours.context].name == old.contexts[theirs.context].name
                         && ours.pipeline.inherit(&mut self.store, &theirs.pipeline, &mut was.store)
                 });

@@ -4,9 +4,9 @@ use playset_core::Name;
 use smallvec::{SmallVec, smallvec};
 
 use super::PlayerInput;
+use crate::Key;
 use crate::definitions::Tables;
 use crate::device::KeySet;
-use crate::{Bindings, Key};
 
 /// A context that a player has.
 #[derive(Clone, Copy, Debug)]
@@ -16,13 +16,8 @@ pub(super) struct Added {
     pub fresh: bool,
 }
 
-/// Visits each reachable mapping with its key and whether its context is fresh, highest priority first.
-pub(super) fn walk(
-    tables: &Tables,
-    added: &[Added],
-    bindings: &Bindings,
-    mut visit: impl FnMut(usize, Key, bool),
-) {
+/// Visits each reachable mapping with its key's source and whether its context is fresh, highest priority first.
+pub(super) fn walk(tables: &Tables, added: &[Added], mut visit: impl FnMut(usize, Key, bool)) {
     let mut contexts = SmallVec::<[(usize, bool); 8]>::new();
     for added in added {
         if let Some(&index) = tables.context_index.get(&added.name) {
@@ -40,10 +35,11 @@ pub(super) fn walk(
         for &index in &context.mappings {
             let mapping = &tables.mappings[index];
             let action = &tables.actions[mapping.action];
-            let key = bindings.key(context.name, action.name, mapping.default_key);
+            let key = mapping.keys.key().source();
             if !hidden.contains(key) {
                 visit(index, key, fresh);
-                if action.consume {
+                // A chord hides its key only while it is met, which each tick finds out.
+                if action.consume && mapping.rank.1 == 0 {
                     consumed.insert(key);
                 }
             }
@@ -64,16 +60,12 @@ impl PlayerInput {
 
     #[inline(never)]
     fn rebuild(&mut self) {
-        let (tables, memory) = (&*self.definitions.0, &mut self.memory);
+        let (tables, memory) = (self.definitions.tables(), &mut self.memory);
         memory.grow(tables);
         let mut reach: SmallVec<[(Option<Key>, bool); 128]> = smallvec![(None, false); tables.mappings.len()];
-        walk(tables, &self.contexts, &self.bindings, |index, key, fresh| reach[index] = (Some(key), fresh));
+        walk(tables, &self.contexts, |index, key, fresh| reach[index] = (Some(key), fresh));
 
-        memory.rebound = 0;
         for (index, (mapping, &(key, fresh))) in tables.mappings.iter().zip(&reach).enumerate() {
-            if key.is_some_and(|key| key != mapping.default_key) {
-                memory.rebound |= tables.bit(mapping.action);
-            }
             if key == memory.mappings[index].key && !fresh {
                 continue;
             }
@@ -86,7 +78,9 @@ impl PlayerInput {
             if tables.has_custom || self.devices.live().contains(key) {
                 memory.busy |= tables.bit(mapping.action);
             }
-            if mapping.ignores_held && mapping.pipeline.is_actuated(self.devices.value(key)) {
+            if mapping.ignores_held
+                && mapping.pipeline.is_actuated(self.devices.value_of_any(mapping.keys.key()))
+            {
                 slot.ignoring = true;
                 memory.ignored.insert(key);
             }

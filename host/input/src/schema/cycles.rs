@@ -19,7 +19,7 @@ pub fn check(
 ) -> Vec<(DefinitionKind, Name, Fault)> {
     let mut edges: BTreeMap<Name, Vec<Edge>> = BTreeMap::new();
     for (name, action) in actions {
-        let (name, references) = (*name.borrow(), action.borrow().references());
+        let (name, references) = (*name.borrow(), action.borrow().stages.references(&[]));
         edges
             .entry(name)
             .or_default()

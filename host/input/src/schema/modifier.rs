@@ -32,9 +32,22 @@ pub(crate) enum Shape {
 }
 
 impl ModifierDefinition {
+    /// It changes nothing.
+    pub const NONE: Self = Self::Scale([1.0; 3]);
+
     pub fn read(reader: &Reader<'_>) -> Option<Self> {
-        reader.typed(KINDS, |_| (), |name, config| Self::Custom { name, config }).map(|((), it)| it)
+        let when = |table: &Table<'_>| {
+            is_custom(reader, KINDS)
+                || table.key("when", "Whether it applies, as by a player's flag").or(true)
+        };
+        let (applies, modifier) = reader.typed(KINDS, when, |name, config| Self::Custom { name, config })?;
+        Some(if applies { modifier } else { Self::NONE })
     }
+}
+
+/// Whether a table's `type` is a pack's own, whose keys are all its own too.
+pub(super) fn is_custom<T>(reader: &Reader<'_>, builtin: &[Kind<T>]) -> bool {
+    reader.value().is_some_and(|table| builtin.iter().all(|kind| table["type"] != kind.name))
 }
 
 pub(super) const KINDS: &[Kind<ModifierDefinition>] = &[

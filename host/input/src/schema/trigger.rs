@@ -3,12 +3,16 @@
 use playset_core::{Fault, Name, Path, Seconds, Value};
 use playset_reader::{Kind, Reader, Table};
 
+use super::modifier::is_custom;
+
 /// The length from which a value is actuated, unless a trigger says otherwise.
 pub(crate) const ACTUATION: f32 = 0.5;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct TriggerDefinition {
     pub actuation: f32,
+    /// At most `actuation`. A custom trigger has it in its table.
+    pub release_below: Option<f32>,
     pub rule: TriggerRule,
 }
 
@@ -29,13 +33,27 @@ pub(crate) enum TriggerRule {
 }
 
 impl TriggerDefinition {
+    pub const DOWN: Self = Self { actuation: ACTUATION, release_below: None, rule: TriggerRule::Down };
+
     pub fn read(reader: &Reader<'_>) -> Option<Self> {
-        let actuation = |table: &Table<'_>| {
+        let thresholds = |table: &Table<'_>| {
             let key = table.key("actuation", "The least size of value that counts");
-            key.default(ACTUATION).amount("size").map_or(ACTUATION, |size| size as f32)
+            let actuation = key.default(ACTUATION).amount("size").map_or(ACTUATION, |size| size as f32);
+            if is_custom(reader, KINDS) {
+                return (actuation, None);
+            }
+            let key = table.key("release_below", "Once actuated, it stays so down to this size");
+            let release_below = key.amount("size").map(|size| size as f32);
+            if let Some(size) = release_below.filter(|&size| size > actuation) {
+                let fault =
+                    Fault::new(format!("`release_below` ({size}) is above `actuation` ({actuation})"));
+                key.fault(fault.help("lower `release_below`, or raise `actuation`"));
+            }
+            (actuation, release_below)
         };
         let custom = |name, config| TriggerRule::Custom { name, config };
-        reader.typed(KINDS, actuation, custom).map(|(actuation, rule)| Self { actuation, rule })
+        let ((actuation, release_below), rule) = reader.typed(KINDS, thresholds, custom)?;
+        Some(Self { actuation, release_below, rule })
     }
 
     /// The actions whose state it reads, each with its place in this trigger.

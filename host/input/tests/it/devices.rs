@@ -60,3 +60,31 @@ fn players_share_definitions_across_threads_and_nothing_else() {
     });
     assert_eq!([first.triggered("Use"), second.triggered("Use")], [[6], [9]]);
 }
+
+#[test]
+fn every_notch_is_a_press_however_fast_or_smooth_the_wheel() {
+    let file = use_on_e("{ type = 'pressed' }").replace("'E'", "'WheelUp'");
+    let presses = |script: &str| play(&file, &format!("{script}tick 300")).triggered("Use");
+    assert_eq!(presses("axis MouseWheel 3 0;"), [1, 3, 5]);
+    assert_eq!(presses(&"axis MouseWheel 1 0; tick;".repeat(3)), [1, 3, 5]);
+    assert_eq!(presses(&"axis MouseWheel 0.1 0; tick;".repeat(20)), [1, 11]);
+    assert_eq!(presses("axis MouseWheel 3 0; tick; unfocus;"), [1]);
+    assert_eq!(presses("axis MouseWheel 1e30 0;").len(), 120);
+}
+
+#[test]
+fn a_direction_of_a_stick_is_a_key_that_drift_does_not_move() {
+    let script = "axis LeftStick 0.9 0.15; tick; axis LeftStick 0 0.6; tick; axis LeftStick 0 -1; tick";
+    assert_eq!(axis("LeftStickUp", script).values("Look"), [[0.5, 0.0, 0.0]]);
+}
+
+#[test]
+fn a_trigger_stays_actuated_down_to_release_below() {
+    let script =
+        [0.4, 0.6, 0.4, 0.6, 0.1, 0.4, 0.6].map(|x| format!("axis LeftTrigger {x} 0; tick")).join(";");
+    for (trigger, ticks) in [("pressed'", vec![2, 7]), ("blocked_by', action = 'Other'", vec![2, 3, 4, 7])] {
+        let file =
+            use_on_e(&format!("{{ type = '{trigger}, release_below = 0.2 }}")) + "input_actions.Other = {}";
+        assert_eq!(play(&file.replace("'E'", "'LeftTrigger'"), &script).triggered("Use"), ticks);
+    }
+}

@@ -1,7 +1,7 @@
 //! Plays a script of key presses against a file of definitions.
 
 use playset_core::{TickRate, Vec3};
-use playset_input::{Definitions, DeviceEvent, InputEvent, Phase, PlayerInput};
+use playset_input::{Definitions, DeviceEvent, InputEvent, Phase, PlayerInput, ProfileEdit};
 
 pub fn define(file: &str) -> Definitions {
     Definitions::from_toml(file, TickRate::new(60), &()).unwrap()
@@ -55,6 +55,22 @@ impl Rig {
             }
         }
         self
+    }
+
+    #[track_caller]
+    pub fn edit(&mut self, edit: ProfileEdit) -> &mut Self {
+        self.player.set_bindings(self.player.edited(self.player.bindings(), &edit).unwrap());
+        self
+    }
+
+    /// Why an edit is refused.
+    #[track_caller]
+    pub fn refusal(&self, edit: ProfileEdit) -> String {
+        self.player.edited(self.player.bindings(), &edit).unwrap_err().to_string()
+    }
+
+    pub fn control(&self, label: &str) -> playset_input::Control {
+        self.player.controls().into_iter().find(|control| control.label == label).unwrap()
     }
 
     pub fn redefine(&mut self, definitions: &Definitions) -> &mut Self {

@@ -48,7 +48,11 @@ const FIRST: &[Command] = &[
     command("release KEY", players::release, "let a key go"),
     command("axis KEY X [Y]", players::axis, "set an axis, which keeps its value"),
     command("player NAME [--bot]", players::player, "select a player, adding it if it is new"),
-    command("rebind [ACTION] [KEY] [--from KEY]", bindings::rebind, "choose an action's key, or list keys"),
+    command(
+        "rebind [ACTION] [KEY] [--from KEY] [--add] [--swap] [--replace] [--toggle] [--hold]",
+        bindings::rebind,
+        "choose an action's key, or list keys",
+    ),
     command("unbind ACTION [--from KEY]", bindings::unbind, "go back to an action's default keys"),
     command("activate ACTOR ABILITY", actors::activate, "try an ability"),
     command("apply ACTOR EFFECT [NAME=NUMBER…] [--by ACTOR]", actors::apply, "apply an effect"),
@@ -76,6 +80,11 @@ const LATER: &[Command] = &[
         "trace ACTOR on|off",
         operating::trace,
         "report its attributes, effects and tags, with their causes",
+    ),
+    command(
+        "option [NAME] [VALUE] [--reset]",
+        bindings::option,
+        "set one of the player's options, or list them",
     ),
     command("set ACTOR ATTRIBUTE VALUE", actors::set, "set the base of an attribute"),
     command(

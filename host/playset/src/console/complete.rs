@@ -133,6 +133,10 @@ impl<'a> ConsoleView<'a> {
                 let granted = texts(world.ledger().into_iter().filter_map(|entry| entry.name));
                 [granted, texts(self.state.host.catalog().feature_names()), actors()].concat()
             }
+            ("option", _) => {
+                let input = self.player().and_then(|player| world.input(player));
+                super::bindings::option_words(input, before.first().map(|word| word.text.as_str()))
+            }
             (_, "EXPERIENCE") => texts(self.state.host.rescan().experience_names()),
             (_, "ACTOR") => actors(),
             (_, "CLASS") => {

@@ -35,7 +35,8 @@ impl Attached<'_> {
             }
             Step::Failed
         });
-        self.state.follower.give_bindings(&mut self.worlds);
+        let warnings = self.state.follower.give_profiles(&mut self.worlds);
+        self.complain(warnings);
         step
     }
 

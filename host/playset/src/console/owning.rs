@@ -78,6 +78,19 @@ impl Console {
         self.attached().poll(game);
     }
 
+    /// As [`Follower::edit_profile`](crate::Follower::edit_profile), for a player of the selected world and
+    /// whichever commands are allowed.
+    ///
+    /// # Errors
+    /// The edit is refused, or cannot be saved.
+    pub fn edit_profile(
+        &mut self,
+        player: Player,
+        edit: &playset_input::ProfileEdit,
+    ) -> Result<(), crate::Diagnostics> {
+        self.state.follower.profiles.edit(&mut self.worlds, self.state.selected, player, edit)
+    }
+
     /// Takes the answers, and the events of every world, oldest first. Drain these and not the worlds:
     /// `expect` sees only what has passed through here.
     pub fn drain_reports(&mut self) -> Vec<Report> {

@@ -48,9 +48,8 @@ fn feed(call: &mut Call<'_, '_>, event: DeviceEvent) -> Outcome {
 }
 
 pub(super) fn player(call: &mut Call<'_, '_>) -> Outcome {
-    let (name, world) = (call.word(0).to_owned(), call.world());
-    let existing = world.players().find(|&player| world.player_name(player) == Some(&name));
-    let player = match existing {
+    let name = call.word(0).to_owned();
+    let player = match call.world().player_named(&name) {
         Some(player) => player,
         None => {
             call.need_authority()?;

@@ -78,6 +78,19 @@ impl Shell {
         self.attached(world).poll(game);
     }
 
+    /// As [`Follower::edit_profile`](crate::Follower::edit_profile), whichever commands are allowed.
+    ///
+    /// # Errors
+    /// The edit is refused, or cannot be saved.
+    pub fn edit_profile(
+        &mut self,
+        world: &mut World,
+        player: playset_core::Player,
+        edit: &playset_input::ProfileEdit,
+    ) -> Result<(), crate::Diagnostics> {
+        self.0.follower.edit_profile(world, player, edit)
+    }
+
     /// Adds an event that the game has just drained to the reports, and to what `expect` looks at.
     pub fn hear(&mut self, world: &World, event: &Event) {
         self.0.record(Report::of_event(event.clone(), world));

@@ -1,17 +1,19 @@
 //! Lets the input crate use the triggers and modifiers of packs and of the game.
 
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use playset_abi::code::{create, message};
 use playset_abi::{Answer, Failure, Instance, Message, Outcome, RVec};
-use playset_catalog::{Diagnostic, Diagnostics, Linked};
+use playset_catalog::{Defined, Diagnostic, Diagnostics, Linked};
 use playset_core::{Fault, Name, TickRate, Value, Vec3};
 use playset_input::{
     CustomModifier, CustomTrigger, Definitions, Kinds, ModifierKind, Sample, TriggerKind, TriggerRole,
     TriggerState,
 };
 
+use super::input_owners::Owners;
 use crate::Host;
 use crate::code::{Code, Order};
 use crate::mode::Active;
@@ -42,9 +44,18 @@ pub(super) fn definitions(
     rate: TickRate,
     panics: &Arc<Panics>,
 ) -> Result<Definitions, Diagnostics> {
-    let actions = linked.input_actions.iter().map(|(name, action)| (name, &*action.definition));
-    let contexts = linked.input_contexts.iter().map(|(name, context)| (name, &*context.definition));
-    Definitions::new(actions, contexts, rate, &Providers { host, features, panics }).map_err(|faults| {
+    fn copied<T: Clone>(all: &BTreeMap<Name, Defined<T>>) -> BTreeMap<Name, T> {
+        all.iter().map(|(&name, defined)| (name, T::clone(&defined.definition))).collect()
+    }
+    Definitions::with_options(
+        copied(&linked.input_actions),
+        copied(&linked.input_contexts),
+        copied(&linked.player_options),
+        rate,
+        &Providers { host, features, panics },
+        Some(Box::new(Owners::new(host, linked))),
+    )
+    .map_err(|faults| {
         let locate = |(kind, name, fault)| match linked.definers(kind, name).first() {
             Some((_, origin)) => origin.diagnose(&fault),
             None => Diagnostic::from(fault),
@@ -111,6 +122,7 @@ impl Blame {
     }
 }
 
+#[derive(Clone)]
 struct Kind {
     what: u32,
     /// `None` if its pack runs on the other side of the network, so that here it does nothing.
@@ -131,12 +143,21 @@ impl Kind {
         Box::new(Custom { instance, blame: self.blame.clone() })
     }
 
+    fn configured(&self, config: &Value) -> Option<Arc<Self>> {
+        let kind = Self { config: config.to_string(), ..self.clone() };
+        kind.make().is_ok().then(|| Arc::new(kind))
+    }
+
     fn build(&self) -> u64 {
         self.code.as_ref().map_or(0, |code| code.build())
     }
 }
 
 impl TriggerKind for Kind {
+    fn with_config(&self, config: &Value) -> Option<Arc<dyn TriggerKind>> {
+        Some(self.configured(config)?)
+    }
+
     fn create(&self) -> Box<dyn CustomTrigger> {
         self.boxed()
     }
@@ -151,6 +172,10 @@ impl TriggerKind for Kind {
 }
 
 impl ModifierKind for Kind {
+    fn with_config(&self, config: &Value) -> Option<Arc<dyn ModifierKind>> {
+        Some(self.configured(config)?)
+    }
+
     fn create(&self) -> Box<dyn CustomModifier> {
         self.boxed()
     }

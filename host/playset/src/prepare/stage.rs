@@ -236,6 +236,7 @@ impl Actors for Stager<'_> {}
 impl Causes for Stager<'_> {}
 impl Holdings for Stager<'_> {}
 impl Ledger for Stager<'_> {}
+impl playset_abi::capability::Options for Stager<'_> {}
 impl Players for Stager<'_> {}
 impl Services for Stager<'_> {}
 impl Seats for Stager<'_> {}

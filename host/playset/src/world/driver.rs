@@ -138,7 +138,8 @@ impl World {
         }
     }
 
-    /// Replaces the keys that a player has chosen.
+    /// Replaces a player's profile: their keys, toggles and options. It saves nothing: for that, see
+    /// [`Follower::edit_profile`](crate::Follower::edit_profile).
     pub fn set_bindings(&mut self, player: Player, bindings: Bindings) {
         if let Some(player) = self.0.players.get_mut(player) {
             player.input.set_bindings(bindings);
@@ -187,6 +188,7 @@ impl World {
     /// Takes the messages that packs have sent to other machines.
     #[doc(hidden)]
     pub fn drain_messages(&mut self) -> std::vec::Drain<'_, Outgoing> {
+        self.0.send_options();
         self.0.output.messages.drain(..)
     }
 

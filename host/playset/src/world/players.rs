@@ -19,6 +19,8 @@ pub(super) struct PlayerState {
     pub(super) kind: PlayerKind,
     pub(super) name: Box<str>,
     pub(super) seat: Seat,
+    /// Whether a follower has looked for its saved profile.
+    pub(super) has_profile: bool,
     id: Player,
     pawn: Option<Actor>,
 }
@@ -46,8 +48,17 @@ pub(super) struct Players {
 impl Players {
     pub(super) fn add(&mut self, id: Player, name: &str, kind: PlayerKind, input: PlayerInput) {
         self.seat(id.controller(), Some(self.all.len()));
-        let seat = Seat::default();
-        self.all.push(PlayerState { seat, input, id, pawn: None, own_pawn: None, kind, name: name.into() });
+        let (seat, name) = (Seat::default(), name.into());
+        self.all.push(PlayerState {
+            seat,
+            input,
+            id,
+            pawn: None,
+            own_pawn: None,
+            kind,
+            name,
+            has_profile: false,
+        });
     }
 
     /// Takes a player off the list, if it is on it. It must possess no pawn.

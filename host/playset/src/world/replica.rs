@@ -11,6 +11,7 @@ use super::driver::World;
 use super::ledger::{Author, Grant, Named};
 use super::link::Request;
 use super::operations::Deed;
+use super::profiles::options_message;
 use super::queue::Job;
 use super::state::State;
 use super::units::UnitId;
@@ -50,6 +51,10 @@ impl World {
     pub fn replica(&mut self) -> Replica<'_> {
         self.0.link.is_on = true;
         Replica(&mut self.0)
+    }
+
+    pub(crate) fn revision(&self) -> Revision {
+        Revision(Arc::downgrade(&self.0.mode))
     }
 
     /// Like [`request`](Self::request), but a server drops the clients that cannot follow, and goes on.
@@ -95,7 +100,10 @@ impl Replica<'_> {
         if let Some(sender) = sender {
             self.0.note_of(sender, |player| Deed::Message(player, name, payload.clone()));
         }
-        self.0.queue.push(Job::Message(name, sender, payload));
+        match sender.filter(|_| name == options_message()) {
+            Some(sender) => self.0.receive_options(sender, &payload),
+            None => self.0.queue.push(Job::Message(name, sender, payload)),
+        }
     }
 }
 

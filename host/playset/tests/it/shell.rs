@@ -152,3 +152,48 @@ fn a_feature_that_stops_for_another_says_why() {
         "{texts:?}"
     );
 }
+
+#[test]
+fn a_game_keeps_each_players_profile_in_its_own_store() {
+    use std::sync::{Arc, Mutex};
+
+    use playset::input::ProfileEdit;
+
+    /// `None` is offline.
+    #[derive(Clone)]
+    struct Cloud(Arc<Mutex<Option<std::collections::BTreeMap<String, String>>>>);
+
+    impl playset::ProfileStore for Cloud {
+        fn load(&self, player: &str) -> std::io::Result<Option<String>> {
+            Ok(self.0.lock().unwrap().as_ref().ok_or(std::io::ErrorKind::NetworkDown)?.get(player).cloned())
+        }
+
+        fn save(&self, player: &str, profile: &str) -> std::io::Result<()> {
+            self.0.lock().unwrap().as_mut().unwrap().insert(player.to_owned(), profile.to_owned());
+            Ok(())
+        }
+    }
+
+    let (folder, cloud) = (TempDir::new().unwrap(), Cloud(Arc::new(Mutex::new(Some(Default::default())))));
+    let start = || {
+        let mut world =
+            Rig::new(jetpack().root(folder.path()).profiles(cloud.clone()), "features = ['jetpack']").world;
+        let mut follower = Follower::new(&mut world);
+        let ann = world.add_named_player("ann", playset::PlayerKind::Local).unwrap();
+        assert!(follower.poll(&mut world).is_empty());
+        (world, follower, ann)
+    };
+    let (mut world, mut follower, ann) = start();
+    let fly = world.input(ann).unwrap().controls().remove(0);
+    assert_eq!((fly.owner, fly.group.as_str()), (Some("jetpack".into()), "Jetpack"));
+    follower.edit_profile(&mut world, ann, &ProfileEdit::add(fly.id, Key::J)).unwrap();
+
+    let (mut world, mut follower, ann) = start();
+    *cloud.0.lock().unwrap() = None;
+    let refusal = follower.edit_profile(&mut world, ann, &ProfileEdit::ResetAll).unwrap_err();
+    assert!(refusal.to_string().contains("cannot load the profile of `ann`"));
+    let has_j = world
+        .players()
+        .map(|player| world.input(player).unwrap().controls()[0].keys.contains(&Key::J.into()));
+    assert!(has_j.eq([false, true]) && !folder.path().join("bindings.toml").exists());
+}

@@ -9,11 +9,13 @@ pub(super) struct Card {
     pub size: Vec2,
     /// From the top left corner, back to front.
     pub shapes: Vec<Shape>,
+    /// The rows of a menu that are in it, each with its place in the whole list.
+    pub rows: Vec<(usize, Rect)>,
 }
 
 impl Card {
     pub fn blank(size: Vec2) -> Self {
-        Self { size, shapes: Vec::new() }
+        Self { size, ..Self::default() }
     }
 
     pub fn bounds(&self) -> Rect {
@@ -33,6 +35,7 @@ impl Card {
         let corner = anchor.anchor_size(at, card.size).min.round();
         card.shapes.iter_mut().for_each(|shape| shape.translate(corner.to_vec2()));
         self.shapes.append(&mut card.shapes);
+        self.rows.extend(card.rows.iter().map(|&(row, rect)| (row, rect.translate(corner.to_vec2()))));
     }
 
     /// Adds another in a corner, at an edge or in the middle.
@@ -91,9 +94,11 @@ impl Card {
         plate
     }
 
-    pub fn draw(self, painter: &Painter, anchor: Align2, at: Pos2) {
+    /// Gives the rows of its menus, where they are on the screen.
+    pub fn draw(self, painter: &Painter, anchor: Align2, at: Pos2) -> Vec<(usize, Rect)> {
         let mut screen = Self::default();
         screen.put(self, anchor, at);
         painter.extend(screen.shapes);
+        screen.rows
     }
 }

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use egui::{Align2, Color32, FontId, Painter, Rect, Shape, Vec2, pos2, vec2};
+use playset::input::{Device, KeyboardLayout};
 use playset::services::{Content, Widget};
 use playset::{Change, Progress};
 
@@ -19,7 +20,8 @@ const WIDEST_TEXT: f32 = 460.0;
 pub(super) struct Designer<'a> {
     pub painter: &'a Painter,
     pub icons: &'a mut Icons,
-    pub shows_gamepad: bool,
+    pub device: Device,
+    pub layout: &'a KeyboardLayout,
 }
 
 impl Designer<'_> {
@@ -51,7 +53,8 @@ impl Designer<'_> {
             }
             &Content::Cooldown { ref label, ref key, left, total } => {
                 let tile = self.tile(widget, label, [left, total], accent);
-                let key = caps(key, self.shows_gamepad).first().map(|cap| self.cap(cap)).unwrap_or_default();
+                let key =
+                    caps(key, self.device, self.layout).first().map(|cap| self.cap(cap)).unwrap_or_default();
                 let name = Card::row([key, self.text(label, 12.0, MUTED)], 4.0);
                 let mut card = Card::blank(vec2(name.size.x.max(76.0), tile.size.y + 22.0));
                 card.align(tile, Align2::CENTER_TOP);
@@ -115,7 +118,11 @@ impl Designer<'_> {
         }
         let galley =
             self.painter.layout(text.chars().take(MOST_CHARACTERS).collect(), font, color, WIDEST_TEXT);
-        Card { size: galley.size(), shapes: vec![Shape::galley(pos2(0.0, 0.0), galley, color)] }
+        Card {
+            size: galley.size(),
+            shapes: vec![Shape::galley(pos2(0.0, 0.0), galley, color)],
+            rows: Vec::new(),
+        }
     }
 
     fn icon(&mut self, widget: &Widget, size: f32, tint: Color32) -> Option<Card> {
@@ -172,11 +179,11 @@ impl Designer<'_> {
     /// From a row such as `W A S D<tab>Move`.
     fn key_hint(&self, row: &str) -> Card {
         let (keys, label) = row.split_once('\t').unwrap_or(("", row));
-        let caps = caps(keys, self.shows_gamepad);
+        let caps = caps(keys, self.device, self.layout);
         if caps.is_empty() && !keys.is_empty() {
             return Card::default();
         }
-        let caps = Card::row(caps.into_iter().take(8).map(|cap| self.cap(cap)), 2.0);
+        let caps = Card::row(caps.iter().take(8).map(|cap| self.cap(cap)), 2.0);
         Card::row([caps, self.text(label, 12.0, MUTED)], 5.0)
     }
 
@@ -208,6 +215,9 @@ impl Designer<'_> {
         let lines = cells.into_iter().enumerate().map(|(index, cells)| {
             let height = cells.iter().map(|cell| cell.size.y).fold(size, f32::max) + padding.y * 2.0;
             let (mut line, mut left) = (Card::blank(vec2(width, height)), padding.x);
+            if is_menu && selected.is_some() {
+                line.rows.push((first + index, line.bounds()));
+            }
             if selected == Some(first + index) {
                 line.fill(line.bounds(), 5.0, color.gamma_multiply(0.18));
                 line.outline(5.0, color);

@@ -29,13 +29,15 @@ pub(super) struct Keys {
     /// Where the console's line was last drawn.
     pub line: Option<Rect>,
     toggle_is_down: bool,
+    /// Whether the console's key typed nothing, and so may be a dead key that waits for a letter.
+    has_accent: bool,
     waiting: VecDeque<Typed>,
 }
 
 impl Keys {
     /// Leaves the game's events.
     pub fn take(&mut self, events: &mut Vec<Event>) {
-        drop_text_of_console_key(events);
+        self.drop_text_of_console_key(events);
         events.retain(|event| !self.takes(event));
     }
 
@@ -96,20 +98,43 @@ fn is_console_key(event: &Event) -> bool {
     matches!(event, Event::Key { physical_key: Some(Key::Backtick), pressed: true, .. })
 }
 
-/// eframe gives a key's text after the key, and bevy_egui before it. On no layout is this key's text an
-/// English letter or a digit.
-fn drop_text_of_console_key(events: &mut Vec<Event>) {
-    let is_sign = |event: &Event| matches!(event, Event::Text(text) if !text.contains(|c: char| c.is_ascii_alphanumeric() || c == ' '));
-    let mut place = 0;
-    while place < events.len() {
-        if is_console_key(&events[place]) {
-            if events.get(place + 1).is_some_and(is_sign) {
-                events.remove(place + 1);
-            } else if events[..place].last().is_some_and(is_sign) {
-                place -= 1;
-                events.remove(place);
+impl Keys {
+    /// eframe gives a key's text after the key, and bevy_egui before it. On no layout is this key's text an
+    /// English letter or a digit. On a German one it is a dead key, whose accent comes with the next text.
+    fn drop_text_of_console_key(&mut self, events: &mut Vec<Event>) {
+        let is_plain = |c: char| c.is_ascii_alphanumeric() || c == ' ';
+        let is_sign = |event: &Event| matches!(event, Event::Text(text) if !text.contains(is_plain));
+        let mut place = 0;
+        while place < events.len() {
+            if is_console_key(&events[place]) {
+                let is_own = |event: &Event| is_sign(event) && unaccented(event).is_none();
+                self.has_accent = false;
+                if events.get(place + 1).is_some_and(is_own) {
+                    events.remove(place + 1);
+                } else if events[..place].last().is_some_and(is_own) {
+                    place -= 1;
+                    events.remove(place);
+                } else {
+                    self.has_accent = true;
+                }
+            } else if matches!(events[place], Event::Text(_))
+                && std::mem::take(&mut self.has_accent)
+                && let Some(plain) = unaccented(&events[place])
+            {
+                events[place] = Event::Text(plain);
             }
+            place += 1;
         }
-        place += 1;
     }
+}
+
+/// What the key after a dead `^` would have typed alone. Some systems put the accent before a letter that
+/// cannot take it.
+fn unaccented(event: &Event) -> Option<String> {
+    const ACCENTED: &str = "âĉêĝĥîĵôŝûŵŷẑÂĈÊĜĤÎĴÔŜÛŴŶẐ";
+    const PLAIN: &str = "aceghijosuwyzACEGHIJOSUWYZ";
+    let Event::Text(text) = event else { return None };
+    let letter = ACCENTED.chars().zip(PLAIN.chars()).find(|&(accented, _)| text.starts_with(accented));
+    let after_accent = || text.strip_prefix('^').filter(|rest| !rest.is_empty()).map(str::to_owned);
+    letter.map(|(_, plain)| plain.to_string()).or_else(after_accent)
 }

@@ -59,8 +59,11 @@ impl Terminal {
             ui.memory_mut(|memory| memory.request_focus(id));
         }
         ui.input_mut(|input| input.events.extend(edits));
-        let hint =
-            if keys.is_typing { "Tab completes, Esc returns to the game" } else { "Press ` and type help" };
+        let hint = if keys.is_typing {
+            "Tab completes, Esc returns to the game"
+        } else {
+            "Press the key left of 1, and type help"
+        };
         let edit = TextEdit::singleline(&mut self.line).id(id).font(TextStyle::Monospace).char_limit(1000);
         let mut edited = edit.hint_text(hint).desired_width(f32::INFINITY).show(ui);
         ui.input_mut(|input| input.events.retain(|event| !is_keyboard(event)));

@@ -1,12 +1,14 @@
 //! Players and their input.
 
-use playset_abi::capability::{Actors, Players};
+use playset_abi::capability::{Actors, Options, Players};
 use playset_abi::code::grant;
 use playset_core::{Actor, Name, Player, Vec3};
+use serde::de::DeserializeOwned;
 
 use super::refill;
 use crate::error::Crossed;
 use crate::events::Coded;
+use crate::service::with_buffer;
 use crate::{Context, PlayerKind, Result, TriggerState};
 
 /// # Players and input
@@ -82,13 +84,26 @@ impl Context {
         (TriggerState::from_code(answer.code).unwrap_or(TriggerState::None), answer.value)
     }
 
+    /// A player's value of one of `[player_options]`, as a number, a `bool`, or for a choice a `String` or an enum.
+    /// A bot has the defaults. A server has each client's values, within their ranges.
+    ///
+    /// # Errors
+    /// The option is not defined, or is no `T`.
+    pub fn player_option<T: DeserializeOwned>(&self, player: Player, name: impl Into<Name>) -> Result<T> {
+        with_buffer(|json| {
+            self.guest().player_option(player, name.into(), json).crossed()?;
+            Ok(serde_json::from_slice(json)?)
+        })
+    }
+
     /// A number that changes whenever [`keys`](Self::keys) may give another answer. It is cheap to ask
     /// on every tick.
     pub fn keys_revision(&self, player: Player) -> u32 {
         self.guest().keys_revision(player).unwrap_or(0)
     }
 
-    /// The keys that reach an input action now, after rebinding, for a prompt.
+    /// The keys that reach an input action now, after rebinding, for a prompt. A chord that the player chose is
+    /// written as `LeftCtrl+K`.
     pub fn keys(&self, player: Player, action: impl Into<Name>) -> Vec<String> {
         self.guest()
             .keys(player, action.into())

@@ -1,4 +1,4 @@
-use playset_abi::capability::Players;
+use playset_abi::capability::{Options, Players};
 use playset_abi::{Answer, Outcome, ROption, RStr, RString, RVec};
 use playset_core::{Actor, Fault, Name, Player};
 use playset_sdk::PlayerKind;
@@ -84,14 +84,22 @@ impl Players for Call<'_> {
     }
 
     fn keys(&mut self, player: Player, action: Name) -> Outcome<RString> {
-        Ok(self
-            .player(player)?
-            .input
-            .keys(action)
-            .iter()
-            .map(|key| key.name())
-            .collect::<Vec<_>>()
-            .join(" ")
-            .into())
+        let keys = self.player(player)?.input.shortcuts(action);
+        Ok(Vec::from_iter(keys.iter().map(ToString::to_string)).join(" ").into())
+    }
+}
+
+impl Options for Call<'_> {
+    fn player_option(&mut self, player: Player, name: Name, out: &mut RVec<u8>) -> Outcome<()> {
+        let input = &self.player(player)?.input;
+        let value = input.option(name).ok_or_else(|| {
+            Fault::new(format!("there is no player option `{name}`"))
+                .help(format!("define it as [player_options.{name}]"))
+                .suggest(name.as_str(), input.options().iter().map(|option| option.name))
+        })?;
+        // A whole number is written as one, so that it can be read as an integer too.
+        let whole = value.as_f64().filter(|number| number.fract() == 0.0 && number.abs() < 9e15);
+        let value = whole.map_or(value, |number| (number as i64).into());
+        Ok(serde_json::to_writer(out, &value).map_err(|error| Fault::new(error.to_string()))?)
     }
 }
