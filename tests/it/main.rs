@@ -3,3 +3,4 @@
 mod embedding;
 mod network;
 mod packs;
+mod sandbox;

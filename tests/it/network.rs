@@ -10,7 +10,7 @@ mod patches;
 mod prediction;
 mod reloads;
 mod replication;
-mod rig;
+pub mod rig;
 mod seats;
 mod shooting;
 mod udp;

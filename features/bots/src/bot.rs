@@ -270,7 +270,7 @@ fn heading(from: Vec3, to: Vec3) -> Option<Vec3> {
 }
 
 fn bearing(from: Vec3, to: Vec3) -> f32 {
-    (to[1] - from[1]).atan2(to[0] - from[0])
+    libm::atan2f(to[1] - from[1], to[0] - from[0])
 }
 
 /// The shortest turn from one bearing to another.

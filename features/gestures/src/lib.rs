@@ -64,6 +64,6 @@ struct Snap {
 impl Modifier for Snap {
     fn modify(&mut self, [x, y, z]: Vec3, _: f64) -> Vec3 {
         let sector = TAU / f32::from(self.directions.get());
-        vector::turn([x.hypot(y), 0.0, z], (y.atan2(x) / sector).round() * sector)
+        vector::turn([libm::hypotf(x, y), 0.0, z], (libm::atan2f(y, x) / sector).round() * sector)
     }
 }

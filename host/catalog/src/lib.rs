@@ -35,7 +35,7 @@ pub use folders::Folders;
 pub use game::Game;
 pub use origin::Origin;
 pub use overrides::Overrides;
-pub use pack::{Pack, PackKind, Provided, Requirement, Side};
+pub use pack::{Pack, PackKind, Permission, Provided, Requirement, Side};
 pub use patch::{Edit, Operation, PackValue};
 pub use plan::{Plan, Planned, Reason};
 pub use semver::{Version, VersionReq};

@@ -46,6 +46,32 @@ pub enum Visibility {
     Server,
 }
 
+/// What a sandboxed pack may do only if its manifest asks. A native pack needs none. It displays as its key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Permission {
+    /// Ask for a switch, or for a feature to be enabled or disabled.
+    ChangeMode,
+}
+
+impl Permission {
+    /// What it allows, for a player to read after "it may".
+    pub fn meaning(self) -> &'static str {
+        match self {
+            Self::ChangeMode => "switch the mode, and enable and disable features",
+        }
+    }
+}
+
+impl fmt::Display for Permission {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::ChangeMode => "change_mode",
+        })
+    }
+}
+
 /// Where a pack's code is.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -54,7 +80,7 @@ pub enum PackKind {
     Data,
     /// In a library beside the manifest.
     Built {
-        /// The library's path on this platform. The file may be missing.
+        /// The library's path on this platform, or else its [module](Pack::module). The file may be missing.
         library: PathBuf,
     },
     /// In a crate that has to be built.
@@ -168,6 +194,8 @@ pub struct Pack {
     pub exclusive: Vec<Name>,
     /// The services that it calls, by name.
     pub uses: Vec<Requirement>,
+    /// What it asks to be allowed, when it runs sandboxed.
+    pub permissions: Vec<Permission>,
     /// What its code brings.
     pub provides: Provided,
     /// The table of default settings.
@@ -219,6 +247,17 @@ impl Pack {
         self.dependencies.iter().filter(|dependency| !dependency.optional)
     }
 
+    /// Its WebAssembly build, if it is a built pack that has one: `NAME.wasm` beside the manifest.
+    pub fn module(&self) -> Option<PathBuf> {
+        self.module_in(self.folder.as_ref().filter(|_| matches!(self.kind, PackKind::Built { .. }))?)
+    }
+
+    /// The file has the name of the library, or that of the pack.
+    fn module_in(&self, folder: &Path) -> Option<PathBuf> {
+        let names = self.library.as_deref().into_iter().chain([self.name.as_str()]);
+        names.map(|name| folder.join(format!("{name}.wasm"))).find(|file| file.is_file())
+    }
+
     /// The folder as messages show it.
     pub(crate) fn location(&self) -> &str {
         let file = self.origin.file();
@@ -231,7 +270,11 @@ impl Pack {
             return PackKind::Source { cargo_toml };
         }
         match self.origin.child("library").value().and_then(Value::as_str) {
-            Some(name) => PackKind::Built { library: folder.join(format!("{DLL_PREFIX}{name}{DLL_SUFFIX}")) },
+            Some(name) => {
+                let native = folder.join(format!("{DLL_PREFIX}{name}{DLL_SUFFIX}"));
+                let module = if native.exists() { None } else { self.module_in(folder) };
+                PackKind::Built { library: module.unwrap_or(native) }
+            }
             None => PackKind::Data,
         }
     }
@@ -277,6 +320,9 @@ impl Pack {
             conflicts: requirements(&conflicts, file, plain_name, refuse_optional),
             exclusive: names(&table.key("exclusive", "Slots. A world has at most one feature in each"), file),
             uses: needs("uses", "Services that it calls", dotted_name),
+            permissions: table
+                .key("permissions", "What it asks to be allowed in the sandbox")
+                .list(|it| it.get()),
             provides: table
                 .key("provides", "What its code brings")
                 .table(|table| Some(provides(table, file)))

@@ -2,6 +2,7 @@
 
 mod heard;
 mod process;
+mod wasm;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -58,6 +59,7 @@ pub enum BuildEvent<'a> {
 #[derive(Clone)]
 pub struct Cargo {
     profile: Option<Profile>,
+    is_sandboxed: bool,
     on_event: Arc<dyn Fn(BuildEvent<'_>) + Send + Sync>,
     stop: Progress,
     built: Arc<Mutex<Built>>,
@@ -85,6 +87,7 @@ impl Cargo {
         let on_event = Arc::new(|_: BuildEvent<'_>| {});
         Self {
             profile: None,
+            is_sandboxed: false,
             on_event,
             stop: Progress::default(),
             built: Arc::default(),
@@ -96,6 +99,16 @@ impl Cargo {
     #[must_use]
     pub fn profile(self, profile: Profile) -> Self {
         Self { profile: Some(profile), ..self }
+    }
+
+    /// A clone that builds packs for the sandbox, whose [`compiler`](Self::compiler) is for
+    /// [`HostBuilder::sandbox_compiler`](playset::HostBuilder::sandbox_compiler). It always builds for release, since
+    /// fuel is counted in instructions.
+    ///
+    /// If the variable `PLAYSET_WASM_TOOLCHAIN` names a folder, the compiler is that folder's `bin/rustc`.
+    #[must_use]
+    pub fn sandboxed(&self) -> Self {
+        Self { profile: Some(Profile::Release), is_sandboxed: true, ..self.clone() }
     }
 
     /// Tells this function what builds are doing. It is called on the thread that builds.
@@ -238,6 +251,9 @@ impl Cargo {
         command.args(["build", "--lib", "--keep-going", "--message-format=json"]);
         let profile = self.profile_in(workspace);
         command.args((profile == Profile::Release).then_some("--release"));
+        if self.is_sandboxed {
+            wasm::configure(&mut command, workspace.workspace_root.as_std_path())?;
+        }
         for member in members {
             command.args(["--package", &member.package.id.repr]);
         }

@@ -4,7 +4,7 @@ use object::{ExportTarget, NameOrOrdinal, Object, ObjectSection};
 use playset_abi::{MAJOR, MINOR, Stamp};
 
 use crate::error::{REBUILD, UPGRADE};
-use crate::{LoadError, Platform, structure};
+use crate::{LoadError, Platform, module, structure};
 
 /// A library holds several packs if its crate depends on other packs' crates.
 const MAX_PACKS: usize = 256;
@@ -32,7 +32,8 @@ pub(crate) struct Export {
     pub symbol: String,
 }
 
-/// Checks that these bytes are a whole dynamic library with a pack in it. It runs nothing and reads no file.
+/// Checks that these bytes are a whole dynamic library or WebAssembly module with a pack in it. It runs nothing
+/// and reads no file.
 ///
 /// A library for another platform passes: see [`Inspection::platform`].
 ///
@@ -44,6 +45,10 @@ pub(crate) struct Export {
 /// # Errors
 /// If the bytes are something else, are cut short or have a hole, or export no pack.
 pub fn inspect(bytes: &[u8]) -> Result<Inspection, LoadError> {
+    if bytes.starts_with(module::MAGIC) {
+        let packs = module::stamps(bytes)?.into_iter().map(|stamp| Export { stamp, symbol: String::new() });
+        return Inspection::new(Platform::WASM, packs.collect());
+    }
     let file = structure::parse(bytes)?;
     let platform = Platform::of(&file);
     let (mut packs, mut entries) = (Vec::new(), Vec::new());
@@ -66,23 +71,32 @@ pub fn inspect(bytes: &[u8]) -> Result<Inspection, LoadError> {
             entries.push(name.to_owned());
         }
         if packs.len().max(entries.len()) > MAX_PACKS {
-            return Err(LoadError::new(format!("holds over {MAX_PACKS} packs"), "build one library a pack"));
+            return Err(too_many());
         }
-    }
-    if packs.is_empty() {
-        return Err(LoadError::new(
-            format!("is a library for {platform}, but not a Playset pack"),
-            "check `library` in feature.toml, and that the crate exports its pack with the SDK's macro",
-        ));
     }
     if let Some(pack) = packs.iter().find(|pack| !entries.contains(&pack.symbol)) {
         return Err(LoadError::damaged(format_args!("it does not export `{}`", pack.symbol)));
     }
     packs.sort_by(|a, b| a.symbol.cmp(&b.symbol));
-    Ok(Inspection { platform, packs })
+    Inspection::new(platform, packs)
+}
+
+fn too_many() -> LoadError {
+    LoadError::new(format!("holds over {MAX_PACKS} packs"), "build one library a pack")
 }
 
 impl Inspection {
+    fn new(platform: Platform, packs: Vec<Export>) -> Result<Self, LoadError> {
+        match packs.len() {
+            0 => Err(LoadError::new(
+                format!("is a library for {platform}, but not a Playset pack"),
+                "check `library` in feature.toml, and that the crate exports its pack with the SDK's macro",
+            )),
+            1..=MAX_PACKS => Ok(Self { platform, packs }),
+            _ => Err(too_many()),
+        }
+    }
+
     /// What the library was built for.
     pub fn platform(&self) -> Platform {
         self.platform
@@ -104,7 +118,7 @@ impl Inspection {
     pub(crate) fn find(&self, Expected { name, version }: Expected<'_>) -> Result<&Export, LoadError> {
         let mut named = self.packs.iter().filter(|pack| pack.stamp.name() == name);
         if let Some(pack) = named.clone().find(|pack| pack.stamp.version() == version) {
-            return usable(&pack.stamp).map(|()| pack);
+            return usable(&pack.stamp, self.platform).map(|()| pack);
         }
         if let Some(pack) = named.next() {
             return Err(LoadError::new(
@@ -122,14 +136,14 @@ impl Inspection {
 }
 
 /// Whether this host can run a pack with this stamp.
-pub(crate) fn usable(stamp: &Stamp) -> Result<(), LoadError> {
+pub(crate) fn usable(stamp: &Stamp, platform: Platform) -> Result<(), LoadError> {
     let (major, minor) = stamp.abi();
     let versions = || format!("(ABI {major}.{minor}, and this one has {MAJOR}.{MINOR})");
     if (major, minor) > (MAJOR, MINOR) {
         Err(LoadError::new(format!("needs a newer Playset {}, so upgrade to load it", versions()), UPGRADE))
     } else if major < MAJOR {
         Err(LoadError::new(format!("was built for an older Playset {}", versions()), REBUILD))
-    } else if !stamp.unwinds() {
+    } else if !stamp.unwinds() && platform != Platform::WASM {
         Err(LoadError::new(
             "was built with `panic = \"abort\"`, so a panic in it would end the game",
             "remove `panic = \"abort\"` from the cargo profile, and rebuild the pack",

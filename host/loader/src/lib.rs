@@ -13,6 +13,7 @@ mod inspect;
 mod layout;
 mod loader;
 mod log;
+mod module;
 mod platform;
 mod probe;
 mod structure;
@@ -29,5 +30,6 @@ pub use self::{
     inspect::{Expected, Inspection, inspect},
     loader::images_mapped,
     loader::{Approve, Library, Loader, MAX_LIBRARY_SIZE, Options},
+    log::ToTracing,
     platform::Platform,
 };

@@ -192,6 +192,45 @@ impl Loader {
         self.check_and_open(path, expected, Afterwards::Keep).map_err(|error| error.in_file(path))
     }
 
+    /// Reads a pack's WebAssembly build, and makes the checks of [`Loader::load`] up to the game's approval.
+    ///
+    /// # Errors
+    /// If the file is over `most` bytes, is not a whole module of this pack and ABI, or is not approved.
+    pub fn read_module(
+        &self,
+        path: &Path,
+        expected: Expected<'_>,
+        most: usize,
+    ) -> Result<(Vec<u8>, Hash), LoadError> {
+        let check = || {
+            if fs::metadata(path).is_ok_and(|file| file.len() > most as u64) {
+                let help =
+                    "move its data to `assets/`; a game can raise `module_size` in its `SandboxLimits`";
+                return Err(LoadError::new(format!("is over the limit of {most} bytes for a module"), help));
+            }
+            let bytes = read(path)?;
+            if !bytes.starts_with(crate::module::MAGIC) {
+                return Err(LoadError::new("is not a WebAssembly module", REPLACE));
+            }
+            inspect(&bytes)?.verify(expected)?;
+            self.approve(path, expected, &bytes).map(|hash| (bytes, hash))
+        };
+        check().map_err(|error| error.in_file(path))
+    }
+
+    /// Gives the hash of the bytes, unless the game refuses them.
+    fn approve(&self, path: &Path, expected: Expected<'_>, bytes: &[u8]) -> Result<Hash, LoadError> {
+        let candidate =
+            Candidate { name: expected.name, version: expected.version, path, hash: blake3::hash(bytes) };
+        match self.options.approve.as_ref().map(|approve| approve(&candidate)) {
+            Some(Err(why)) => Err(LoadError::new(
+                format!("was refused by the game: {why}"),
+                "use a pack that this game accepts",
+            )),
+            _ => Ok(candidate.hash),
+        }
+    }
+
     fn check_and_open(
         &self,
         path: &Path,
@@ -206,17 +245,7 @@ impl Loader {
             return Err(LoadError::new(problem, format!("get a build of the pack for {host}")));
         }
         let pack = inspection.find(expected)?;
-        let hash = blake3::hash(&bytes);
-        if let Some(approve) = &self.options.approve {
-            approve(&Candidate { name: expected.name, version: expected.version, path, hash }).map_err(
-                |why| {
-                    LoadError::new(
-                        format!("was refused by the game: {why}"),
-                        "use a pack that this game accepts",
-                    )
-                },
-            )?;
-        }
+        let hash = self.approve(path, expected, &bytes)?;
         let slot = Arc::clone(lock(&IMAGES).entry(*hash.as_bytes()).or_default());
         let mut slot = lock(&slot);
         let image = match &mut *slot {

@@ -1,9 +1,10 @@
-//! Passes the logs of dylib packs, which have `tracing` globals of their own, to the host's subscriber.
+//! Passes the logs of dylibs and modules, which have `tracing` globals of their own, to the host's subscriber.
 
 use playset_core::printable;
 use tracing::Level;
 
-pub(crate) struct ToTracing;
+/// Where the logs of packs go.
+pub struct ToTracing;
 
 const TARGET: &str = "playset::pack";
 

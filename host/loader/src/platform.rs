@@ -29,6 +29,9 @@ pub struct Platform {
 }
 
 impl Platform {
+    /// That of a sandboxed pack's module, shown as `wasm32`.
+    pub const WASM: Self = Self { os: "", arch: "wasm32" };
+
     /// The platform of this process.
     pub fn host() -> Self {
         let arch = ARCHITECTURES.iter().find(|(_, name)| *name == std::env::consts::ARCH);
@@ -52,6 +55,6 @@ impl Platform {
 
 impl fmt::Display for Platform {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}-{}", self.os, self.arch)
+        if *self == Self::WASM { f.write_str(self.arch) } else { write!(f, "{}-{}", self.os, self.arch) }
     }
 }

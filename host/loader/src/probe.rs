@@ -122,7 +122,8 @@ pub fn probe_main(path: impl AsRef<Path>) -> ExitCode {
     };
     // An orderly refusal is no danger to the parent, which will meet it too and report it.
     if let Ok(mut image) = Image::open(path) {
-        for pack in inspection.packs.iter().filter(|pack| usable(&pack.stamp).is_ok()) {
+        for pack in inspection.packs.iter().filter(|pack| usable(&pack.stamp, inspection.platform()).is_ok())
+        {
             let _ = image.entry(&pack.symbol);
         }
     }

@@ -1,5 +1,7 @@
 //! What a game tells its host.
 
+mod sandbox;
+
 use std::any::Any;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
@@ -13,7 +15,7 @@ use playset_sdk::__private::{action_schemas, stage_feature, stage_service};
 use playset_sdk::{Feature, GameFeatureAction, Kinds, ServedBy};
 
 use crate::code::{Code, GameFeature, GameKinds};
-use crate::host::{Compiler, Files, GameState, Host, Shared, Vocabulary};
+use crate::host::{Compiler, Files, GameState, Host, Sandbox, Shared, Vocabulary};
 use crate::prepare::stage_game;
 use crate::{ComponentType, Progress, WorldConfig};
 
@@ -35,6 +37,7 @@ pub struct HostBuilder {
     components: Vec<ComponentType>,
     loader: Options,
     compiler: Option<Compiler>,
+    sandbox: Sandbox,
 }
 
 impl Host {
@@ -246,6 +249,7 @@ impl HostBuilder {
             folders: self.folders,
             game,
             compiler: self.compiler,
+            sandbox: self.sandbox,
             linked,
             kinds: Arc::new(kinds),
             features: self.features,

@@ -28,6 +28,11 @@ pub(crate) trait Code: Send + Sync {
         0
     }
 
+    /// Whether it runs in the sandbox.
+    fn is_sandboxed(&self) -> bool {
+        false
+    }
+
     /// Whether a reload that names its pack restarts it even if nothing has changed.
     fn always_restarts(&self) -> bool {
         false
@@ -58,6 +63,22 @@ impl Code for Library {
     /// Release 1.0 did so, and the scripts that came with its packs count on it.
     fn always_restarts(&self) -> bool {
         self.sdk_minor() == 0
+    }
+}
+
+/// A pack's WebAssembly build, with the hash of its file.
+#[cfg(feature = "sandbox")]
+impl Code for (playset_sandbox::Sandboxed, playset_loader::Hash) {
+    fn create(&self, host: Option<&mut dyn Host>, order: Order<'_>) -> Outcome<Instance> {
+        self.0.create(host, order.what, order.kind, order.config)
+    }
+
+    fn build(&self) -> u64 {
+        u64::from_le_bytes(self.1.as_bytes().as_chunks().0[0])
+    }
+
+    fn is_sandboxed(&self) -> bool {
+        true
     }
 }
 

@@ -1,5 +1,7 @@
 //! What the worlds of a process share.
 
+mod sandbox;
+
 use std::any::Any;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -10,6 +12,7 @@ use playset_core::Name;
 use playset_loader::Loader;
 use semver::Version;
 
+pub(crate) use self::sandbox::Sandbox;
 use crate::code::Code;
 use crate::{ComponentType, Progress};
 
@@ -42,6 +45,7 @@ pub(crate) struct Shared {
     pub(crate) files: Mutex<Files>,
     pub(crate) loader: Loader,
     pub(crate) compiler: Option<Compiler>,
+    pub(crate) sandbox: Sandbox,
     pub(crate) linked: BTreeMap<(Name, Version), Arc<dyn Code>>,
     /// The stock kinds and the game's own.
     pub(crate) kinds: Arc<dyn Code>,

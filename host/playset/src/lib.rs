@@ -68,6 +68,8 @@ pub use playset_catalog::{Diagnostic, Diagnostics};
 pub use playset_core::{Actor, Name, Player, TickRate, Value, Vec3, printable};
 pub use playset_input as input;
 pub use playset_input::{DeviceEvent, Key};
+#[cfg(feature = "sandbox")]
+pub use playset_sandbox::Limits as SandboxLimits;
 pub use playset_sdk as sdk;
 pub use playset_sdk::{Context, PlayerKind, Role, Service};
 pub use playset_services as services;
@@ -82,8 +84,8 @@ pub use world::{ActorSnapshot, FeatureCost, FeatureInfo, LedgerEntry, Lent, Snap
 pub mod catalog {
     pub use playset_catalog::{
         ActionSet, Catalog, Edit, Experience, Folders, Game, Operation, Origin, Overrides, Pack, PackKind,
-        PackValue, Place, Plan, Planned, Provided, Reason, Requirement, Severity, Side, Version, VersionReq,
-        Wanted,
+        PackValue, Permission, Place, Plan, Planned, Provided, Reason, Requirement, Severity, Side, Version,
+        VersionReq, Wanted,
     };
 }
 

@@ -5,18 +5,24 @@
 //! called only on the thread of the call in progress. Those of [`Stage`] work only while staging; all
 //! others need a world, unless they say otherwise.
 //!
+//! The same declaration gives both sides of each function's [wire form](crate::wire).
+//!
 //! A pack needs the tables of 1.0 to load. It looks up a later one when it first calls it, and gets
 //! [`UNSUPPORTED`](failure::UNSUPPORTED) from a host that lacks it.
 
-use std::ffi::c_void;
-use std::sync::OnceLock;
-
-use abi_stable::StableAbi;
-use abi_stable::abi_stability::abi_checking::check_layout_compatibility;
-use abi_stable::std_types::RStr;
-
+use crate::Failure;
 use crate::code::failure;
-use crate::{Failure, Outcome, Process, Requirement};
+
+native! {
+    use std::ffi::c_void;
+    use std::sync::OnceLock;
+
+    use abi_stable::StableAbi;
+    use abi_stable::abi_stability::abi_checking::check_layout_compatibility;
+
+    use crate::wire::{Function, Names};
+    use crate::{Outcome, Process, RStr, Requirement};
+}
 
 macro_rules! capability {
     (
@@ -33,6 +39,7 @@ macro_rules! capability {
             } )*
         }
 
+        #[cfg(not(target_arch = "wasm32"))]
         #[derive(abi_stable::StableAbi)]
         #[repr(C)]
         pub struct $table {
@@ -41,6 +48,7 @@ macro_rules! capability {
             ) -> abi_stable::std_types::RResult<$result, $crate::Failure>, )*
         }
 
+        #[cfg(not(target_arch = "wasm32"))]
         pub(super) static TABLE: $table = $table {
             $( $method: {
                 unsafe extern "C" fn entry(
@@ -55,6 +63,7 @@ macro_rules! capability {
             }, )*
         };
 
+        #[cfg(not(target_arch = "wasm32"))]
         impl $api for $crate::Guest {
             $( #[inline]
             fn $method(&mut self, $($arg: $ty),*) -> $crate::Outcome<$result> {
@@ -62,6 +71,45 @@ macro_rules! capability {
                 // SAFETY: only the host makes handles, the table is the host's, and `take` gives the
                 // handle to this call alone.
                 self.take(|handle| unsafe { (table.$method)(handle, $($arg),*) }.into())
+            } )*
+        }
+
+        /// The host's side of each function, for a module.
+        #[cfg(not(target_arch = "wasm32"))]
+        pub(super) fn functions<N: $crate::wire::Names>() -> Vec<$crate::wire::Function<N>> {
+            vec![$( $crate::wire::Function {
+                table: stringify!($table),
+                name: stringify!($method),
+                answer: |exchange| {
+                    $( let mut $arg = <$ty as $crate::wire::Argument>::read(exchange); )*
+                    let result = exchange.check().and_then(|()| {
+                        let mut host = $crate::Guest::INNERMOST;
+                        $api::$method(&mut host, $(<$ty as $crate::wire::Argument>::lend(&mut $arg)),*)
+                    });
+                    $( <$ty as $crate::wire::Argument>::finish($arg, exchange); )*
+                    result.map(|result| $crate::wire::Returned::give(result, exchange))
+                },
+            }, )*]
+        }
+
+        #[cfg(target_arch = "wasm32")]
+        impl $api for $crate::Guest {
+            $( #[inline]
+            fn $method(&mut self, $(mut $arg: $ty),*) -> $crate::Outcome<$result> {
+                #[link(wasm_import_module = "playset")]
+                unsafe extern "C" {
+                    #[link_name = concat!(stringify!($table), ".", stringify!($method))]
+                    fn import() -> u32;
+                }
+                let _frame = &mut $crate::wire::Frame::start();
+                $( $crate::wire::Argument::send(&mut $arg, _frame); )*
+                // SAFETY: the host writes only to the frame, and to the room that an argument has offered.
+                if unsafe { import() } != $crate::wire::DONE {
+                    return Err($crate::wire::failure());
+                }
+                let frame = &mut $crate::wire::Frame::start();
+                $( $crate::wire::Argument::finish($arg, frame); )*
+                Ok($crate::wire::Returned::take(frame))
             } )*
         }
     };
@@ -79,6 +127,12 @@ macro_rules! capabilities {
         pub trait Capabilities: $($api +)* $($later_api +)* {}
         impl<T: $($api +)* $($later_api +)*> Capabilities for T {}
 
+        /// Every function of every table, as a module imports it.
+        #[cfg(not(target_arch = "wasm32"))]
+        pub fn functions<N: Names>() -> Vec<Function<N>> {
+            [$($module::functions(),)* $($later::functions(),)*].into_iter().flatten().collect()
+        }
+
         /// A host that answers nothing.
         #[cfg(test)]
         pub(crate) struct Blank;
@@ -86,22 +140,27 @@ macro_rules! capabilities {
         $( #[cfg(test)] impl $later_api for Blank {} )*
 
         /// The tables of 1.0, which every host has and every pack asks for.
+        #[cfg(not(target_arch = "wasm32"))]
         pub const REQUIREMENTS: &[Requirement] =
             &[$(Requirement { id: RStr::from_str($id), layout: $module::$table::LAYOUT }),*];
 
         /// The later tables, which a pack can do without until it calls one.
+        #[cfg(not(target_arch = "wasm32"))]
         pub const OPTIONAL: &[Requirement] = &[
             Requirement { id: RStr::from_str(FINDER), layout: FinderV1::LAYOUT },
             $(Requirement { id: RStr::from_str($later_id), layout: $later::$later_table::LAYOUT }),*
         ];
 
+        #[cfg(not(target_arch = "wasm32"))]
         struct Tables {
             $( $module: &'static $module::$table, )*
             finder: Option<&'static FinderV1>,
         }
 
+        #[cfg(not(target_arch = "wasm32"))]
         static OWN: Tables = Tables { $($module: &$module::TABLE,)* finder: None };
 
+        #[cfg(not(target_arch = "wasm32"))]
         pub(crate) fn find(id: &str) -> *const c_void {
             match id {
                 $( $id => std::ptr::from_ref(OWN.$module).cast(), )*
@@ -113,6 +172,7 @@ macro_rules! capabilities {
 
         /// # Safety
         /// The host has checked [`REQUIREMENTS`] against its own.
+        #[cfg(not(target_arch = "wasm32"))]
         pub(crate) unsafe fn connect(process: &Process) -> Outcome<()> {
             let tables = Tables {
                 // SAFETY: a table that is found is static, and has the layout that was checked.
@@ -126,6 +186,7 @@ macro_rules! capabilities {
         }
 
         /// Where a pack finds each table.
+        #[cfg(not(target_arch = "wasm32"))]
         mod table {
             use super::*;
 
@@ -189,25 +250,31 @@ capabilities! {
 }
 
 /// Set in a dylib. Code that is linked into the host uses the tables of its own copy of this crate.
+#[cfg(not(target_arch = "wasm32"))]
 static HOSTS: OnceLock<Tables> = OnceLock::new();
 
+#[cfg(not(target_arch = "wasm32"))]
 const FINDER: &str = "finder/1";
 
 /// How a pack gets the other optional tables. The host compares the layouts, so no pack carries the checker.
+#[cfg(not(target_arch = "wasm32"))]
 #[derive(StableAbi)]
 #[repr(C)]
 struct FinderV1 {
     find: extern "C" fn(wanted: &Requirement) -> *const c_void,
 }
 
+#[cfg(not(target_arch = "wasm32"))]
 static FINDER_TABLE: FinderV1 = FinderV1 { find: find_checked };
 
+#[cfg(not(target_arch = "wasm32"))]
 extern "C" fn find_checked(wanted: &Requirement) -> *const c_void {
     let own = OPTIONAL.iter().find(|own| own.id == wanted.id);
     let fits = || Ok(own.is_some_and(|own| check_layout_compatibility(wanted.layout, own.layout).is_ok()));
     if crate::guard(fits).unwrap_or(false) { find(&wanted.id) } else { std::ptr::null() }
 }
 
+#[cfg(not(target_arch = "wasm32"))]
 fn look_up<T: StableAbi>(id: &'static str, own: &'static T) -> Option<&'static T> {
     let Some(host) = HOSTS.get() else { return Some(own) };
     let found = (host.finder?.find)(&Requirement { id: RStr::from_str(id), layout: T::LAYOUT });
@@ -215,6 +282,7 @@ fn look_up<T: StableAbi>(id: &'static str, own: &'static T) -> Option<&'static T
     unsafe { found.cast::<T>().as_ref() }
 }
 
+#[cfg(not(target_arch = "wasm32"))]
 #[cold]
 fn lacks(id: &str) -> Failure {
     let fault = playset_core::Fault::new(format!("this game's Playset lacks the capability `{id}`"));
@@ -227,6 +295,7 @@ fn wrong_phase(function: &str) -> Failure {
     Failure::text(failure::OTHER, format!("`{function}` cannot be called in this phase"))
 }
 
+#[cfg(not(target_arch = "wasm32"))]
 #[inline]
 pub(crate) fn is_connected() -> bool {
     HOSTS.get().is_some()

@@ -23,6 +23,16 @@ pub trait Host: Capabilities {
 
     /// The name of the world, for logs.
     fn world_name(&self) -> &str;
+
+    /// For the sandbox's limits: what this call is made in. Staging has no world.
+    fn standing(&self) -> Option<crate::wire::Standing> {
+        None
+    }
+
+    /// For the sandbox's limits: what the world holds for the pack that is called.
+    fn held(&self) -> crate::wire::Held {
+        crate::wire::Held::default()
+    }
 }
 
 /// A call's context as it crosses: opaque to packs, and valid until the call returns.

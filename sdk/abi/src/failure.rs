@@ -1,16 +1,16 @@
 //! Errors as they cross.
 
-use abi_stable::StableAbi;
-use abi_stable::std_types::{RBox, RString};
 use playset_core::Fault;
 
 use crate::code::failure;
+use crate::{RBox, RString};
 
 /// The result of any call across the boundary.
 pub type Outcome<T> = Result<T, Failure>;
 
 /// Why a call failed.
-#[derive(Clone, Debug, StableAbi)]
+#[derive(Clone, Debug)]
+#[cfg_attr(not(target_arch = "wasm32"), derive(abi_stable::StableAbi))]
 #[repr(C)]
 pub struct Failure {
     code: u32,
@@ -29,6 +29,17 @@ impl Failure {
     #[cold]
     pub fn text(code: u32, message: impl Into<String>) -> Self {
         Self::new(code, &Fault::new(message))
+    }
+
+    /// One that has crossed the [wire](crate::wire), from its code and its [`json`](Self::json).
+    #[cold]
+    pub fn from_json(code: u32, json: String) -> Self {
+        Self { code, fault: RBox::new(RString::from(json)) }
+    }
+
+    /// Its fault, as it crosses.
+    pub fn json(&self) -> &str {
+        &self.fault
     }
 
     /// One of the [`failure`] codes.

@@ -5,6 +5,7 @@
 //! | before loading | name, version, ABI version and panic strategy, readable without running code | [`Stamp`] |
 //! | host to pack | one exported [`Entry`], which makes [`Instance`]s, which take [`Message`]s | `pack.rs`, `message.rs` |
 //! | pack to host | tables of functions, each found by a versioned id | [`capability`] |
+//! | both, for a sandboxed pack | the same messages and functions, as words in its memory | [`wire`] |
 //!
 //! Every struct and table here is frozen. The boundary grows by optional tables and new integer codes,
 //! which raise [`MINOR`] but not what a pack needs of its host. Settings and other open-ended data cross as JSON text. A panic is caught
@@ -13,24 +14,42 @@
 // The `StableAbi` derive puts its impls in anonymous constants.
 #![allow(non_local_definitions)]
 
+/// Items that a module lacks. It has no host in its own binary, and abi_stable does not build for it.
+macro_rules! native {
+    ($($item:item)*) => { $( #[cfg(not(target_arch = "wasm32"))] $item )* };
+}
+
+mod callee;
 pub mod capability;
 pub mod code;
+#[cfg(not(target_arch = "wasm32"))]
 mod current;
 mod failure;
+#[cfg(not(target_arch = "wasm32"))]
 mod guard;
 mod message;
+#[cfg(target_arch = "wasm32")]
+mod module;
+#[cfg(not(target_arch = "wasm32"))]
 mod pack;
+#[cfg(not(target_arch = "wasm32"))]
 mod process;
 mod stamp;
+pub mod wire;
 
-pub use abi_stable::std_types::{RNone, ROption, RSlice, RSome, RStr, RString, RVec};
-pub use current::{Guest, Host, HostHandle, enter};
+pub use callee::{Callee, Exports};
 pub use failure::{Failure, Outcome};
-pub use guard::{guard, note_panic};
 pub use message::{Answer, Message};
-pub use pack::{Callee, Entry, Exports, Instance, PackTable, Requirement};
-pub use process::{Log, Process};
+#[cfg(target_arch = "wasm32")]
+pub use module::*;
 pub use stamp::Stamp;
+native! {
+    pub use abi_stable::std_types::{RBox, RNone, ROption, RSlice, RSome, RStr, RString, RVec};
+    pub use current::{Guest, Host, HostHandle, enter};
+    pub use guard::{guard, note_panic};
+    pub use pack::{Entry, Instance, PackTable, Requirement};
+    pub use process::{Log, Process};
+}
 
 /// Changes only if old packs can no longer be loaded.
 pub const MAJOR: u16 = 1;

@@ -1,12 +1,13 @@
 //! What a host says to an instance, and what comes back.
 
-use abi_stable::StableAbi;
-use abi_stable::std_types::{RNone, ROption, RSlice};
 use playset_core::{Actor, Name};
+
+use crate::{RNone, ROption, RSlice};
 
 /// One call into an instance. [`code::message`](crate::code::message) and
 /// [`code::hook`](crate::code::hook) say which fields each kind uses.
-#[derive(Clone, Copy, Debug, StableAbi)]
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(not(target_arch = "wasm32"), derive(abi_stable::StableAbi))]
 #[repr(C)]
 pub struct Message<'a> {
     /// One of [`code::message`](crate::code::message). An instance ignores kinds that it does not know.
@@ -50,7 +51,8 @@ impl Message<'_> {
 }
 
 /// The small part of a reply. Anything larger is appended to the caller's buffer.
-#[derive(Clone, Copy, Debug, Default, StableAbi)]
+#[derive(Clone, Copy, Debug, Default)]
+#[cfg_attr(not(target_arch = "wasm32"), derive(abi_stable::StableAbi))]
 #[repr(C)]
 pub struct Answer {
     /// A state, or 1 for yes and 0 for no.

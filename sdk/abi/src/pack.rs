@@ -9,7 +9,7 @@ use abi_stable::type_layout::TypeLayout;
 
 use crate::code::failure;
 use crate::current::{self, Host, HostHandle};
-use crate::{Answer, Failure, Message, Outcome, Process, capability, guard};
+use crate::{Answer, Callee, Exports, Failure, Message, Outcome, Process, capability, guard};
 
 /// What a pack exports. A host checks the fields in order, and trusts each only if those before it fit.
 #[repr(C)]
@@ -43,15 +43,6 @@ pub struct PackTable {
     /// Makes and stages an instance, on any thread: one of [`code::create`](crate::code::create), the
     /// name of the kind, and its configuration as JSON.
     pub create: unsafe extern "C" fn(HostHandle, u32, RStr<'_>, RStr<'_>) -> RResult<Instance, Failure>,
-}
-
-/// The safe half of a pack, which the SDK writes.
-pub trait Exports {
-    /// Sets up a dylib's own globals: its panic hook and its `tracing` subscriber.
-    fn connect(process: &'static Process);
-
-    /// Makes and stages an instance.
-    fn create(what: u32, kind: &str, config: &str) -> Outcome<Instance>;
 }
 
 impl Entry {
@@ -96,12 +87,6 @@ fn with_handle<T>(host: Option<&mut dyn Host>, body: impl FnOnce(HostHandle) -> 
         Some(mut host) => body(HostHandle::new(&mut host)),
         None => body(HostHandle::NONE),
     }
-}
-
-/// What lives inside an [`Instance`].
-pub trait Callee: Send + 'static {
-    /// Handles one message, and appends any long reply.
-    fn receive(&mut self, message: &Message<'_>, reply: &mut RVec<u8>) -> Outcome<Answer>;
 }
 
 /// A feature, action, trigger or modifier of one world. It may move between threads, and is never re-entered.

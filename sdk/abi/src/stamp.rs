@@ -19,6 +19,8 @@ impl Stamp {
     pub const SYMBOL_PREFIX: &str = "playset_stamp_";
     /// How the name of every entry symbol begins. The rest is that of the stamp's symbol.
     pub const ENTRY_PREFIX: &str = "playset_pack_";
+    /// The custom section of a module that has its stamps, one after the other.
+    pub const SECTION: &str = "playset_stamp";
 
     /// The stamp of a pack that is being compiled against this ABI.
     pub const fn new(name: &str, version: &str, unwinds: bool) -> Self {

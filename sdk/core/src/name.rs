@@ -64,21 +64,45 @@ pub fn share_names(host: Interner) {
     HOST.get_or_init(|| host);
 }
 
+/// Looks a name up in the table of this copy of the crate, and adds it if the flag is set.
+#[inline]
+pub fn own_name(text: &str, add: bool) -> Option<Name> {
+    if text.is_empty() {
+        return Some(Name(&ROOT));
+    }
+    let found = TABLE.read().unwrap_or_else(PoisonError::into_inner).get(text).copied();
+    found.or_else(|| add.then(|| Name::add(text)))
+}
+
+thread_local!(static ADDED: Cell<usize> = const { Cell::new(0) });
+
+/// Replaces the count of the names that this thread has added. A long one counts once more for every 64 bytes.
+#[inline]
+pub fn replace_names_added(count: usize) -> usize {
+    ADDED.replace(count)
+}
+
 impl Name {
     /// The name with this text. The empty name is the parent of all others.
     pub fn new(text: &str) -> Self {
-        if let Some(name) = HOST.get().and_then(|host| host(text, true)).or_else(|| Self::find(text)) {
-            return name;
-        }
+        HOST.get()
+            .and_then(|host| host(text, true))
+            .or_else(|| Self::find(text))
+            .unwrap_or_else(|| Self::add(text))
+    }
+
+    #[cold]
+    fn add(text: &str) -> Self {
         let text: &'static str = String::from(text).leak();
         let mut table = TABLE.write().unwrap_or_else(PoisonError::into_inner);
-        let mut name = Self(&ROOT);
+        let (mut name, before) = (Self(&ROOT), table.len());
         for end in text.match_indices('.').map(|(at, _)| at).chain([text.len()]).filter(|&end| end > 0) {
             let parent = Some(name.0);
             name = *table.entry(&text[..end]).or_insert_with(|| {
                 Self(Box::leak(Box::new(Entry { text: text.as_ptr(), len: end, parent })))
             });
         }
+        ADDED.set(ADDED.get().saturating_add(table.len() - before + text.len() / 64));
         name
     }
 
@@ -87,8 +111,7 @@ impl Name {
     pub fn find(text: &str) -> Option<Self> {
         match HOST.get() {
             Some(host) => host(text, false),
-            None if text.is_empty() => Some(Self(&ROOT)),
-            None => TABLE.read().unwrap_or_else(PoisonError::into_inner).get(text).copied(),
+            None => own_name(text, false),
         }
     }
 

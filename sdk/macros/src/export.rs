@@ -20,20 +20,29 @@ pub(crate) fn expand(input: TokenStream) -> syn::Result<TokenStream> {
     let (name, version) = (key("name")?, key("version")?);
     let suffix = format!("{}__{}", mangle(name), mangle(version));
     let (stamp, entry) = (format_ident!("playset_stamp_{suffix}"), format_ident!("playset_pack_{suffix}"));
+    let export = format!("playset_pack_{name}@{version}");
     Ok(quote! {
         /// This pack, for a game or a test that links it in.
         pub static PACK: ::playset_sdk::Pack = ::playset_sdk::Pack::new::<#feature>(#manifest);
 
+        #[allow(non_upper_case_globals)]
         const _: () = {
             // Makes cargo rebuild the pack when its manifest changes.
             const _: &[u8] = include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/feature.toml"));
 
-            #[unsafe(no_mangle)]
+            #[cfg_attr(not(target_arch = "wasm32"), unsafe(no_mangle))]
+            #[cfg_attr(target_arch = "wasm32", unsafe(link_section = "playset_stamp"), used)]
             static #stamp: ::playset_sdk::__private::Stamp =
                 ::playset_sdk::__private::Stamp::new(#name, #version, cfg!(panic = "unwind"));
 
-            #[unsafe(no_mangle)]
+            #[cfg_attr(not(target_arch = "wasm32"), unsafe(no_mangle))]
             static #entry: ::playset_sdk::__private::Entry = ::playset_sdk::__private::entry::<__Exported>();
+
+            #[cfg(target_arch = "wasm32")]
+            #[unsafe(export_name = #export)]
+            unsafe extern "C" fn __create() -> u32 {
+                unsafe { #entry.create() }
+            }
 
             struct __Exported;
             impl ::playset_sdk::__private::Named for __Exported {

@@ -8,7 +8,7 @@ use proc_macro::TokenStream;
 /// Makes this crate a pack, with the given type as its feature.
 ///
 /// It reads the `feature.toml` beside `Cargo.toml`, exports the symbols that a host looks for in a
-/// dylib, and defines `pub static PACK` for a game that links the pack in. The symbols carry the pack's
+/// dylib or a WebAssembly module, and defines `pub static PACK` for a game that links the pack in. The symbols carry the pack's
 /// name and version, so that any number of packs can share a binary.
 #[proc_macro]
 pub fn export(feature: TokenStream) -> TokenStream {

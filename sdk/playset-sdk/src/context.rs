@@ -14,14 +14,13 @@ pub use abilities::{AbilitySet, Cooldown};
 pub use holdings::{HeldAbility, HeldEffect};
 use playset_abi::capability::{Causes, Ledger, Streams, World};
 use playset_abi::code::request;
-use playset_abi::{Guest, Host, RVec};
+use playset_abi::{Guest, RVec};
 use playset_core::{Actor, Cause, Name, Seconds, TickRate};
 pub use seats::Account;
 use serde::{Deserialize, Serialize};
 
-use crate::deferred::{self, Posted};
 use crate::error::Crossed;
-use crate::{Error, Result};
+use crate::{Error, Result, deferred};
 
 /// The world, for the length of a callback.
 ///
@@ -65,8 +64,9 @@ pub struct ExperienceInfo {
 }
 
 /// Gives code in the host's binary a context.
-pub fn with_context<T>(host: &mut dyn Host, body: impl FnOnce(&mut Context) -> T) -> T {
-    let _posted = Posted::from_now();
+#[cfg(not(target_arch = "wasm32"))]
+pub fn with_context<T>(host: &mut dyn playset_abi::Host, body: impl FnOnce(&mut Context) -> T) -> T {
+    let _posted = deferred::Posted::from_now();
     playset_abi::enter(host, || body(&mut Context::new()))
 }
 

@@ -1,10 +1,8 @@
-//! A dylib has its own copy of every global. This points them at the host's.
+//! A dylib or a module has its own copy of every global. This points them at the host's.
 
-use std::backtrace::{Backtrace, BacktraceStatus};
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::fmt::{self, Write};
-use std::io::{self, Write as _};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
@@ -21,6 +19,23 @@ thread_local!(static ENTERED: RefCell<Vec<u64>> = const { RefCell::new(Vec::new(
 pub(crate) fn connect(pack: &'static str, process: &'static Process) {
     PROCESS.get_or_init(|| process);
     playset_core::share_names(|text, add| PROCESS.get()?.intern(text, add));
+    // A module has a hook of its own, which ends the instance.
+    #[cfg(not(target_arch = "wasm32"))]
+    note_panics(pack, process);
+    // It fails only if the pack has set a subscriber of its own, which is its right.
+    let _ = tracing::subscriber::set_global_default(Forward {
+        pack,
+        process,
+        next: AtomicU64::new(1),
+        spans: Mutex::default(),
+    });
+}
+
+#[cfg(not(target_arch = "wasm32"))]
+fn note_panics(pack: &'static str, process: &'static Process) {
+    use std::backtrace::{Backtrace, BacktraceStatus};
+    use std::io::{self, Write as _};
+
     std::panic::set_hook(Box::new(move |panic| {
         if !playset_abi::note_panic(panic.location().map(ToString::to_string).unwrap_or_default()) {
             process.log(1, pack, "panic", "", &format!("one of its threads {panic}"));
@@ -31,13 +46,6 @@ pub(crate) fn connect(pack: &'static str, process: &'static Process) {
             let _ = writeln!(io::stderr(), "backtrace of the panic in `{pack}`:\n{backtrace}");
         }
     }));
-    // It fails only if the pack has set a subscriber of its own, which is its right.
-    let _ = tracing::subscriber::set_global_default(Forward {
-        pack,
-        process,
-        next: AtomicU64::new(1),
-        spans: Mutex::default(),
-    });
 }
 
 struct Forward {

@@ -81,6 +81,7 @@ pub mod __private {
     pub use playset_abi::{Entry, Stamp};
 
     pub use crate::action::stage_action;
+    #[cfg(not(target_arch = "wasm32"))]
     pub use crate::context::with_context;
     pub use crate::events::Coded;
     pub use crate::feature::{Schema, Stager, action_schemas, stage_feature, stagers};

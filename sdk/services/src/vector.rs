@@ -38,8 +38,8 @@ pub fn normalize(a: Vec3) -> Option<Vec3> {
     (length > 1e-6 && length.is_finite()).then(|| scale(a, 1.0 / length))
 }
 
-/// Turned anticlockwise about the Z axis.
+/// Turned anticlockwise about the Z axis. Unlike `f32::sin`, it gives the same bits on every platform.
 pub fn turn(a: Vec3, radians: f32) -> Vec3 {
-    let (sin, cos) = radians.sin_cos();
+    let (sin, cos) = libm::sincosf(radians);
     [a[0] * cos - a[1] * sin, a[0] * sin + a[1] * cos, a[2]]
 }

@@ -20,8 +20,8 @@ pub fn shot_direction(aim: Vec3, spread: f32, seed: u32) -> Vec3 {
     let side = normalize(cross([0.0, 0.0, 1.0], forward)).unwrap_or([0.0, 1.0, 0.0]);
     let [outward, round] = fractions(seed);
     // The root spreads shots evenly over the cone's mouth, rather than heaping them in its middle.
-    let (away, along) = ((spread / 2.0).to_radians() * outward.sqrt()).sin_cos();
-    let (up, across) = (round * TAU).sin_cos();
+    let (away, along) = libm::sincosf((spread / 2.0).to_radians() * outward.sqrt());
+    let (up, across) = libm::sincosf(round * TAU);
     add(scale(forward, along), scale(add(scale(side, across), scale(cross(forward, side), up)), away))
 }
 

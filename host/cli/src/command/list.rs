@@ -1,6 +1,5 @@
 //! `playset list`
 
-use playset::Name;
 use playset_catalog::{Pack, PackKind, Plan, Wanted};
 use serde_json::json;
 
@@ -32,9 +31,12 @@ impl List {
             required_by.dedup();
             let blocked = overrides.blocks.contains(&pack.name);
             let pinned = overrides.pins.get(&pack.name) == Some(&pack.version);
+            let is_sandboxed = host.runs_sandboxed(pack);
             let notes = [
                 blocked.then(|| "blocked".to_owned()),
                 pinned.then(|| "pinned".to_owned()),
+                is_sandboxed.then(|| "sandboxed".to_owned()),
+                phrase("asks for", &pack.permissions),
                 phrase("in", &used_by),
                 phrase("required by", &required_by),
             ];
@@ -46,6 +48,7 @@ impl List {
                 "name": pack.name, "version": pack.version, "kind": kind(pack), "description": pack.description,
                 "manifest": pack.origin.file(), "blocked": blocked, "pinned": pinned,
                 "used_by": used_by, "required_by": required_by,
+                "sandboxed": is_sandboxed, "permissions": pack.permissions,
             }));
         }
 
@@ -97,10 +100,10 @@ fn kind(pack: &Pack) -> &'static str {
     }
 }
 
-fn joined(names: &[Name]) -> String {
-    Vec::from_iter(names.iter().map(|name| name.as_str())).join(", ")
+fn joined(names: &[impl ToString]) -> String {
+    Vec::from_iter(names.iter().map(ToString::to_string)).join(", ")
 }
 
-fn phrase(start: &str, names: &[Name]) -> Option<String> {
+fn phrase(start: &str, names: &[impl ToString]) -> Option<String> {
     (!names.is_empty()).then(|| format!("{start} {}", joined(names)))
 }

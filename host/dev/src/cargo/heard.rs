@@ -24,7 +24,8 @@ impl Heard {
     pub fn message(&mut self, line: &str) -> Option<String> {
         match serde_json::from_str(line).ok()? {
             Message::CompilerArtifact(artifact) => {
-                let file = artifact.filenames.iter().find(|file| file.extension() == Some(DLL_EXTENSION));
+                let mut files = artifact.filenames.iter();
+                let file = files.find(|file| matches!(file.extension(), Some(DLL_EXTENSION | "wasm")));
                 if let Some(file) = file.filter(|_| artifact.target.is_cdylib()) {
                     self.libraries.insert(artifact.package_id.clone(), file.into());
                 }

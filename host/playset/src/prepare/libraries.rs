@@ -6,9 +6,11 @@ use std::sync::{Arc, OnceLock};
 use std::thread::{self, available_parallelism};
 
 use playset_catalog::{Diagnostic, Diagnostics, Pack, PackKind, Side};
+use playset_core::Fault;
 use playset_loader::Expected;
 
 use crate::code::Code;
+use crate::host::Compiler;
 use crate::mode::Active;
 use crate::{Host, Progress};
 
@@ -23,19 +25,30 @@ pub(crate) fn compile(
     packs: &[Arc<Pack>],
     progress: &Progress,
 ) -> Result<Vec<PathBuf>, Diagnostics> {
-    let sources: Vec<_> =
-        packs.iter().filter(|pack| matches!(pack.kind, PackKind::Source { .. })).cloned().collect();
-    match &host.0.compiler {
-        _ if sources.is_empty() => Ok(Vec::new()),
-        Some(compile) => compile(&sources, progress),
-        None => Err(sources.iter().map(|pack| unbuilt(pack)).collect()),
-    }
+    let sources = packs.iter().filter(|pack| matches!(pack.kind, PackKind::Source { .. }));
+    let (sandboxed, native): (Vec<_>, Vec<_>) =
+        sources.clone().cloned().partition(|it| host.runs_sandboxed(it));
+    let build = |packs: &[Arc<Pack>], compiler: &Option<Compiler>| match compiler {
+        _ if packs.is_empty() => Ok(Vec::new().into_iter()),
+        Some(compile) => compile(packs, progress).map(Vec::into_iter),
+        None => Err(packs.iter().map(|pack| unbuilt(host, pack)).collect()),
+    };
+    let mut modules = build(&sandboxed, &host.0.sandbox.compiler)?;
+    let mut libraries = build(&native, &host.0.compiler)?;
+    Ok(sources
+        .map_while(|pack| if host.runs_sandboxed(pack) { modules.next() } else { libraries.next() })
+        .collect())
 }
 
-fn unbuilt(pack: &Pack) -> Diagnostic {
-    Diagnostic::error(format!("`{}` is a source pack, and this game does not build those", pack.name))
+fn unbuilt(host: &Host, pack: &Pack) -> Diagnostic {
+    let (how, help) = if host.runs_sandboxed(pack) {
+        (" for the sandbox", "ship it with `playset pack --sandboxed`, or give the host a `sandbox_compiler`")
+    } else {
+        ("", "ship it with `playset dist` or `playset pack`, or link it in")
+    };
+    Diagnostic::error(format!("`{}` is a source pack, and this game does not build those{how}", pack.name))
         .at(&pack.origin.child("library"), "")
-        .help("ship it with `playset dist` or `playset pack`, or link it in")
+        .help(help)
 }
 
 /// Loads the code of each feature that has some, unless it is there already.
@@ -52,7 +65,7 @@ pub(super) fn load(host: &Host, features: &mut [Active], progress: &Progress) ->
     for pack in &packs {
         files.push(match &pack.kind {
             PackKind::Built { library } => Some(library.clone()),
-            PackKind::Source { .. } => Some(built.next().ok_or_else(|| unbuilt(pack))?),
+            PackKind::Source { .. } => Some(built.next().ok_or_else(|| unbuilt(host, pack))?),
             _ => None,
         });
     }
@@ -104,6 +117,16 @@ fn entry(
         }
         return Ok(entry);
     };
+    if host.runs_sandboxed(pack) {
+        let module =
+            if matches!(pack.kind, PackKind::Built { .. }) { pack.module() } else { Some(file.into()) };
+        let loaded =
+            module.ok_or_else(|| no_module(host, pack, file)).and_then(|it| host.load_module(pack, &it));
+        return loaded.map(Some).map_err(|fault| {
+            let message = format!("feature `{}` cannot be loaded: {}", pack.name, fault.message);
+            refusal(message, fault.help.as_deref().unwrap_or_default())
+        });
+    }
     let expected = Expected { name: pack.name.as_str(), version: &pack.version.to_string() };
     let loaded = match pack.kind {
         PackKind::Source { .. } => host.0.loader.load_debuggable(file, expected),
@@ -116,5 +139,16 @@ fn entry(
             let help = if may_be_left_out { LEFT_OUT } else { error.help() };
             Err(refusal(format!("feature `{}` cannot be loaded: {error}", pack.name), help))
         }
+    }
+}
+
+fn no_module(host: &Host, pack: &Pack, library: &Path) -> Fault {
+    let file = format!("{}.wasm", pack.library.as_deref().unwrap_or(pack.name.as_str()));
+    if library.exists() && !host.may_be_native(pack.name) {
+        Fault::new(format!("this game does not let it be native, and it has no `{file}`"))
+            .help("use a sandboxed build of it, as `playset pack --sandboxed` makes")
+    } else {
+        let help = if pack.side == Side::Both { "install the pack again" } else { LEFT_OUT };
+        Fault::new(format!("it has no `{file}`")).help(help)
     }
 }

@@ -3,6 +3,7 @@
 mod abilities;
 mod actors;
 mod causes;
+mod held;
 mod holdings;
 mod judging;
 mod ledger;
@@ -18,6 +19,7 @@ use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
 use playset_abi::code::failure;
+use playset_abi::wire::{Held, Standing};
 use playset_abi::{Answer, Failure, Message, Outcome, RVec};
 use playset_abilities::Timing;
 use playset_core::{Actor, Name};
@@ -265,5 +267,14 @@ impl playset_abi::Host for Call<'_> {
 
     fn world_name(&self) -> &str {
         &self.world.config().name
+    }
+
+    fn standing(&self) -> Option<Standing> {
+        let (tick, actors) = (self.world.clock.now(), self.world.actors.end());
+        Some(Standing { tick, actors, is_serving: self.terms.caller.is_some() })
+    }
+
+    fn held(&self) -> Held {
+        held::for_pack_of(&self.world, self.unit)
     }
 }

@@ -224,6 +224,14 @@ impl Values {
         }
     }
 
+    /// The bytes that each entry of the ledger holds here, in no order.
+    pub(super) fn sizes(&self) -> impl Iterator<Item = (Token, usize)> {
+        let components = self.components.iter().flatten().flat_map(|(_, layers)| &layers.all);
+        let replicated = self.replicated.values().flat_map(|layers| &layers.all);
+        let components = components.map(|layer| (layer.token, layer.value.capacity()));
+        components.chain(replicated.map(|layer| (layer.token, layer.value.capacity())))
+    }
+
     /// Every value that is held: its kind, its name, the index of its actor, and its entry in the ledger.
     pub(super) fn held(&self) -> impl Iterator<Item = (&'static str, Name, Option<usize>, Token)> {
         let components = self.components.iter().enumerate().flat_map(|(index, all)| {

@@ -1,9 +1,10 @@
-use abi_stable::StableAbi;
-use abi_stable::std_types::{ROption, RSlice};
 use playset_core::{Actor, Name};
 
+use crate::{ROption, RSlice};
+
 /// A number that the caller sets for an effect.
-#[derive(Clone, Copy, Debug, StableAbi)]
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(not(target_arch = "wasm32"), derive(abi_stable::StableAbi))]
 #[repr(C)]
 pub struct Magnitude {
     /// What the effect calls it.

@@ -1,5 +1,6 @@
-use abi_stable::std_types::{ROption, RStr, RString, RVec};
 use playset_core::{Actor, Name};
+
+use crate::{ROption, RStr, RString, RVec};
 
 capability! {
     /// Actors, and what owners add to them.

@@ -1,9 +1,10 @@
-use abi_stable::StableAbi;
-use abi_stable::std_types::ROption;
 use playset_core::{Actor, Cause, CauseKind, Name};
 
+use crate::ROption;
+
 /// A [`Cause`] as it crosses.
-#[derive(Clone, Copy, Debug, StableAbi)]
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(not(target_arch = "wasm32"), derive(abi_stable::StableAbi))]
 #[repr(C)]
 pub struct Reason {
     instigator: ROption<Actor>,

@@ -1,4 +1,4 @@
-use abi_stable::std_types::{RStr, RString, RVec};
+use crate::{RStr, RString, RVec};
 
 capability! {
     /// The `assets/` folder of what is being staged. It works only then.

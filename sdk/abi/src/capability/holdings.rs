@@ -1,11 +1,11 @@
-use abi_stable::StableAbi;
-use abi_stable::std_types::{ROption, RSlice, RString};
 use playset_core::{Actor, Name};
 
 use super::Magnitude;
+use crate::{ROption, RSlice, RString};
 
 /// A lasting effect on an actor.
-#[derive(Clone, Copy, Debug, StableAbi)]
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(not(target_arch = "wasm32"), derive(abi_stable::StableAbi))]
 #[repr(C)]
 pub struct HeldEffect {
     /// The effect.
@@ -21,7 +21,8 @@ pub struct HeldEffect {
 }
 
 /// An ability of an actor.
-#[derive(Clone, Copy, Debug, StableAbi)]
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(not(target_arch = "wasm32"), derive(abi_stable::StableAbi))]
 #[repr(C)]
 pub struct HeldAbility {
     /// The ability.

@@ -1,5 +1,6 @@
-use abi_stable::std_types::ROption;
 use playset_core::{Actor, Name};
+
+use crate::ROption;
 
 capability! {
     /// More ways for an owner to add to the ledger, and to take back.

@@ -1,9 +1,10 @@
-use abi_stable::StableAbi;
-use abi_stable::std_types::{ROption, RSlice, RVec};
 use playset_core::{Actor, Name, Player};
 
+use crate::{ROption, RSlice, RVec};
+
 /// Where a player saw an actor.
-#[derive(Clone, Copy, Debug, StableAbi)]
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(not(target_arch = "wasm32"), derive(abi_stable::StableAbi))]
 #[repr(C)]
 pub struct Sighting {
     /// The actor.

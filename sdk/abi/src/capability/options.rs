@@ -1,5 +1,6 @@
-use abi_stable::std_types::RVec;
 use playset_core::{Name, Player};
+
+use crate::RVec;
 
 capability! {
     /// What players have set for themselves.

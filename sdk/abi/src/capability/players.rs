@@ -1,7 +1,6 @@
-use abi_stable::std_types::{ROption, RStr, RString, RVec};
 use playset_core::{Actor, Name, Player};
 
-use crate::Answer;
+use crate::{Answer, ROption, RStr, RString, RVec};
 
 capability! {
     /// Players and their input.

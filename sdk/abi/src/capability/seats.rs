@@ -1,5 +1,6 @@
-use abi_stable::std_types::RVec;
 use playset_core::{Actor, Player};
+
+use crate::RVec;
 
 capability! {
     /// Who a remote player is, whether they are there, and what they see.

@@ -1,5 +1,6 @@
-use abi_stable::std_types::{RSlice, RVec};
 use playset_core::Name;
+
+use crate::{RSlice, RVec};
 
 capability! {
     /// Calls into the game and other packs.

@@ -1,5 +1,6 @@
-use abi_stable::std_types::{RSlice, RStr, RString};
 use playset_core::Name;
+
+use crate::{RSlice, RStr, RString};
 
 capability! {
     /// Declarations. They are checked against the final set of features, and reach no world until commit.

@@ -1,5 +1,6 @@
-use abi_stable::std_types::ROption;
 use playset_core::Name;
+
+use crate::ROption;
 
 capability! {
     /// What the code of a running ability does. Each fails once the activation is over.

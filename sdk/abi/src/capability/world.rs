@@ -1,5 +1,6 @@
-use abi_stable::std_types::{ROption, RStr, RString};
 use playset_core::{Actor, Name};
+
+use crate::{ROption, RStr, RString};
 
 capability! {
     /// Time, the mode, and the caller's entries in the ledger.

@@ -100,7 +100,7 @@ fn in_scene(cx: &mut Context, actor: Actor, targeter: &Targeter) -> Result<Optio
         Targeter::Radius { radius } => TargetData { actors: around(cx, origin, radius)?, point: None },
         Targeter::Cone { radius, degrees } => {
             // The little more lets in whoever stands right on the edge.
-            let (aim, least) = (SCENE.aim(cx, actor)?, (degrees / 2.0).to_radians().cos() - 1e-5);
+            let (aim, least) = (SCENE.aim(cx, actor)?, libm::cosf((degrees / 2.0).to_radians()) - 1e-5);
             let mut actors = around(cx, origin, radius)?;
             actors.retain(|&other| {
                 let offset = SCENE.position(cx, other).map(|at| vector::sub(at, origin));
