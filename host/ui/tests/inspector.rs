@@ -165,3 +165,17 @@ fn the_profile_tab_measures_and_lists_what_each_feature_costs() {
     game.send([]);
     assert!(game.shows(&format!("{} calls", game.world.profile()[0].calls)));
 }
+
+#[test]
+fn a_console_key_that_is_a_dead_key_leaves_the_first_letter_alone() {
+    for (first, rest, line) in [
+        (vec![key(Key::E), text("ê")], "nable marathon", "enable marathon"),
+        (vec![text("ê"), key(Key::E)], "nable marathon", "enable marathon"),
+        (vec![key(Key::D), text("^d")], "isable dash", "disable dash"),
+        (vec![key(Key::D), key(Key::I)], "isable dash", "disable dash"),
+    ] {
+        let mut game = Game::new(Inspector::closed(), |shell| shell);
+        game.send([vec![key(Key::Backtick)], first, vec![text(rest), key(Key::Enter)]].concat());
+        assert_eq!(game.lines, [line]);
+    }
+}

@@ -28,6 +28,8 @@ pub(super) struct Keys {
     pub is_console_only: bool,
     /// Where the console's line was last drawn.
     pub line: Option<Rect>,
+    /// Whether the console's key is a dead key, which an input method would keep for itself.
+    pub has_dead_key: bool,
     toggle_is_down: bool,
     /// Whether the console's key typed nothing, and so may be a dead key that waits for a letter.
     has_accent: bool,
@@ -115,8 +117,13 @@ impl Keys {
                     place -= 1;
                     events.remove(place);
                 } else {
-                    self.has_accent = true;
+                    (self.has_accent, self.has_dead_key) = (true, true);
                 }
+            } else if let Some(letter) = letter_of(&events[place]).filter(|_| self.has_accent)
+                && !matches!(events.get(place + 1), Some(Event::Text(_)))
+            {
+                // X11 drops a letter that cannot take the accent.
+                events.insert(place + 1, Event::Text(letter));
             } else if matches!(events[place], Event::Text(_))
                 && std::mem::take(&mut self.has_accent)
                 && let Some(plain) = unaccented(&events[place])
@@ -126,6 +133,11 @@ impl Keys {
             place += 1;
         }
     }
+}
+
+fn letter_of(event: &Event) -> Option<String> {
+    let Event::Key { key, pressed: true, modifiers, .. } = event else { return None };
+    ((Key::A..=Key::Z).contains(key) && !modifiers.any()).then(|| key.name().to_lowercase())
 }
 
 /// What the key after a dead `^` would have typed alone. Some systems put the accent before a letter that

@@ -67,6 +67,9 @@ impl Terminal {
         let edit = TextEdit::singleline(&mut self.line).id(id).font(TextStyle::Monospace).char_limit(1000);
         let mut edited = edit.hint_text(hint).desired_width(f32::INFINITY).show(ui);
         ui.input_mut(|input| input.events.retain(|event| !is_keyboard(event)));
+        if keys.has_dead_key && edited.response.response.has_focus() {
+            ui.ctx().output_mut(|output| output.ime = None);
+        }
         keys.line = Some(edited.response.response.rect);
 
         let entered = self.act(action?, console);
