@@ -11,6 +11,7 @@ mod prediction;
 mod reloads;
 mod replication;
 pub mod rig;
+mod saves;
 mod seats;
 mod shooting;
 mod udp;

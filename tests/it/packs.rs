@@ -8,5 +8,6 @@ mod menus;
 mod patches;
 mod removal;
 mod rounds;
+mod saves;
 mod weapons;
 mod yard;

@@ -4,6 +4,7 @@ use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
 use playset_sdk::prelude::*;
 use playset_services::vector;
+use serde::{Deserialize, Serialize};
 use shooter_api::{State, Status, Weapons};
 use ways::Map;
 
@@ -52,8 +53,9 @@ pub(crate) struct Senses<'s> {
     pub view: &'s View,
 }
 
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Bot {
-    player: Player,
+    pub player: Player,
     /// Staggers the bots' decisions over the ticks.
     turn: u64,
     /// `None` while it is dead.
@@ -61,7 +63,7 @@ pub(crate) struct Bot {
 }
 
 /// What a bot has in mind during one life. Whole numbers that are times are ticks.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 struct Mind {
     enemy: Option<Sighting>,
     fire_from: u64,

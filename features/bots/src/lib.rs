@@ -3,6 +3,7 @@
 mod bot;
 mod view;
 
+use playset_sdk::Saved;
 use playset_sdk::prelude::*;
 use playset_services::Scene;
 use shooter_api::Weapons;
@@ -13,6 +14,7 @@ use crate::view::View;
 
 playset_sdk::export!(Bots);
 
+const SAVED_VERSION: u32 = 1;
 const MOST: usize = 64;
 const CALL_SIGNS: [&str; 16] = [
     "Anvil", "Bolt", "Cinder", "Drift", "Ember", "Flint", "Gale", "Havoc", "Ion", "Jolt", "Kite", "Lumen",
@@ -75,11 +77,25 @@ impl Feature for Bots {
         let mut names = (1..).flat_map(|lap| {
             CALL_SIGNS.map(|sign| if lap == 1 { sign.to_owned() } else { format!("{sign}{lap}") })
         });
+        let mut saved = std::mem::take(&mut self.bots);
         while self.bots.len() < self.settings.count {
-            let name = names.find(|name| cx.find(name).is_none()).unwrap_or_default();
-            self.bots.push(Bot::new(cx.add_bot(&name)?, self.bots.len()));
+            let player = cx.add_bot(&names.find(|name| cx.find(name).is_none()).unwrap_or_default())?;
+            // A load gives each bot back, and a reload makes new ones.
+            let known = saved.extract_if(.., |bot| bot.player == player).next();
+            self.bots.push(known.unwrap_or_else(|| Bot::new(player, self.bots.len())));
         }
         Ok(())
+    }
+
+    fn save(&self) -> Result<Option<Saved>> {
+        Saved::new(SAVED_VERSION, &self.bots).map(Some)
+    }
+
+    fn restore(&mut self, saved: Saved) -> Result<()> {
+        if saved.version() > SAVED_VERSION {
+            return Err(Error::new("a newer build saved the bots").help("upgrade this pack"));
+        }
+        saved.read().map(|bots| self.bots = bots)
     }
 }
 

@@ -5,7 +5,7 @@ use playset_services::Scene;
 use teams_api::{Team, Teams};
 
 /// A living pawn, or an objective.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Sighting {
     pub actor: Actor,
     pub at: Vec3,

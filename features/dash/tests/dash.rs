@@ -28,3 +28,8 @@ fn off_in_mid_dash_leaves_no_trace() {
         assert!(game.tap(Key::Space).has_tag("player", "State.Dashing"));
     });
 }
+
+#[test]
+fn a_save_in_mid_dash_keeps_the_stamina_and_the_cooldown() {
+    game().enable("dash").tap(Key::Space).assert_survives_a_save(|game| _ = game.tap(Key::Space).tick(120));
+}

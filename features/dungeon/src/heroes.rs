@@ -48,8 +48,10 @@ impl Dungeon {
 
     fn choose(&mut self, cx: &mut Context, player: Player, class: usize) -> Result<()> {
         let class = class % self.settings.classes.len();
-        self.progress.classes.retain(|member| member.0 != player);
-        self.progress.classes.push((player, class));
+        match self.progress.classes.iter_mut().find(|member| member.0 == player) {
+            Some(member) => member.1 = class,
+            None => self.progress.classes.push((player, class)),
+        }
         cx.set_pawn_class(player, self.settings.classes[class])
     }
 

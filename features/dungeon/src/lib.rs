@@ -34,7 +34,7 @@ enum Status {
     Over { won: bool },
 }
 
-/// What a reload keeps.
+/// What a reload and a save keep.
 #[derive(Default, Serialize, Deserialize)]
 struct Progress {
     /// How many waves have begun.
@@ -58,6 +58,8 @@ struct Report {
 struct Dungeon {
     settings: Settings,
     progress: Progress,
+    /// Whether it has asked for the next mode. A request is in no save, so neither is this.
+    has_left: bool,
     loot: Vec<AbilitySet>,
     scene: Service<dyn Scene>,
     panel: Panel<Status>,
@@ -89,6 +91,7 @@ impl Feature for Dungeon {
         Ok(Self {
             settings,
             progress: Progress::default(),
+            has_left: false,
             loot,
             scene: registrar.service()?,
             panel: Panel::new(registrar.service()?),
@@ -124,7 +127,8 @@ impl Dungeon {
             if is_quiet || self.progress.won.is_some() { self.progress.rested + 1 } else { 0 };
         let status = match self.progress.won {
             Some(won) => {
-                if self.progress.rested == pause && !self.settings.next.is_empty() {
+                let is_due = self.progress.rested >= pause && !self.settings.next.is_empty();
+                if is_due && !std::mem::replace(&mut self.has_left, true) {
                     cx.switch_fresh(&self.settings.next)?;
                 }
                 Status::Over { won }

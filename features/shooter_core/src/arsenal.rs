@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use shooter_api::{State, Status, Weapon};
 
 /// What a pawn wants on one tick.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Intent {
     /// Fire is wanted and allowed.
     pub fire: bool,
@@ -58,7 +58,7 @@ enum Busy {
     Reloading(u64),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 enum Press {
     Up,
     /// Down, and nothing has come of it yet.
@@ -66,7 +66,7 @@ enum Press {
     Used,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 struct Burst {
     cadence: Cadence,
     shots: u32,
@@ -86,14 +86,12 @@ pub(crate) struct Arsenal {
     burst: Option<Burst>,
 }
 
-/// What an [`Arsenal`] keeps over a reload of this pack.
+/// What an [`Arsenal`] keeps over a reload or a save. It has no names of fields, since there is one for each pawn.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct SavedArsenal {
-    /// Each weapon with its clip, all its rounds, and the tick of its next burst.
-    slots: Vec<(Weapon, u32, u32, u64)>,
-    in_hand: Option<usize>,
-    busy: Option<Busy>,
-}
+pub(crate) struct SavedArsenal(Vec<SavedSlot>, Option<usize>, Option<Busy>, Press, bool, Option<Burst>);
+
+/// The number of its weapon, its clip, all its rounds, and the tick of its next burst.
+type SavedSlot = (usize, u32, u32, u64);
 
 impl Arsenal {
     pub(crate) fn new(rate: TickRate) -> Self {
@@ -162,29 +160,28 @@ impl Arsenal {
         self.slots.iter().map(|slot| &slot.weapon).find(|weapon| weapon.name == name)
     }
 
-    pub(crate) fn save(&self) -> SavedArsenal {
-        let slots =
-            self.slots.iter().map(|slot| (Weapon::clone(&slot.weapon), slot.clip, slot.ammo, slot.rested));
-        SavedArsenal {
-            slots: slots.collect(),
-            in_hand: self.settled.then_some(self.current),
-            busy: self.busy,
-        }
+    pub(crate) fn save(&self, mut number: impl FnMut(&Arc<Weapon>) -> usize) -> SavedArsenal {
+        let slots = self.slots.iter().map(|slot| (number(&slot.weapon), slot.clip, slot.ammo, slot.rested));
+        let in_hand = self.settled.then_some(self.current);
+        SavedArsenal(slots.collect(), in_hand, self.busy, self.press, self.firing, self.burst)
     }
 
-    /// Its weapons are released, until their givers give them again.
-    pub(crate) fn restore(saved: SavedArsenal, rate: TickRate) -> Self {
-        let slot =
-            |(weapon, clip, ammo, rested)| Slot { weapon: Arc::new(weapon), givers: 0, clip, ammo, rested };
-        let slots = Vec::from_iter(saved.slots.into_iter().map(slot));
-        let in_hand = saved.in_hand.filter(|&at| at < slots.len());
-        Self {
-            slots,
-            current: in_hand.unwrap_or(0),
-            settled: in_hand.is_some(),
-            busy: saved.busy,
-            ..Self::new(rate)
-        }
+    /// Its weapons are released, until their givers give them again. `None` if one is not among `weapons`.
+    pub(crate) fn restore(saved: SavedArsenal, weapons: &[Arc<Weapon>], rate: TickRate) -> Option<Self> {
+        let SavedArsenal(slots, in_hand, busy, press, firing, burst) = saved;
+        let slot = |(number, clip, ammo, rested): SavedSlot| {
+            Some(Slot {
+                weapon: Arc::clone(weapons.get(number)?),
+                givers: 0,
+                clip,
+                ammo: ammo.max(clip),
+                rested,
+            })
+        };
+        let slots: Vec<Slot> = slots.into_iter().map(slot).collect::<Option<_>>()?;
+        let in_hand = in_hand.filter(|&at| at < slots.len());
+        let (current, settled) = (in_hand.unwrap_or(0), in_hand.is_some());
+        Some(Self { rate, slots, current, settled, busy, press, firing, burst })
     }
 
     /// Drops whatever is under way. A reload moves no rounds.

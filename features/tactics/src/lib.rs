@@ -2,14 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use playset_sdk::PlayerKind;
 use playset_sdk::prelude::*;
+use playset_sdk::{PlayerKind, Saved};
 use playset_services::{Scene, vector};
 use serde::Deserialize;
 use ways::Map;
 
 playset_sdk::export!(Tactics);
 
+const SAVED_VERSION: u32 = 1;
 const MOST_COMPANIONS: usize = 16;
 /// Seconds between two decisions of a pawn.
 const THINK: f64 = 0.15;
@@ -108,6 +109,17 @@ impl Feature for Tactics {
             cx.add_bot(&name)?;
         }
         Ok(())
+    }
+
+    fn save(&self) -> Result<Option<Saved>> {
+        Saved::new(SAVED_VERSION, &Vec::from_iter(&self.goals)).map(Some)
+    }
+
+    fn restore(&mut self, saved: Saved) -> Result<()> {
+        if saved.version() > SAVED_VERSION {
+            return Err(Error::new("a newer build saved the goals").help("upgrade this pack"));
+        }
+        saved.read::<Vec<_>>().map(|goals| self.goals = goals.into_iter().collect())
     }
 }
 

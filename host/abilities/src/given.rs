@@ -8,7 +8,8 @@ use smallvec::SmallVec;
 use crate::{AbilitySetDefinition, EffectHandle, Owner};
 
 /// When something was granted. Where grants compete, that decides before their age does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Timing {
     /// By whoever spawned the actor, before anybody else heard of it.
     Spawn,

@@ -14,6 +14,7 @@ mod notice;
 mod outbox;
 mod proposal;
 mod recharge;
+mod saved;
 mod state;
 mod system;
 mod task;
@@ -46,4 +47,5 @@ pub use self::{
     image::{AbilityImage, EffectImage, Image, Moment, RunImage},
     proposal::{Proposal, Proposed},
     recharge::Recharge,
+    saved::{SavedAbility, SavedAttribute, SavedCooldown, SavedEffect, SetEffect},
 };

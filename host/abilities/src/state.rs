@@ -168,6 +168,8 @@ pub(crate) struct Granted {
     pub tried: Option<u64>,
     /// Why it last failed, if it has not started since.
     pub failure: Option<Failure>,
+    /// Whether it starts again after a load, so that its next commit was made before the save.
+    pub is_paid: bool,
 }
 
 impl Granted {
@@ -182,6 +184,7 @@ impl Granted {
             moves: Vec::new(),
             tried: None,
             failure: None,
+            is_paid: false,
         }
     }
 

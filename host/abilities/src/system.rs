@@ -14,6 +14,8 @@ mod hooks;
 mod input;
 mod mirror;
 mod query;
+mod restoring;
+mod saving;
 mod sets;
 mod suspension;
 mod targeting;

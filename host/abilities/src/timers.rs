@@ -74,6 +74,10 @@ impl Timers {
         Some(self.timers.get(key?)?.tick)
     }
 
+    pub fn age_of(&self, key: Key) -> Option<u64> {
+        Some(self.timers.get(key)?.order << 2 >> 2)
+    }
+
     /// Lines up the timers of this tick for [`Self::pop`].
     pub fn advance(&mut self, tick: u64) {
         let mut next = self.spokes.get(tick as usize % SPOKES).copied().flatten();

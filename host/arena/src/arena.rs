@@ -40,6 +40,27 @@ impl Arena {
         self.widgets.seen_by(player)
     }
 
+    /// For a save, which has positions and aims by itself: how far off the points are that actors aim at.
+    pub(crate) fn reaches(&self) -> Vec<(Actor, Vec3, f32)> {
+        let aiming = self.poses.iter().flatten().filter(|(_, pose)| pose.reach.is_finite());
+        aiming.map(|&(actor, pose)| (actor, pose.aim, pose.reach)).collect()
+    }
+
+    /// After a load, when the handles of the world before mean nothing.
+    pub(crate) fn keep_only(&mut self, mut living: Vec<Actor>, reaches: &[(Actor, Vec3, f32)]) {
+        living.sort_unstable();
+        let is_alive = |actor: &Actor| living.binary_search(actor).is_ok();
+        for slot in &mut self.poses {
+            *slot = slot
+                .filter(|it| is_alive(&it.0))
+                .map(|(id, pose)| (id, Pose { reach: f32::INFINITY, ..pose }));
+        }
+        for &(actor, aim, reach) in reaches.iter().filter(|it| is_alive(&it.0)) {
+            let pose = self.pose_mut(actor);
+            (pose.aim, pose.reach) = (aim, reach);
+        }
+    }
+
     pub(crate) fn pose(&self, actor: Actor) -> Pose {
         match self.poses.get(actor.index()) {
             Some(&Some((owner, pose))) if owner == actor => pose,

@@ -35,6 +35,15 @@ pub use window::{Game, open_window};
 /// It registers the component [`Look`].
 pub fn install(host: HostBuilder) -> HostBuilder {
     let host = host.state(Arena::default).service::<dyn Scene, _>(scene::ArenaScene::default());
+    let host = host.save_section(
+        "arena",
+        |cx| cx.with_game(|arena: &mut Arena| arena.reaches()),
+        |cx, reaches| {
+            let mut living = Vec::new();
+            cx.actors("", &mut living);
+            cx.with_game(|arena: &mut Arena| arena.keep_only(living, &reaches.unwrap_or_default()))
+        },
+    );
     let host = host.classes(["Dummy"]).tags(["State.Burning", "State.Dead"]);
     Widgets::install_in(host.component::<Look>(Look::COMPONENT), |arena: &mut Arena| &mut arena.widgets)
 }

@@ -2,10 +2,10 @@
 
 use bevy_ecs::prelude::*;
 use playset::sdk::{Error, Result};
-use playset::{Context, Report};
+use playset::{Context, Diagnostic, Player, Report, Save};
 
 use crate::control::actor_of;
-use crate::{PlaysetWorld, console, step};
+use crate::{ActorId, PlaysetWorld, console, step};
 
 /// For an exclusive system or a command: edits Playset's world now, and gets a result. When a call returns,
 /// the entities show what it did, and its events have been sent.
@@ -39,6 +39,15 @@ pub trait PlaysetAccess: crate::sealed::Sealed {
 
     /// Runs a line of the console, and gives its answers and errors.
     fn run_console(&mut self, line: &str) -> Result<Vec<Report>>;
+
+    /// Takes a save of the world. To load it, [request](crate::Playset::request) `Change::load`.
+    fn save_playset(&mut self) -> Result<Save, Diagnostic>;
+
+    /// Takes a save of the actor of an entity.
+    fn save_actor(&mut self, entity: Entity) -> Result<Save, Diagnostic>;
+
+    /// Spawns a saved actor, or with the entity of a player makes it that player's pawn. Gives its entity.
+    fn load_actor(&mut self, save: &Save, player: Option<Entity>) -> Result<Entity, Diagnostic>;
 }
 
 impl PlaysetAccess for World {
@@ -59,6 +68,33 @@ impl PlaysetAccess for World {
             console::with_shell(ecs, |shell, ecs| _ = shell.execute_with(world, ecs, line))
         })
     }
+
+    fn save_playset(&mut self) -> Result<Save, Diagnostic> {
+        exchange(self, |world, ecs| world.with(ecs).save()).map_err(|error| error.fault())?
+    }
+
+    fn save_actor(&mut self, entity: Entity) -> Result<Save, Diagnostic> {
+        let save = |world: &mut playset::World, ecs: &mut World| {
+            let actor = handle(ecs, entity)?;
+            world.with(ecs).save_actor(actor)
+        };
+        exchange(self, save).map_err(|error| error.fault())?
+    }
+
+    fn load_actor(&mut self, save: &Save, player: Option<Entity>) -> Result<Entity, Diagnostic> {
+        let load = |world: &mut playset::World, ecs: &mut World| {
+            let player = player.map(|entity| handle(ecs, entity)).transpose()?.map(Player::from_controller);
+            let actor = world.with(ecs).load_actor(save, player)?;
+            Ok(world.with(ecs).edit(|cx| crate::entity_of(cx, actor)).map_err(|error| error.fault())?)
+        };
+        exchange(self, load).map_err(|error| error.fault())?
+    }
+}
+
+fn handle(ecs: &World, entity: Entity) -> Result<playset::Actor, Diagnostic> {
+    let error =
+        || Diagnostic::error(format!("the entity {entity} is no actor")).help("give one with an `ActorId`");
+    ecs.get::<ActorId>(entity).map(ActorId::get).ok_or_else(error)
 }
 
 fn exchange<T>(ecs: &mut World, run: impl FnOnce(&mut playset::World, &mut World) -> T) -> Result<T> {

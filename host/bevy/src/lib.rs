@@ -44,6 +44,7 @@ pub mod net;
 #[cfg(feature = "physics")]
 pub mod physics;
 mod plugin;
+mod saves;
 mod scene;
 mod step;
 mod sync;
@@ -62,6 +63,7 @@ pub use level::LevelKey;
 pub use links::entity_of;
 pub use playset;
 pub use plugin::{PlaysetPlugin, PlaysetSystems};
+pub use saves::{AutosavePlugin, HostSaves};
 pub use scene::{Body, Marker, TransformScene};
 
 /// Keeps other crates from implementing the extension traits.

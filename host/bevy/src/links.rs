@@ -129,6 +129,21 @@ pub(crate) fn link(ecs: &mut World, actor: playset::Actor, class: Name, entity: 
     }
 }
 
+/// Makes an entity of the game's an actor's, at the place of any that stood in for it.
+pub(crate) fn move_to(ecs: &mut World, actor: playset::Actor, class: Name, entity: Entity) {
+    let stand_in = ecs.resource::<Links>().entity(actor);
+    link(ecs, actor, class, entity);
+    if let Some(stand_in) = stand_in {
+        let place = ecs.get::<bevy_transform::components::Transform>(stand_in).copied();
+        if let Some((place, mut entity)) =
+            place.zip(ecs.get_entity_mut(entity).ok().filter(|it| !it.contains::<ChildOf>()))
+        {
+            entity.insert(place);
+        }
+        _ = ecs.try_despawn(stand_in);
+    }
+}
+
 /// Ends a link. The entity, if it is still there, stays the game's.
 pub(crate) fn release(ecs: &mut World, actor: playset::Actor) {
     let Some(link) = ecs.resource_mut::<Links>().all.remove(&actor) else { return };

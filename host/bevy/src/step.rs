@@ -7,7 +7,8 @@ use playset::{Entities, Name, Player, PlayerKind, Role};
 use crate::driver::{self, Driver};
 use crate::level::{self, LevelKey};
 use crate::links::{self, Links};
-use crate::{Actor, ActorId, LocalPlayer, Playset, PlaysetWorld, console, events, sync};
+use crate::saves::Loaded;
+use crate::{Actor, ActorId, LocalPlayer, Playset, PlaysetWorld, console, events, saves, sync};
 
 /// The entities that wait to become actors or players.
 #[derive(Resource)]
@@ -45,7 +46,11 @@ pub(crate) fn exchange<T>(ecs: &mut World, run: impl FnOnce(&mut playset::World,
         console::hear(world, ecs, &events);
         #[cfg(feature = "assets")]
         crate::assets::follow(world, ecs, &events);
+        if !ecs.resource::<Loaded>().vacant.is_empty() {
+            admit(world, ecs);
+        }
         let gone = sync::update(world, ecs);
+        saves::insert_components(ecs);
         Playset::refresh(world, ecs);
         (result, events, gone)
     });
@@ -65,6 +70,7 @@ pub(crate) fn install(ecs: &mut World, mut world: playset::World) {
     level::enable_all(ecs);
     world.set_entity_store(links::store());
     console::attach(&mut world, ecs);
+    saves::attach(&mut world, ecs);
     #[cfg(feature = "assets")]
     crate::assets::attach(&mut world, ecs);
     #[cfg(feature = "hot_reload")]
@@ -149,8 +155,9 @@ fn admit_player(world: &mut playset::World, ecs: &mut World, entity: Entity) {
         (Some(Role::DedicatedServer), _) => return,
         (Some(Role::Client), Some(first)) => first.controller(),
         _ => {
-            let name = ecs.get::<LocalPlayer>(entity).and_then(|player| player.name.as_deref());
-            let named = name.and_then(|name| world.add_named_player(name, PlayerKind::Local).ok());
+            let name = ecs.get::<LocalPlayer>(entity).and_then(|player| player.name.clone());
+            let known = saves::take_vacant(world, ecs, name.as_deref());
+            let named = known.or_else(|| world.add_named_player(name.as_deref()?, PlayerKind::Local).ok());
             named.unwrap_or_else(|| world.add_player(PlayerKind::Local)).controller()
         }
     };
@@ -172,6 +179,13 @@ fn admit_actor(
     class: Name,
 ) -> playset::sdk::Result<()> {
     if let Some(key) = ecs.get::<LevelKey>(entity).cloned() {
+        if world.with(ecs).edit(|cx| saves::rebind(cx, entity, &key))? {
+            if let Some(actor) = ecs.get::<ActorId>(entity).map(ActorId::get) {
+                sync::renew(world, ecs, actor);
+            }
+            return Ok(());
+        }
+        ecs.resource_mut::<Loaded>().keys.insert(key.as_str().to_owned());
         match world.with(ecs).edit(|cx| cx.spawn_keyed(class, key.as_str(), entity))? {
             Some(actor) if driver::is_client(ecs) => sync::renew(world, ecs, actor),
             Some(_) => {}

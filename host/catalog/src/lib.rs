@@ -21,6 +21,7 @@ mod pack;
 mod patch;
 mod plan;
 mod reach;
+mod renamed;
 mod resolve;
 mod schema;
 mod secrets;
@@ -53,6 +54,7 @@ pub use self::{
     link::{ActionEntry, Defined, Linked, Pruned, Source, link},
     pack::{MANIFEST, Visibility},
     plan::Request,
+    renamed::Renamed,
     resolve::resolve,
     schema::{SCHEMA_MARK, schemas},
     source::SourceId,

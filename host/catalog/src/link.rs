@@ -250,6 +250,7 @@ pub fn link(plan: &Plan, lenient: bool) -> Result<Linked, Diagnostics> {
         }
     }
     faults.extend(linked.check());
+    faults.extend(plan.features.iter().flat_map(|feature| crate::Renamed::check(&feature.pack, &linked)));
     faults.dedup();
     faults.or(linked)
 }

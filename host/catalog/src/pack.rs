@@ -205,6 +205,8 @@ pub struct Pack {
     /// Its `[visibility]`.
     #[doc(hidden)]
     pub visibility: Vec<(Name, Visibility)>,
+    #[doc(hidden)]
+    pub renamed: crate::Renamed,
     pub(crate) patches: Vec<Patch>,
 }
 
@@ -332,6 +334,7 @@ impl Pack {
             visibility: table
                 .key("visibility", "Which clients get an attribute, tag, component or replicated value")
                 .named(|name, entry| Some((name, entry.get()?))),
+            renamed: crate::Renamed::read(table),
             patches: Patch::read_all(table, file),
             name: name?,
             version: version?,

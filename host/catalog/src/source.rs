@@ -5,7 +5,8 @@ use std::fmt;
 use playset_core::Name;
 
 /// A file that holds definitions and actions. It displays as "feature \`dash\`".
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum SourceId {
     /// A feature's manifest.
     Feature(Name),

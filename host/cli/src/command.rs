@@ -5,6 +5,7 @@ mod completions;
 mod ctl;
 mod describe;
 mod dist;
+mod inspect_save;
 mod install;
 mod join;
 mod list;
@@ -37,6 +38,7 @@ pub(crate) enum Command {
     Why(why::Why),
     Describe(describe::Describe),
     Show(show::Show),
+    InspectSave(inspect_save::InspectSave),
     #[command(flatten)]
     Override(overrides::Command),
     #[command(subcommand)]
@@ -64,6 +66,7 @@ impl Command {
             Self::List(command) => command.run(app),
             Self::Why(command) => command.run(app),
             Self::Show(command) => command.run(app),
+            Self::InspectSave(command) => command.run(app),
             Self::Override(command) => command.run(app),
             Self::New(command) => command.run(app),
             Self::Pack(command) => command.run(app),

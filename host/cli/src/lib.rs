@@ -21,6 +21,7 @@ mod output;
 mod scaffold;
 mod schema;
 mod session;
+mod start;
 mod terminal;
 
 use std::process::ExitCode;

@@ -6,6 +6,7 @@ mod lines;
 mod operator;
 mod profile;
 mod prompt;
+mod saving;
 mod script;
 mod tape;
 mod watching;
@@ -66,6 +67,7 @@ pub struct Session {
     /// It ticks the first world.
     network: Option<Network>,
     agones: Option<Agones>,
+    autosave: Option<playset::Autosave>,
     tape: Option<Tape>,
     replay: Option<Replay>,
     /// `None` while only `tick` moves time.
@@ -91,6 +93,7 @@ impl Session {
             watch: None,
             network: None,
             agones: None,
+            autosave: None,
             tape: None,
             replay: None,
             clock: None,
@@ -170,9 +173,9 @@ impl Session {
         }
     }
 
-    /// Loads the experience, and then serves the first world.
-    pub(crate) fn serve(&mut self, listen: Listen, experience: &str, agones: Option<Agones>) -> Outcome {
-        let loaded = self.console.world_mut().apply(Change::switch(experience));
+    /// Makes its first change, and then serves the first world.
+    pub(crate) fn serve(&mut self, listen: Listen, first: Change, agones: Option<Agones>) -> Outcome {
+        let loaded = self.console.world_mut().apply(first);
         self.flush();
         loaded?;
         self.output.never_wait();
@@ -297,6 +300,7 @@ impl Session {
         if start >= self.polled + POLL_INTERVAL {
             self.polled = start;
             self.console.poll();
+            self.poll_autosave();
         }
         let mut reports = self.flush();
         reports.extend(self.take_admin_line().into_iter().flatten());

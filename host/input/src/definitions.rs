@@ -38,6 +38,8 @@ pub struct Definitions(Arc<Inner>);
 struct Inner {
     tables: Tables,
     made_from: MadeFrom,
+    /// Shared by those that are known to have the same tables.
+    likeness: Arc<()>,
 }
 
 enum MadeFrom {
@@ -88,7 +90,7 @@ impl Definitions {
     ) -> Result<Self, Faults> {
         let mut sources = Sources { actions, contexts, options, rate, provenance, ..Sources::default() };
         let tables = sources.link(kinds)?;
-        Ok(Self(Arc::new(Inner { tables, made_from: MadeFrom::Files(sources) })))
+        Ok(Self(Arc::new(Inner { tables, likeness: Arc::default(), made_from: MadeFrom::Files(sources) })))
     }
 
     /// Reads a file of `[input_actions.NAME]`, `[input_contexts.NAME]` and `[player_options.NAME]` tables.
@@ -120,6 +122,25 @@ impl Definitions {
                 .map(|(kind, name, fault)| fault.within(name.as_str()).within(kind.section()))
                 .collect()
         })
+    }
+
+    /// Notes whether these new ones say what the `old` do. Players then change over at no cost.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn succeeding(mut self, old: &Self) -> Self {
+        let [new, was] =
+            [self.sources(), old.sources()].map(|it| (&it.actions, &it.contexts, &it.options, it.rate));
+        if new == was
+            && !self.tables().has_custom
+            && let Some(inner) = Arc::get_mut(&mut self.0)
+        {
+            inner.likeness = Arc::clone(&old.0.likeness);
+        }
+        self
+    }
+
+    pub(crate) fn has_tables_of(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0.likeness, &other.0.likeness)
     }
 
     /// The action with this name.
@@ -169,7 +190,11 @@ impl Definitions {
     pub(crate) fn for_player(&self, profile: &Bindings) -> Self {
         let shared = self.shared().clone();
         match (!profile.is_empty()).then(|| self.sources().tailor(profile)).flatten() {
-            Some(tables) => Self(Arc::new(Inner { tables, made_from: MadeFrom::Shared(shared) })),
+            Some(tables) => Self(Arc::new(Inner {
+                tables,
+                likeness: Arc::default(),
+                made_from: MadeFrom::Shared(shared),
+            })),
             None => shared,
         }
     }
@@ -181,7 +206,11 @@ impl Default for Definitions {
         static EMPTY: LazyLock<Definitions> = LazyLock::new(|| {
             let sources = Sources::default();
             let tables = Tables::new(&sources.actions, &sources.contexts, sources.rate, &(), &mut Vec::new());
-            Definitions(Arc::new(Inner { tables, made_from: MadeFrom::Files(sources) }))
+            Definitions(Arc::new(Inner {
+                tables,
+                likeness: Arc::default(),
+                made_from: MadeFrom::Files(sources),
+            }))
         });
         EMPTY.clone()
     }

@@ -162,6 +162,10 @@ impl PlayerInput {
     }
 
     fn run(&mut self, definitions: Definitions) {
+        if definitions.has_tables_of(&self.definitions) {
+            (self.definitions, self.has_new_options) = (definitions, true);
+            return;
+        }
         if self.awake || self.drives {
             self.settle();
             self.memory.migrate(self.definitions.tables(), definitions.tables(), &mut self.farewells);

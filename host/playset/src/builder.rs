@@ -17,6 +17,7 @@ use playset_sdk::{Feature, GameFeatureAction, Kinds, ServedBy};
 use crate::code::{Code, GameFeature, GameKinds};
 use crate::host::{Compiler, Files, GameState, Host, Sandbox, Shared, Vocabulary};
 use crate::prepare::stage_game;
+use crate::save::{Moment, Section};
 use crate::{ComponentType, Progress, WorldConfig};
 
 /// Sets up a [`Host`].
@@ -32,6 +33,7 @@ pub struct HostBuilder {
     exact_actions: BTreeSet<crate::Name>,
     features: Vec<(&'static str, Box<dyn Code>)>,
     states: Vec<GameState>,
+    sections: Vec<Section>,
     vocabulary: Vocabulary,
     profiles: Option<Box<dyn crate::ProfileStore>>,
     components: Vec<ComponentType>,
@@ -180,6 +182,21 @@ impl HostBuilder {
         self
     }
 
+    /// Adds a section of the game's own to every save, in place of any of that name.
+    ///
+    /// A load calls `load` when the actors are back, with their entities and places, and before any pack starts.
+    /// It gets `None` from a save that has no such section. One that is no `T` refuses the load.
+    pub fn save_section<T: serde::Serialize + serde::de::DeserializeOwned + 'static>(
+        mut self,
+        name: &'static str,
+        save: impl Fn(&mut crate::Context) -> playset_sdk::Result<T> + Send + Sync + 'static,
+        load: impl Fn(&mut crate::Context, Option<T>) -> playset_sdk::Result<()> + Send + Sync + 'static,
+    ) -> Self {
+        self.sections.retain(|section| section.name != name);
+        self.sections.push(Section::new(name, Moment::BeforePacks, save, load));
+        self
+    }
+
     /// Asks the game about each library before it is opened. An error refuses it, with that reason.
     pub fn approve(
         mut self,
@@ -254,6 +271,7 @@ impl HostBuilder {
             kinds: Arc::new(kinds),
             features: self.features,
             states: self.states,
+            sections: self.sections,
             vocabulary: Vocabulary { actions, ..self.vocabulary },
             profiles: self.profiles,
             components: by_name(self.components)?,

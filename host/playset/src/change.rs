@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::{Load, Save};
+
 /// A change of a world's mode. Each is all or nothing: it is prepared aside, and committed between ticks.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -50,9 +52,18 @@ pub enum Change {
         /// As for [`Disable`](Self::Disable) and [`EnableCascade`](Self::EnableCascade).
         cascade: bool,
     },
+    /// Replaces the whole world by a saved one, in its mode as today's files have it. It is neither recorded nor
+    /// sent, and stays last so that the others keep their numbers.
+    #[serde(skip)]
+    Load(Box<Load>),
 }
 
 impl Change {
+    /// Loads a save. [`Load`] has more ways.
+    pub fn load(save: Save) -> Self {
+        Load::of(save).into()
+    }
+
     /// Goes to another experience. What both modes share keeps running.
     pub fn switch(experience: impl Into<String>) -> Self {
         Self::Switch { experience: experience.into(), fresh: false }
@@ -100,7 +111,7 @@ impl Change {
 
     /// Whether it takes the experience and its action sets from the disk again.
     pub(crate) fn reads_mode(&self) -> bool {
-        matches!(self, Self::Switch { .. } | Self::Refresh | Self::ReloadChanged)
+        self.enters_mode() || matches!(self, Self::Refresh | Self::ReloadChanged)
     }
 
     /// The feature that it is about, if that is only one.
@@ -127,8 +138,13 @@ impl Change {
         if let Self::Switch { experience, .. } = self { Some(experience) } else { None }
     }
 
+    /// Whether it leaves one mode and enters another, or the same anew.
+    pub(crate) fn enters_mode(&self) -> bool {
+        matches!(self, Self::Switch { .. } | Self::Load(_))
+    }
+
     pub(crate) fn is_fresh(&self) -> bool {
-        matches!(self, Self::Switch { fresh: true, .. })
+        matches!(self, Self::Switch { fresh: true, .. } | Self::Load(_))
     }
 }
 
@@ -144,6 +160,7 @@ impl fmt::Display for Change {
             }
             Self::Reload(feature) => write!(f, "reload {feature}"),
             Self::Keep { .. } => write!(f, "{} --keep", self.unkept()),
+            Self::Load(load) => load.fmt(f),
             Self::Refresh => f.write_str("refresh"),
             Self::ReloadTogether { features, fresh } => {
                 write!(f, "reload {}{}", features.join(" "), if *fresh { " --fresh" } else { "" })

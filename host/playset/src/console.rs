@@ -15,6 +15,7 @@ mod overrides;
 mod owning;
 mod players;
 mod report;
+mod saves;
 mod shell;
 mod state;
 mod words;

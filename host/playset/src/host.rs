@@ -51,6 +51,7 @@ pub(crate) struct Shared {
     pub(crate) kinds: Arc<dyn Code>,
     pub(crate) features: Vec<(&'static str, Box<dyn Code>)>,
     pub(crate) states: Vec<GameState>,
+    pub(crate) sections: Vec<crate::save::Section>,
     pub(crate) components: BTreeMap<Name, ComponentType>,
     pub(crate) provided: Provided,
     pub(crate) vocabulary: Vocabulary,
@@ -84,6 +85,12 @@ impl Host {
     /// The game's id and version, from [`HostBuilder::game`](crate::HostBuilder::game) or `playset.toml`.
     pub fn game(&self) -> Option<&Game> {
         self.0.game.as_ref()
+    }
+
+    /// Where a save of this name is. A relative path is in the folder that the host writes to: the game folder,
+    /// unless it has a [user folder](crate::HostBuilder::user_folder).
+    pub fn save_path(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.folders().user().unwrap_or(Path::new("")).join(name)
     }
 
     /// The packs and experiences, as last read.

@@ -26,6 +26,7 @@
 #![forbid(unsafe_code)]
 
 mod assets;
+mod autosave;
 mod builder;
 mod change;
 mod check;
@@ -46,12 +47,14 @@ mod profile_store;
 mod progress;
 #[doc(hidden)]
 pub mod replica;
+mod save;
 mod schemas;
 pub mod testing;
 mod widgets;
 mod world;
 
 pub use assets::{AssetLoader, PackFiles};
+pub use autosave::Autosave;
 pub use builder::HostBuilder;
 pub use change::Change;
 pub use components::ComponentType;
@@ -76,6 +79,7 @@ pub use playset_services as services;
 pub use prepare::{Preparation, Prepared};
 pub use profile_store::ProfileStore;
 pub use progress::Progress;
+pub use save::{Load, Save, SaveSummary, SavedPack};
 pub use schemas::schemas;
 pub use widgets::Widgets;
 pub use world::{ActorSnapshot, FeatureCost, FeatureInfo, LedgerEntry, Lent, Snapshot, World};

@@ -172,7 +172,7 @@ impl Entities for Context {
     fn spawn_for<E: Copy + Send + 'static>(&mut self, class: impl Into<Name>, entity: E) -> Result<Actor> {
         let (class, (_, despawn)) = (class.into(), makers(self)?);
         match self.spawn(class) {
-            Ok(actor) => link(self, actor, class, entity).map(|()| actor),
+            Ok(actor) => relink(self, actor, class, entity).map(|()| actor),
             Err(error) => despawn(self, entity).and(Err(error)),
         }
     }
@@ -183,7 +183,7 @@ impl Entities for Context {
         key: &str,
         entity: E,
     ) -> Result<Option<Actor>> {
-        let (class, name, (_, despawn)) = (class.into(), keyed_name(key), makers(self)?);
+        let (class, name, _) = (class.into(), keyed_name(key), makers::<E>(self)?);
         let actor = if self.role().has_authority() {
             Some(self.spawn_named(class, &name)?)
         } else {
@@ -192,10 +192,9 @@ impl Entities for Context {
         let Some(actor) = actor else {
             return self.with_game(|waiting: &mut Waiting<E>| waiting.0.insert(name, entity)).map(|_| None);
         };
-        let (class, stand_in) = (self.class(actor).unwrap_or(class), find::<E>(self, actor)?);
-        link(self, actor, class, entity)?;
-        if let Some(stand_in) = stand_in.filter(|&stand_in| stand_in != entity) {
-            despawn(self, stand_in)?;
+        let class = self.class(actor).unwrap_or(class);
+        if find(self, actor)? != Some(entity) {
+            relink(self, actor, class, entity)?;
         }
         Ok(Some(actor))
     }
@@ -282,6 +281,13 @@ fn link<E: Copy + Send + 'static>(cx: &mut Context, actor: Actor, class: Name, e
         table.new.push(actor);
     });
     store(cx).map_or(mirrored, |store| (store.link)(cx, (actor, class, entity)))
+}
+
+/// An actor that came from a server or from a save has another entity already, which goes.
+fn relink<E: Copy + Send + 'static>(cx: &mut Context, actor: Actor, class: Name, entity: E) -> Result<()> {
+    let (stand_in, (_, despawn)) = (find::<E>(cx, actor)?, makers(cx)?);
+    link(cx, actor, class, entity)?;
+    stand_in.map_or(Ok(()), |stand_in| despawn(cx, stand_in))
 }
 
 fn unlink<E: Send + 'static>(cx: &mut Context, actor: Actor) -> Result<()> {

@@ -57,7 +57,8 @@ pub(crate) struct Wants {
 }
 
 /// Why a feature is off in a world.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub(crate) enum Off {
     Disabled,
     Failed,

@@ -10,6 +10,7 @@ mod libraries;
 mod outline;
 mod preparation;
 mod rehearsal;
+mod resuming;
 mod stage;
 mod units;
 mod verify;

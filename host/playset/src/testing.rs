@@ -2,6 +2,7 @@
 //!
 //! Link the pack, play it with a [`TestWorld`], and look at what happened.
 
+mod saving;
 mod scene;
 mod trace;
 

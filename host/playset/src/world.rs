@@ -27,6 +27,8 @@ mod profiles;
 mod queue;
 mod replica;
 mod requests;
+mod saves;
+mod saving;
 mod seats;
 mod state;
 mod timers;

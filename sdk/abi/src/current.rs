@@ -90,6 +90,13 @@ impl<F: FnMut()> Drop for Finally<F> {
 }
 
 impl Current {
+    /// As `CURRENT.with`, whose closure is seldom inlined. Every answer would then be copied through memory.
+    #[inline(always)]
+    fn with<T>(body: impl FnOnce(&Self) -> T) -> T {
+        // SAFETY: it has no destructor, so it lasts as long as this thread.
+        body(unsafe { &*CURRENT.with(std::ptr::from_ref) })
+    }
+
     #[inline]
     fn with_handle<T>(&self, handle: HostHandle, body: impl FnOnce(HostHandle) -> T) -> T {
         let before = self.handle.replace(handle);
@@ -116,7 +123,7 @@ fn find_outer(scope: u32) -> Option<usize> {
 /// Makes `handle` current while `body` runs, and passes it the one that was.
 #[inline]
 pub(crate) fn replace<T>(handle: HostHandle, body: impl FnOnce(HostHandle) -> T) -> T {
-    CURRENT.with(|current| current.with_handle(handle, body))
+    Current::with(|current| current.with_handle(handle, body))
 }
 
 #[cold]
@@ -130,7 +137,7 @@ pub(crate) fn outside() -> Failure {
 /// In a dylib pack, which has no host of its own.
 pub fn enter<T>(mut host: &mut dyn Host, body: impl FnOnce() -> T) -> T {
     assert!(!capability::is_connected(), "a pack cannot act as a host");
-    CURRENT.with(|current| {
+    Current::with(|current| {
         OUTER.with_borrow_mut(|outer| {
             let scope = outer.len() as u32 + 1;
             outer.push(current.swap((HostHandle::new(&mut host), scope)));
@@ -153,7 +160,7 @@ impl Guest {
     /// For the call that is the innermost now.
     #[inline]
     pub fn here() -> Self {
-        Self { scope: CURRENT.with(|current| current.scope.get()) }
+        Self { scope: Current::with(|current| current.scope.get()) }
     }
 
     /// Hands its call to `body` alone: until that returns, nothing else on this thread can get at it.
@@ -164,7 +171,7 @@ impl Guest {
 
     #[inline]
     fn borrow<T>(self, body: impl FnOnce(HostHandle) -> T) -> T {
-        CURRENT.with(|current| {
+        Current::with(|current| {
             let is_innermost = self.scope == current.scope.get() || self.scope == Self::INNERMOST.scope;
             let outer = if is_innermost { None } else { find_outer(self.scope) };
             let swap = || _ = outer.map(|at| current.swap_with_outer(at));

@@ -17,18 +17,26 @@ thread_local! {
 /// Runs `body`, and turns its panic into a failure with the code [`PANICKED`](failure::PANICKED).
 #[inline]
 pub fn guard<T>(body: impl FnOnce() -> Outcome<T>) -> Outcome<T> {
-    GUARDS.with(|guards| {
-        guards.set(guards.get() + 1);
-        let outcome = catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|payload| Err(describe(payload)));
-        guards.set(guards.get() - 1);
-        outcome
-    })
+    GUARDS.set(GUARDS.get() + 1);
+    let outcome = catch(body, describe);
+    GUARDS.set(GUARDS.get() - 1);
+    outcome
+}
+
+/// The failure is boxed on its way out, so that a success stays in registers.
+#[inline(always)]
+fn catch<T>(body: impl FnOnce() -> Outcome<T>, panicked: fn(Box<dyn Any + Send>) -> Failure) -> Outcome<T> {
+    match catch_unwind(AssertUnwindSafe(|| body().map_err(Box::new))) {
+        Ok(Ok(value)) => Ok(value),
+        Ok(Err(failure)) => Err(*failure),
+        Err(payload) => Err(panicked(payload)),
+    }
 }
 
 /// Runs the host's side of a pack's call. A panic there is not the pack's, so it crosses as an error.
 #[inline]
 pub(crate) fn guard_host<T>(body: impl FnOnce() -> Outcome<T>) -> Outcome<T> {
-    catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|payload| Err(describe_in_host(payload)))
+    catch(body, describe_in_host)
 }
 
 #[cold]

@@ -2,6 +2,8 @@
 
 use std::ops::{Index, IndexMut};
 
+use serde::{Deserialize, Serialize};
+
 /// Names one value of an [`Arena`], and never another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Key {
@@ -106,6 +108,61 @@ impl<T> Arena<T> {
     }
 }
 
+/// An [`Arena`] without its values: all that decides which keys it has given out, and will.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Places {
+    generations: Vec<u32>,
+    free: Vec<u32>,
+}
+
+impl Places {
+    /// How many there are.
+    pub fn count(&self) -> usize {
+        self.generations.len()
+    }
+
+    /// Keeps the places of these keys for [`Arena::put_back`], and frees all others. It fails unless each key
+    /// has a place of its own.
+    #[must_use]
+    pub fn keep_only(&mut self, keys: impl IntoIterator<Item = Key>) -> bool {
+        let mut is_known = vec![false; self.count()];
+        let mut note =
+            |index: u32| is_known.get_mut(index as usize).is_some_and(|it| !std::mem::replace(it, true));
+        let can_be_used = |index: u32| self.generations.get(index as usize).filter(|&&it| it < u32::MAX);
+        if !self.free.iter().all(|&index| note(index) && can_be_used(index).is_some())
+            || !keys.into_iter().all(|key| note(key.index) && can_be_used(key.index) == Some(&key.generation))
+        {
+            return false;
+        }
+        for ((index, generation), _) in (0..).zip(&mut self.generations).zip(is_known).filter(|it| !it.1) {
+            *generation = generation.saturating_add(1);
+            if *generation < u32::MAX {
+                self.free.push(index);
+            }
+        }
+        true
+    }
+}
+
+/// # Saving
+impl<T> Arena<T> {
+    /// Its places.
+    pub fn places(&self) -> Places {
+        Places { generations: self.places.iter().map(|place| place.0).collect(), free: self.free.clone() }
+    }
+
+    /// An empty arena. The places must have passed [`Places::keep_only`].
+    pub fn with_places(Places { generations, mut free }: Places) -> Self {
+        free.reserve(generations.len());
+        Self { places: generations.into_iter().map(|generation| (generation, None)).collect(), free }
+    }
+
+    /// Adds a value under a key whose place has been kept.
+    pub fn put_back(&mut self, key: Key, value: T) {
+        self.places[key.index as usize].1 = Some(value);
+    }
+}
+
 /// For keys that the arena's owner keeps alive. One from outside goes through [`Arena::get`].
 impl<T> Index<Key> for Arena<T> {
     type Output = T;
@@ -136,5 +193,20 @@ mod tests {
         assert_eq!((new.index, arena.get(old), arena.get(new)), (old.index, None, Some(&'b')));
         assert_eq!(Key::from_bits(new.to_bits()), new);
         assert!(old.to_bits() != 0 && arena.get(Key::from_bits(0)).is_none());
+    }
+
+    #[test]
+    fn a_restored_arena_keeps_the_keys_that_it_is_told_to_and_never_repeats_another() {
+        let mut arena = Arena::default();
+        let [gone, kept, dropped] = ['a', 'b', 'c'].map(|value| arena.insert(value));
+        arena.remove(gone);
+        assert!(!arena.places().keep_only([gone]) && !arena.places().keep_only([kept, kept]));
+        let mut places = arena.places();
+        assert!(places.keep_only([kept]));
+        let mut arena = Arena::with_places(places);
+        let new = ['d', 'e', 'f'].map(|value| arena.insert(value));
+        arena.put_back(kept, 'b');
+        assert!(![gone, kept, dropped].iter().any(|key| new.contains(key)));
+        assert_eq!((arena.get(kept), arena.iter().count()), (Some(&'b'), 4));
     }
 }

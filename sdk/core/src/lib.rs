@@ -26,7 +26,7 @@ pub use time::{Cadence, Seconds, TickRate};
 // For Playset's other crates. Not part of the public API.
 #[doc(hidden)]
 pub use self::{
-    name::{Interner, own_name, replace_names_added, share_names, with_known_names},
+    name::{Interner, Names, own_name, replace_names_added, share_names, with_known_names, with_names},
     random::Random,
     read::{DefinitionKind, Reference, from_value_ignoring_unknown},
     schema::schema_of,

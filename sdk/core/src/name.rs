@@ -42,18 +42,34 @@ static ROOT: Entry = Entry { text: "".as_ptr(), len: 0, parent: None };
 static TABLE: RwLock<FxHashMap<&'static str, Name>> = RwLock::new(FxHashMap::with_hasher(FxBuildHasher));
 static HOST: OnceLock<Interner> = OnceLock::new();
 
-thread_local!(static ONLY_KNOWN: Cell<bool> = const { Cell::new(false) });
+/// Which names deserializing takes.
+#[derive(Clone, Copy)]
+pub enum Names {
+    /// Those that a file may have.
+    Valid,
+    /// Those of them that exist, so that the input cannot grow the table.
+    Known,
+    /// Whatever code may have made, up to 4 KiB.
+    Any,
+}
 
-/// While `read` runs, deserializing a name that does not exist fails, so that its input cannot grow the table.
-pub fn with_known_names<T>(read: impl FnOnce() -> T) -> T {
-    struct Restore(bool);
+thread_local!(static READING: Cell<Names> = const { Cell::new(Names::Valid) });
+
+/// Runs `read` with these names.
+pub fn with_names<T>(names: Names, read: impl FnOnce() -> T) -> T {
+    struct Restore(Names);
     impl Drop for Restore {
         fn drop(&mut self) {
-            ONLY_KNOWN.set(self.0);
+            READING.set(self.0);
         }
     }
-    let _restore = Restore(ONLY_KNOWN.replace(true));
+    let _restore = Restore(READING.replace(names));
     read()
+}
+
+/// Runs `read` with [`Names::Known`].
+pub fn with_known_names<T>(read: impl FnOnce() -> T) -> T {
+    with_names(Names::Known, read)
 }
 
 /// Looks a name up in another copy of this crate, and adds it if the flag is set.
@@ -228,10 +244,13 @@ impl<'de> Deserialize<'de> for Name {
             }
 
             fn visit_str<E: serde::de::Error>(self, text: &str) -> Result<Name, E> {
-                if ONLY_KNOWN.get() && Name::find(text).is_none() {
-                    return Err(E::custom("nothing here has that name"));
+                match READING.get() {
+                    Names::Known if Name::find(text).is_none() => {
+                        Err(E::custom("nothing here has that name"))
+                    }
+                    Names::Any if text.len() <= 4096 => Ok(Name::new(text)),
+                    _ => Name::parse(text).map_err(E::custom),
                 }
-                Name::parse(text).map_err(E::custom)
             }
         }
         deserializer.deserialize_str(Text)

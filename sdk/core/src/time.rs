@@ -114,6 +114,24 @@ impl Cadence {
         cadence
     }
 
+    /// One that began `ran` ticks before `now`, and has passed each deadline since.
+    #[doc(hidden)]
+    pub fn resumed(now: u64, ran: u64, period: impl Into<Seconds>, rate: TickRate) -> Self {
+        // Few enough deadlines for an `f64` to count.
+        let ran = ran.min(1 << 40);
+        let mut cadence = Self::new(now.wrapping_sub(ran), period, rate);
+        cadence.taken = ((ran as f64 / cadence.period) as u64).saturating_sub(1);
+        cadence.schedule();
+        while cadence.take(now) {}
+        cadence
+    }
+
+    /// How many ticks ago it began.
+    #[doc(hidden)]
+    pub fn ran(&self, now: u64) -> u64 {
+        now.wrapping_sub(self.start)
+    }
+
     /// The tick of the next deadline.
     #[inline]
     pub fn due(&self) -> u64 {
@@ -131,8 +149,14 @@ impl Cadence {
         due
     }
 
+    #[inline]
     fn schedule(&mut self) {
-        self.due = self.start.saturating_add(((self.taken + 1) as f64 * self.period - SLACK).ceil() as u64);
+        let exact = (self.taken + 1) as f64 * self.period - SLACK;
+        // `ceil` is a call on the oldest x86-64.
+        let whole = exact as i64;
+        let ticks = whole as u64 + u64::from((whole as f64) < exact);
+        // One that was resumed may have begun before tick 0.
+        self.due = ticks.saturating_add_signed(self.start as i64);
     }
 }
 
@@ -154,5 +178,20 @@ mod tests {
         let fired =
             (1..=420).map(|tick| std::iter::from_fn(|| cadence.take(start + tick).then_some(())).count());
         assert_eq!(fired.sum::<usize>(), 1000);
+    }
+
+    #[test]
+    fn a_resumed_cadence_goes_on_as_it_would_have_even_in_a_younger_world() {
+        for period in [0.007, 0.1, 1.0 / 3.0, 2.0] {
+            let mut cadence = Cadence::new(5, period, TickRate::new(60));
+            for now in 5..400 {
+                while cadence.take(now) {}
+                assert_eq!(Cadence::resumed(now, cadence.ran(now), period, TickRate::new(60)), cadence);
+                assert_eq!(
+                    Cadence::resumed(3, now - 5, period, TickRate::new(60)).due() - 3,
+                    cadence.due() - now
+                );
+            }
+        }
     }
 }

@@ -37,20 +37,20 @@ pub trait Feature: Sized + Send + 'static {
         Ok(())
     }
 
-    /// The state to carry over a reload. What the feature added to the world is undone, unless it was
-    /// added [as play](Context::as_play).
+    /// The state to carry over a reload, and to put into a save. What the feature added to the world is undone,
+    /// unless it was added [as play](Context::as_play).
     fn save(&self) -> Result<Option<Saved>> {
         Ok(None)
     }
 
-    /// Takes over the state of the build before, ahead of `start`. An error keeps that build running.
+    /// Takes over the state of the build before, or of a save, ahead of `start`. An error refuses that change.
     fn restore(&mut self, saved: Saved) -> Result<()> {
         let _ = saved;
         Ok(())
     }
 }
 
-/// A feature's state between two builds, with a version so that the new one knows how to read it.
+/// A feature's state between two builds or in a save, with a version so that the new one knows how to read it.
 ///
 /// ```
 /// # use playset_sdk::Saved;

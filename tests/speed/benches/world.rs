@@ -229,6 +229,32 @@ fn changes_through_hooks() {
     println!("10,000 changes through three hooks in a dylib: {}", spread(rounds));
 }
 
+fn saves() {
+    let host = playset_speed::linked_sample_game().build().expect("the sample game loads");
+    let mut world = load(&host, "elimination");
+    while world.players().count() < 64 {
+        world.add_player(PlayerKind::Local);
+    }
+    let take = |world: &mut World| {
+        (0..10).for_each(|_| tick(world));
+        let mut save = None;
+        time(|| save = Some(world.save().expect("it can be saved")))
+    };
+    println!("taking a save, 64 players: {}", spread((0..200).map(|_| take(&mut world))));
+    for actors in [1000, 10_000] {
+        let mut world = crowd("Pawn", actors, 60);
+        println!("taking a save, {actors} busy actors: {}", spread((0..50).map(|_| take(&mut world))));
+        let (save, mut bytes) = (world.save().expect("it can be saved"), Vec::new());
+        let writing = spread((0..9).map(|_| time(|| bytes = save.to_bytes().expect("it is small enough"))));
+        println!("  its {} bytes, on another thread: {writing}", bytes.len());
+        let commits = (0..9).map(|_| {
+            let prepared = world.prepare(Change::load(save.clone())).run().expect("it loads");
+            time(|| world.commit(prepared).expect("nothing has changed since"))
+        });
+        println!("  the commit of its load: {}", spread(commits));
+    }
+}
+
 fn main() {
     // `cargo test --all-targets` runs this too, without the flag.
     if std::env::args().any(|argument| argument == "--bench") {
@@ -236,6 +262,7 @@ fn main() {
         ticks_during_a_load();
         ten_thousand_actors();
         changes_through_hooks();
+        saves();
         scaling();
     }
 }

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::num::NonZeroU32;
 
 use playset_sdk::prelude::*;
-use playset_sdk::{GameplayEvent, RequestOutcome, Role, Saved};
+use playset_sdk::{GameplayEvent, Priority, RequestOutcome, Role, Saved};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use teams_api::{Team, Teams};
@@ -12,7 +12,7 @@ use teams_api::{Team, Teams};
 use crate::board::{Board, FEED};
 use crate::display::Display;
 
-const SAVED_VERSION: u32 = 1;
+const SAVED_VERSION: u32 = 2;
 const MENU: &str = "front_end";
 const FEED_LINES: usize = 5;
 const FEED_SECONDS: f64 = 6.0;
@@ -97,6 +97,8 @@ impl Round {
         let role = registrar.role();
         if role.has_authority() {
             registrar.on_tick(|feature, cx| feature.round().advance(cx))?;
+            // After a reload or a load, before the next tick's input.
+            registrar.on_loaded(Priority::Normal, |feature, cx| feature.round().cease_fire(cx))?;
             registrar.on_event("Event.Kill", |feature, cx, kill| {
                 if let Some(team) = feature.round().note_kill(cx, kill) {
                     feature.killed_enemy(team);
@@ -140,9 +142,9 @@ impl Round {
         }
     }
 
-    /// For [`Feature::save`]: the scores and the timer, with the feature's own state.
+    /// For [`Feature::save`]: the scores, the timer and the feed, with the feature's own state.
     pub fn save(&self, own: &impl Serialize) -> Result<Option<Saved>> {
-        Saved::new(SAVED_VERSION, &(self.board, own)).map(Some)
+        Saved::new(SAVED_VERSION, &(self.board, own, &self.feed)).map(Some)
     }
 
     /// For [`Feature::restore`]: carries on a saved round, and gives the feature's own state.
@@ -150,8 +152,11 @@ impl Round {
         if saved.version() > SAVED_VERSION {
             return Err(Error::new("a newer build saved the round").help("upgrade this pack"));
         }
-        let (board, own) = saved.read()?;
-        self.board = board;
+        let own;
+        (self.board, own, self.feed) = match saved.version() {
+            1 => saved.read().map(|(board, own)| (board, own, VecDeque::new()))?,
+            _ => saved.read()?,
+        };
         Ok(own)
     }
 
@@ -191,9 +196,9 @@ impl Round {
         if before == Some(board) { Ok(()) } else { cx.replicate(Board::KEY, None, &board) }
     }
 
-    /// Stops the fighting, and after a while asks for the next mode.
-    fn wind_down(&mut self, cx: &mut Context, board: Board) -> Result<()> {
-        if self.ceased_fire.is_none() {
+    /// Stops the fighting, if the round is over.
+    fn cease_fire(&mut self, cx: &mut Context) -> Result<()> {
+        if self.ceased_fire.is_none() && self.board.is_some_and(|board| board.finished) {
             let pawns = self.ceased_fire.insert(Vec::new());
             cx.actors("Pawn", pawns);
             for &pawn in &*pawns {
@@ -201,7 +206,13 @@ impl Round {
                 cx.cancel_ability(pawn, "fire")?;
             }
         }
-        let due = cx.tick() - board.ends >= cx.tick_rate().ticks(self.rules.result_time);
+        Ok(())
+    }
+
+    /// After a while it asks for the next mode.
+    fn wind_down(&mut self, cx: &mut Context, board: Board) -> Result<()> {
+        self.cease_fire(cx)?;
+        let due = cx.tick().saturating_sub(board.ends) >= cx.tick_rate().ticks(self.rules.result_time);
         if due && !self.rules.next.is_empty() && !std::mem::replace(&mut self.left, true) {
             let repeats = cx.role() == Role::DedicatedServer && self.rules.next == MENU;
             let again = if repeats { cx.experiences()?.into_iter().find(|mode| mode.current) } else { None };

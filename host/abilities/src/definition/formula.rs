@@ -1,6 +1,6 @@
 //! Numbers that are worked out when they are needed.
 
-use playset_core::{Fault, Name, Path, Value};
+use playset_core::{Fault, Name, Path, Random, Value};
 use playset_reader::{Reader, Table};
 
 use super::{Magnitude, Subject};
@@ -132,6 +132,20 @@ impl Formula {
     pub fn attributes(&self) -> impl Iterator<Item = (&'static str, Name)> + use<> {
         let source = if let Source::Attribute(name) = self.source { Some(("attribute", name)) } else { None };
         source.into_iter().chain(self.times.map(|name| ("times", name)))
+    }
+
+    /// Differs between two formulas that may give different numbers. Saves hold it.
+    pub fn fingerprint(&self) -> u64 {
+        let (kind, name, number) = match self.source {
+            Source::Value(value) => ("value", None, Some(value)),
+            Source::Caller(name, default) => ("caller", Some(name), default),
+            Source::Attribute(name) => ("attribute", Some(name), None),
+        };
+        let [name, times] = [name, self.times].map(|name| name.map_or("", Name::as_str));
+        let of = if self.of == Subject::Target { "target" } else { "instigator" };
+        let words = [kind, name, times, of].into_iter().fold(Random(0), Random::branch);
+        let numbers = [self.scale, self.offset].into_iter().chain(number).chain(self.table.iter().copied());
+        numbers.fold(words.0, |bits, number| Random(bits ^ number.to_bits()).draw())
     }
 
     /// The formula without `table`, `times` and `live`.

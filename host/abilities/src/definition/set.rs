@@ -96,6 +96,25 @@ impl AbilitySetDefinition {
         })
     }
 
+    /// The table that [`parse`](Self::parse) reads it from.
+    #[doc(hidden)]
+    pub fn to_value(&self) -> Value {
+        let attributes = self.attributes.iter().map(|attribute| {
+            let limits = [("min", attribute.min), ("max", attribute.max)].into_iter();
+            let limits = limits.filter_map(|(key, limit)| match limit? {
+                Limit::Fixed(number) => Some((key, Value::from(number))),
+                Limit::Attribute(name) => Some((key, name.as_str().into())),
+            });
+            (attribute.name.as_str(), Value::from_iter(limits.chain([("value", attribute.value.into())])))
+        });
+        let abilities = self.abilities.iter().map(|grant| {
+            let input = grant.input.map(|input| ("input", input.as_str()));
+            Value::from_iter(input.into_iter().chain([("ability", grant.ability.as_str())]))
+        });
+        let (attributes, abilities) = (Value::from_iter(attributes), Value::from_iter(abilities));
+        serde_json::json!({ "attributes": attributes, "abilities": abilities, "effects": self.effects, "tags": self.tags })
+    }
+
     /// The abilities, input actions and effects that it names.
     #[doc(hidden)]
     pub fn references(&self) -> Vec<Reference> {

@@ -8,7 +8,8 @@ use super::State;
 use crate::definition::cycles;
 use crate::outbox::Outbox;
 use crate::{
-    AttributeChange, AttributeDefinition, Error, Limit, Notice, Op, Outcome, Owner, Proposed, Result, Task,
+    AttributeChange, AttributeDefinition, Error, Limit, Notice, Op, Outcome, Owner, Proposed, Result,
+    SavedAttribute, Task,
 };
 
 pub(crate) struct Attribute {
@@ -19,7 +20,7 @@ pub(crate) struct Attribute {
     /// The current value as it was last told, which differs only during a change.
     told: f64,
     /// Whether play has ever changed its base.
-    played: bool,
+    pub played: bool,
     /// The lower and upper limit of the first grant.
     bounds: [Bound; 2],
     /// The one that counts is first, and the rest are oldest first.
@@ -160,6 +161,18 @@ impl State {
         if has_new_limits {
             self.arrange(out);
         }
+    }
+
+    /// Gives an attribute its saved base, unless play has changed this one. Nobody is told of a change but from
+    /// the saved value.
+    pub fn restore_attribute(&mut self, saved: &SavedAttribute, out: &mut Outbox) {
+        let Some(at) = self.find_attribute(saved.name).filter(|&at| !self.attributes[at].played) else {
+            return;
+        };
+        let attribute = &mut self.attributes[at];
+        (attribute.base, attribute.played) = (saved.base, saved.played);
+        attribute.told = saved.current.unwrap_or(saved.base);
+        self.recompute(at, &SET_UP, out);
     }
 
     /// Ends a change for this actor.

@@ -162,7 +162,10 @@ impl AbilitySystem {
             Err(reason) => reason,
         };
         let granted = self.actors.living(check.actor).granted_mut(check.ability);
-        let repeated = granted.is_some_and(|granted| granted.failure.replace(reason) == Some(reason));
+        let repeated = granted.is_some_and(|granted| {
+            granted.is_paid = false;
+            granted.failure.replace(reason) == Some(reason)
+        });
         // Waiting out the cooldown is what holding the input is for.
         let expected = matches!(reason, Failure::Cooldown | Failure::AlreadyActive);
         if !(matches!(check.starter, Starter::Held(_)) && (repeated || expected)) {
@@ -215,7 +218,9 @@ impl AbilitySystem {
                 .current(name)
                 .is_some_and(|has| has - self.out.proposals.owed(state.actor, name) >= amount - SLACK)
         };
-        if !self.ignore_cooldowns && granted.is_cooling(state, self.now) {
+        if granted.is_paid {
+            Ok(())
+        } else if !self.ignore_cooldowns && granted.is_cooling(state, self.now) {
             Err(Failure::Cooldown)
         } else if !self.ignore_costs && !costs(state, it, event).all(payable) {
             Err(Failure::Cost)
@@ -298,6 +303,13 @@ impl AbilitySystem {
         let instance = self.instance(activation)?;
         let (actor, name, definition) = (instance.actor, instance.name, Arc::clone(&instance.definition));
         let (state, event) = (self.actors.view(actor), instance.event);
+        let time = number(state, &definition, Slot::Duration, event);
+        if self.actors.living(actor).granted_mut(name).is_some_and(|it| std::mem::take(&mut it.is_paid)) {
+            self.report(activation, AbilityEvent::Committed);
+            self.begin_duration(activation, time);
+            return Ok(());
+        }
+        let state = self.actors.view(actor);
         let granted = state.granted(name).ok_or(Failure::NotGranted);
         let recharge = match granted
             .and_then(|it| self.check_price(state, it, &definition, event).map(|()| it))
@@ -312,7 +324,6 @@ impl AbilitySystem {
         // All is worked out before anything is paid, which may change what it reads.
         let costs: SmallVec<[_; 4]> =
             costs(state, &definition, event).filter(|_| !self.ignore_costs).collect();
-        let time = number(state, &definition, Slot::Duration, event);
         self.report(activation, AbilityEvent::Committed);
         if !self.ignore_cooldowns {
             self.set_recharge(actor, name, recharge);

@@ -120,10 +120,18 @@ impl AbilitySystem {
         parked.map_or_else(Recharge::default, |it| it.1)
     }
 
-    fn park(&mut self, actor: Actor, name: Name, recharge: Recharge) {
+    pub(super) fn park(&mut self, actor: Actor, name: Name, recharge: Recharge) {
         let parked = self.parked.entry(actor).or_default();
         parked.retain(|(other, recharge)| *other != name && recharge.at(self.now).spent > 0);
         parked.push((name, recharge));
+    }
+
+    /// The names under which cooldowns run on.
+    pub(super) fn kept_names(&self) -> Vec<Name> {
+        let abilities = self.definitions.ability_names().into_iter();
+        abilities
+            .filter_map(|name| Granted::new(name, self.definitions.get_ability(name)?).parks_as())
+            .collect()
     }
 
     /// Drops the cooldowns that no definition could take up any more.
@@ -131,10 +139,7 @@ impl AbilitySystem {
         if self.parked.is_empty() {
             return;
         }
-        let abilities = self.definitions.ability_names().into_iter();
-        let kept =
-            abilities.filter_map(|name| Granted::new(name, self.definitions.get_ability(name)?).parks_as());
-        let kept = Vec::from_iter(kept);
+        let kept = self.kept_names();
         self.parked.retain(|_, parked| {
             parked.retain(|it| kept.contains(&it.0));
             !parked.is_empty()

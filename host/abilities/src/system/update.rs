@@ -235,7 +235,7 @@ fn known_magnitudes(effect: &ActiveEffect) -> Vec<(Name, f64)> {
 }
 
 /// The source that gave this amount, if the formula can be undone.
-fn source_of(formula: &Formula, amount: f64) -> Option<f64> {
+pub(super) fn source_of(formula: &Formula, amount: f64) -> Option<f64> {
     let is_plain = *formula == formula.to_magnitude().into();
     (is_plain && formula.scale != 0.0).then(|| finite((amount - formula.offset) / formula.scale))
 }

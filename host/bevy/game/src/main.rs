@@ -5,8 +5,7 @@ use std::time::Duration;
 
 use bevy::app::ScheduleRunnerPlugin;
 use bevy::asset::io::file::FileAssetReader;
-use bevy::core_pipeline::tonemapping::Tonemapping;
-use bevy::log::LogPlugin;
+use bevy::{core_pipeline::tonemapping::Tonemapping, log::LogPlugin};
 use bevy::prelude::*;
 use playset_bevy::appearance::{AppearancePlugin, HostAppearances, StandInPlugin};
 use playset_bevy::assets::PackAssetsPlugin;
@@ -17,7 +16,7 @@ use playset_bevy::physics::avian3d::prelude::{Collider, PhysicsPlugins, RigidBod
 use playset_bevy::physics::{Character, CharacterPlugin, Eye, PhysicsScene};
 use playset_bevy::playset::{DeviceEvent, Host, Key, services};
 use playset_bevy::ui::{ControlsPlugin, HudPlugin, InspectorPlugin};
-use playset_bevy::{Actor, LocalPlayer, Marker, Playset, PlaysetPlugin, PlaysetSystems};
+use playset_bevy::{Actor, AutosavePlugin, LocalPlayer, Marker, Playset, PlaysetPlugin, PlaysetSystems};
 
 const MODE: &str = "yard";
 /// The middle and the size of each block of the level: the floor, four walls, and things to jump on.
@@ -38,7 +37,7 @@ fn main() -> Result<ExitCode, Box<dyn std::error::Error>> {
     let arguments = Vec::from_iter(arguments.iter().map(String::as_str));
     // With `insecure`, anybody who can reach the address can join. `Listen::key` asks for tokens.
     let connect = match arguments[..] {
-        [] => None,
+        [] | ["--save", _] => None,
         ["--host", address] => Some(Connect::listen(Listen::new(address)?.insecure(), MODE)),
         ["--serve", address] => Some(Connect::dedicated(Listen::new(address)?.insecure(), MODE)),
         ["--join", address, name] => Some(Connect::join(address).name(name)),
@@ -70,9 +69,11 @@ fn main() -> Result<ExitCode, Box<dyn std::error::Error>> {
     .add_systems(Startup, build_level)
     .add_systems(Update, quit_with_the_match)
     .add_observer(give_body);
-    match connect {
-        Some(connect) => app.world_mut().commands().queue(connect),
-        None => app.world_mut().resource_mut::<Playset>().switch(MODE),
+    let autosave = |file| AutosavePlugin::new(file, Duration::from_secs(30)).resume_or(MODE);
+    match (connect, &arguments[..]) {
+        (Some(connect), _) => app.world_mut().commands().queue(connect),
+        (_, [_, file]) => _ = app.add_plugins(autosave(file)),
+        _ => app.world_mut().resource_mut::<Playset>().switch(MODE),
     }
     Ok(if app.run().is_success() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

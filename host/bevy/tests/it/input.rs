@@ -181,7 +181,8 @@ fn a_menu_captures_a_key_while_paused_saves_it_and_names_it_as_the_layout_does()
     game.ecs().write_message(KeyboardInput { logical_key, ..key(KeyCode::KeyY, true) });
     game.key(KeyCode::KeyY, false);
     game.frame(0);
-    let Some(Captured::Keys(new)) = game.ecs().get_mut::<LocalPlayer>(player).unwrap().capture().take() else {
+    let Some(Captured::Keys(new)) = game.ecs().get_mut::<LocalPlayer>(player).unwrap().capture().take()
+    else {
         panic!("nothing was captured");
     };
 

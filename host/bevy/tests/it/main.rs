@@ -19,6 +19,7 @@ mod modes;
 mod net;
 #[cfg(feature = "physics")]
 mod physics;
+mod saves;
 mod scene;
 #[cfg(feature = "systems")]
 mod systems;

@@ -5,7 +5,7 @@ mod demonstration;
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
-use playset::{Change, Console, Diagnostic, Host, Loading, PlayerKind, Role, WorldConfig};
+use playset::{Console, Diagnostic, Host, Loading, PlayerKind, Role, WorldConfig};
 use playset_dev::Replay;
 
 use crate::app::{App, Window};
@@ -13,6 +13,7 @@ use crate::network::{Admission, DEFAULT_ADDRESS};
 use crate::outcome::Outcome;
 use crate::output::Output;
 use crate::session::{Session, shown};
+use crate::start::{self, Start};
 use crate::terminal::has_display;
 
 /// Play an experience: in a window, at a prompt, or from a script
@@ -21,6 +22,8 @@ use crate::terminal::has_display;
 pub(crate) struct Run {
     /// A name, or the path of a file [default: front_end, main, or the only one]
     experience: Option<String>,
+    #[command(flatten)]
+    loading: start::Loading,
     /// Run the console commands in this file, or with - those on standard input
     #[arg(long, value_name = "FILE")]
     script: Option<PathBuf>,
@@ -43,7 +46,7 @@ pub(crate) struct Run {
     #[arg(long, value_name = "FILE", conflicts_with = "listen")]
     record: Option<PathBuf>,
     /// Play a recorded run again; with no window, as fast as it goes
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["experience", "script", "tick_rate", "seed", "watch", "record", "listen"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["experience", "script", "tick_rate", "seed", "watch", "record", "listen", "load"])]
     replay: Option<PathBuf>,
     /// Print every event, and not only the telling ones
     #[arg(long, short)]
@@ -75,14 +78,19 @@ impl Run {
         if let Some(path) = &self.replay {
             return self.replay(Replay::open(path)?, app);
         }
-        let experience = self.experience.clone().map_or_else(|| default_experience(&host), Ok)?;
+        let config = WorldConfig::default().tick_rate(self.tick_rate).seed(self.seed);
+        let start = match self.loading.start(&host, &config)? {
+            Some(start) => start,
+            None => Start::in_experience(
+                self.experience.clone().map_or_else(|| default_experience(&host), Ok)?,
+                config,
+            ),
+        };
         if let Some(address) = &self.listen {
-            return self.listen(app, &experience, address);
+            return self.listen(app, start, address);
         }
-        let driver = self.driver(app);
-        let config =
-            WorldConfig::default().tick_rate(self.tick_rate).seed(self.seed).loading(Loading::Blocking);
-        let mut session = self.session(app, config, &driver)?;
+        let (Start { change, experience, config }, driver) = (start, self.driver(app));
+        let mut session = self.session(app, config.loading(Loading::Blocking), &driver)?;
         if self.watch {
             // Started before the first load, so that a save during that build is not missed.
             session.watch(&app.cargo(), &experience)?;
@@ -98,9 +106,11 @@ impl Run {
         let loaded = if let Driver::Window(_) = driver {
             // The window opens at once and shows the load. What the files alone refuse is refused first.
             world.set_loading(Loading::Background);
-            host.plan(&experience).map(|_| world.switch(&experience))
+            let planned =
+                if self.loading.file().is_some() { Ok(()) } else { host.plan(&experience).map(drop) };
+            planned.map(|()| world.request(change))
         } else {
-            world.apply(Change::switch(&experience))
+            world.apply(change)
         };
         session.flush();
         match loaded {
@@ -119,20 +129,19 @@ impl Run {
     }
 
     /// Plays in real time, as a server that others can join.
-    fn listen(&self, app: &mut App, experience: &str, address: &str) -> Outcome {
+    fn listen(&self, app: &mut App, start: Start, address: &str) -> Outcome {
         let listen = self.admission.listen(address, None)?;
-        let config = WorldConfig::default().tick_rate(self.tick_rate).seed(self.seed);
-        let mut world = app.host()?.world(config.role(Role::ListenServer));
+        let mut world = app.host()?.world(start.config.role(Role::ListenServer));
         world.add_player(PlayerKind::Local);
         let window = app.window.take().filter(|_| self.script.is_none() && !self.headless && has_display());
         let shown = shown(self.verbose, window.is_some());
         let mut session = Session::new(Console::new(world), app.output.clone(), shown);
         self.script.iter().try_for_each(|script| session.read_script(script))?;
         if self.watch {
-            session.watch(&app.cargo(), experience)?;
+            session.watch(&app.cargo(), &start.experience)?;
         }
 
-        session.serve(listen, experience, None)?;
+        session.serve(listen, start.change, None)?;
         if window.is_none() && self.script.is_none() {
             session.attend()?;
         }

@@ -1,8 +1,9 @@
 //! `playset serve`
 
 use std::path::PathBuf;
+use std::time::Duration;
 
-use playset::{Console, Role, WorldConfig};
+use playset::{Autosave, Console, Diagnostic, Host, Role, WorldConfig};
 use playset_admin::{Admin, Metrics};
 use playset_net::Agones;
 
@@ -10,12 +11,22 @@ use crate::app::App;
 use crate::network::{Admission, DEFAULT_ADDRESS};
 use crate::outcome::Outcome;
 use crate::session::{Session, shown};
+use crate::start::{Loading, Start};
 
 /// Run a dedicated server, with the console on standard input
 #[derive(clap::Args)]
 pub(crate) struct Serve {
     /// A name, or the path of a file
-    experience: String,
+    #[arg(required_unless_present = "load")]
+    experience: Option<String>,
+    #[command(flatten)]
+    loading: Loading,
+    /// Save to this file at intervals and at the end, and keep the save before as FILE.previous
+    #[arg(long, value_name = "FILE")]
+    autosave: Option<PathBuf>,
+    /// The seconds between two of those saves
+    #[arg(long, value_name = "SECONDS", default_value_t = 60, requires = "autosave", value_parser = clap::value_parser!(u32).range(1..))]
+    autosave_every: u32,
     /// The UDP address to listen on; port 0 takes any that is free
     #[arg(long, value_name = "ADDR", default_value = DEFAULT_ADDRESS)]
     listen: String,
@@ -78,8 +89,9 @@ impl Serve {
         let help = "Agones sets it in a GameServer's container; elsewhere leave out --agones";
         let agones = agones.transpose().map_err(|fault| fault.help(help))?;
         let listen = self.admission.listen(&self.listen, agones.as_ref())?;
-        let config = WorldConfig::default().tick_rate(self.tick_rate).seed(self.seed);
-        let mut world = app.host()?.world(config.role(Role::DedicatedServer));
+        let host = app.host()?;
+        let start = self.start(&host, app)?;
+        let mut world = host.world(start.config.role(Role::DedicatedServer));
         let admin = operating.admin.as_ref().map(Admin::bind).transpose()?;
         let metrics = operating.metrics.as_deref().map(Metrics::bind).transpose()?;
         world.set_profiling(metrics.is_some());
@@ -89,11 +101,29 @@ impl Serve {
         operating.record.iter().try_for_each(|path| session.record(path))?;
         session.operate(admin, metrics);
 
-        session.serve(listen, &self.experience, agones)?;
+        session.serve(listen, start.change, agones)?;
+        let interval = Duration::from_secs(self.autosave_every.into());
+        session.autosave(self.autosave.as_ref().map(|file| Autosave::new(file, interval)));
         if self.script.is_none() {
             session.attend()?;
         }
         session.run();
-        session.save_recording()
+        let saved = session.save_at_the_end();
+        session.save_recording().and(saved)
+    }
+
+    /// A server that loads its own autosave has none at its first start, and begins in the experience.
+    fn start(&self, host: &Host, app: &App) -> Outcome<Start> {
+        let config = WorldConfig::default().tick_rate(self.tick_rate).seed(self.seed);
+        let autosave = self.autosave.as_ref().map(|file| host.save_path(file));
+        let resumes = autosave.is_some() && self.loading.file().map(|file| host.save_path(file)) == autosave;
+        let existing = autosave.filter(|file| file.exists());
+        if let Some(file) = existing.as_ref().filter(|_| !resumes) {
+            let warning = Diagnostic::warning(format!("the autosave will replace {}", file.display()));
+            app.output.diagnostics(&[warning.help("to go on from it, give it to --load too")]);
+        }
+        let is_first_start = resumes && existing.is_none() && self.experience.is_some();
+        let saved = if is_first_start { None } else { self.loading.start(host, &config)? };
+        Ok(saved.unwrap_or_else(|| Start::in_experience(self.experience.clone().unwrap_or_default(), config)))
     }
 }

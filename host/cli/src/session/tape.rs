@@ -9,8 +9,8 @@ use crate::outcome::Outcome;
 use crate::output::Output;
 
 /// The commands that change nothing, so that a replay can go on after them.
-const ONLOOKERS: [&str; 11] =
-    ["", "state", "why", "ledger", "expect", "help", "tick", "quit", "players", "profile", "trace"];
+const ONLOOKERS: [&str; 12] =
+    ["", "state", "why", "ledger", "expect", "help", "tick", "quit", "players", "profile", "trace", "save"];
 
 /// A recording in the making.
 pub(super) struct Tape {

@@ -13,11 +13,16 @@ const KILLED_IN_A_WRITE: &str = "ulimit -c 0; ulimit -f 1";
 /// That write fails instead, as on a full disk.
 const DISK_FULL: &str = "trap '' XFSZ; ulimit -f 1";
 
-const SAVES: [(&str, &str); 2] = [("overrides.toml", "block jetpack"), ("bindings.toml", "rebind Fly J")];
+const SAVES: [(&str, &str); 3] = [
+    ("overrides.toml", "block jetpack"),
+    ("bindings.toml", "rebind Fly J"),
+    ("world.save", "save world.save"),
+];
 
 /// A game whose saved files are some kilobytes long.
 fn with_long_files() -> Game {
     let game = Game::with_jetpack();
+    game.run("tick 7; save world.save").ok();
     game.write(
         "overrides.toml",
         format!("blocks = {:?}", Vec::from_iter((0..300).map(|n| format!("gone{n}")))),

@@ -26,6 +26,7 @@ mod released;
 mod replay;
 mod run;
 mod saved;
+mod saves;
 mod scenarios;
 mod source;
 mod studio;

@@ -23,7 +23,9 @@ pub struct Recorder {
     has_mode: bool,
     /// Once it follows the world: up to which tick, and what the server held before that one.
     followed: Option<(u64, Held)>,
-    /// The tick on which it reached the size limit.
+    /// The tick of the last thing that it has noted.
+    latest: u64,
+    /// The tick on which it reached the size limit, or a load.
     full_since: Option<u64>,
     warnings: Diagnostics,
 }
@@ -51,6 +53,7 @@ impl Recorder {
             profiles: BTreeMap::new(),
             has_mode: false,
             followed: None,
+            latest: 0,
             full_since: None,
             warnings: Diagnostics::new(),
         };
@@ -87,7 +90,10 @@ impl Recorder {
     /// Notes a commit. Give it every event of the world, before the next input.
     pub fn observe(&mut self, world: &World, event: &Event) {
         if let (EventKind::Committed(change), None) = (&event.kind, &self.followed) {
-            self.commit(world, event.tick, (**change).clone());
+            match **change {
+                Change::Load(_) => self.end(self.latest, "a save has been loaded"),
+                _ => self.commit(world, event.tick, (**change).clone()),
+            }
         }
     }
 
@@ -95,8 +101,18 @@ impl Recorder {
     /// the refusals that packs hear of. Call it once at the start, and then after each tick and before each input.
     pub fn follow(&mut self, world: &mut World) {
         let (from, mut held) = self.followed.take().unwrap_or((world.ticks(), Held::new()));
-        let mut journal = world.take_journal().into_iter().peekable();
-        for tick in from..=world.ticks() {
+        let mut journal = world.take_journal();
+        journal.retain(|entry| !matches!(entry.1, replica::Deed::Refused(Change::Load(_), _)));
+        // Ticks count from elsewhere after a load, which comes on a tick of the world before.
+        let load =
+            journal.iter().position(|entry| matches!(entry.1, replica::Deed::Committed(Change::Load(_))));
+        let end = match load {
+            _ if self.full_since.is_some() => from,
+            Some(load) => journal[..load].last().map_or(from, |entry| entry.0.max(from)),
+            None => world.ticks(),
+        };
+        let mut journal = journal.into_iter().take(load.unwrap_or(usize::MAX)).peekable();
+        for tick in from..=end {
             let mut now = Held::new();
             while let Some((_, deed)) = journal.next_if(|entry| entry.0 <= tick) {
                 match (slot_of(&deed), deed) {
@@ -105,12 +121,23 @@ impl Recorder {
                     (None, deed) => self.add(tick, Deed::Server(deed)),
                 }
             }
-            if tick < world.ticks() {
+            if tick < end {
                 self.note_held(tick, &held, &now);
                 held = now;
             }
         }
-        self.followed = Some((world.ticks(), held));
+        self.followed = Some((end, held));
+        if load.is_some() {
+            self.end(end, "a save has been loaded");
+        }
+    }
+
+    fn end(&mut self, tick: u64, why: &str) {
+        if self.full_since.is_none() {
+            self.full_since = Some(tick);
+            self.warnings
+                .push(Diagnostic::warning(format!("the recording ends at tick {tick}, since {why}")));
+        }
     }
 
     fn note_held(&mut self, tick: u64, before: &Held, now: &Held) {
@@ -168,6 +195,7 @@ impl Recorder {
     }
 
     fn add(&mut self, tick: u64, deed: Deed) {
+        self.latest = tick;
         if self.full_since.is_none() && !self.writer.add(&Entry(tick, deed)) {
             self.full_since = Some(tick);
             let warning =

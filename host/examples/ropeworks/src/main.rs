@@ -1,10 +1,12 @@
-//! The game. Each line that it reads is a second of play, and names the keys to tap first.
+//! The game. Each line that it reads is a second of play, and names the keys to tap first. Given a file, it
+//! goes on from the save there, and saves there when its input ends.
 
 use std::error::Error;
 use std::io::{BufRead, Write, stdin, stdout};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use playset::{Change, DeviceEvent, Event, Key, PlayerKind, WorldConfig};
+use playset::{Change, DeviceEvent, Event, Key, PlayerKind, Save, WorldConfig};
 use ropeworks::engine::Engine;
 
 const GAME: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/game");
@@ -23,8 +25,11 @@ fn play() -> Result<(), Box<dyn Error>> {
     let mut engine = Engine::default();
     let host = ropeworks::builder().root(GAME).compiler(playset_dev::Cargo::new().compiler()).build()?;
     let mut world = host.world(WorldConfig::default());
-    let player = world.add_player(PlayerKind::Local);
-    world.with(&mut engine).apply(Change::switch("yard"))?;
+    let file = std::env::args_os().nth(1).map(PathBuf::from);
+    let save = file.as_ref().filter(|file| file.exists()).map(Save::open).transpose()?;
+    world.add_player(PlayerKind::Local);
+    world.with(&mut engine).apply(save.map_or(Change::switch("yard"), Change::load))?;
+    let player = world.players().next().ok_or("the yard has no player")?;
     for line in stdin().lock().lines() {
         for key in line?.split_whitespace().map(str::parse::<Key>) {
             let key = key?;
@@ -36,6 +41,9 @@ fn play() -> Result<(), Box<dyn Error>> {
         }
         world.drain_events().filter_map(Event::into_diagnostic).for_each(|fault| eprintln!("{fault}"));
         writeln!(stdout(), "{engine}")?;
+    }
+    if let Some(file) = file {
+        world.with(&mut engine).save()?.write(file)?;
     }
     Ok(())
 }

@@ -6,6 +6,7 @@ use playset_core::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::PlayerInput;
+use super::memory::Source;
 use crate::pipeline::Progress;
 use crate::vector::{is_zero, tidy};
 use crate::{DeviceEvent, TriggerState};
@@ -21,6 +22,9 @@ struct SavedAction {
     value: Vec3,
     progress: Progress,
     mappings: Vec<SavedMapping>,
+    /// What code has given it for the next tick.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    injected: Option<Vec3>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -58,8 +62,12 @@ impl PlayerInput {
                 }
             }));
             let progress = action.pipeline.progress(&memory.store);
-            let is_at_rest = slot.state == TriggerState::None && progress.is_at_rest() && mappings.is_empty();
-            let saved = SavedAction { state: slot.state, value: slot.value, progress, mappings };
+            let injected = (slot.source == Source::Injected).then_some(slot.given);
+            let is_at_rest = injected.is_none()
+                && slot.state == TriggerState::None
+                && progress.is_at_rest()
+                && mappings.is_empty();
+            let saved = SavedAction { state: slot.state, value: slot.value, progress, mappings, injected };
             (!is_at_rest).then(|| (action.name.to_string(), saved))
         });
         InputState(actions.collect())
@@ -77,6 +85,10 @@ impl PlayerInput {
         for (index, action) in tables.actions.iter().enumerate() {
             let Some(saved) = saved.0.get(action.name.as_str()) else { continue };
             (memory.actions[index].state, memory.actions[index].value) = (saved.state, saved.value.map(tidy));
+            if let Some(value) = saved.injected {
+                (memory.actions[index].source, memory.actions[index].given) =
+                    (Source::Injected, value.map(tidy));
+            }
             action.pipeline.resume(&mut memory.store, &saved.progress);
             memory.busy |= tables.bit(index);
             self.awake = true;

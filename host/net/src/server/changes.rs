@@ -272,7 +272,8 @@ fn ask(connection: &mut Connection, serial: u32, change: &Change, offer: &Offer)
         (&Change::Switch { fresh, .. }, Some((name, _))) => {
             Change::Switch { experience: name.clone(), fresh }
         }
-        (Change::Switch { .. }, None) => Change::Refresh,
+        (Change::Load(_), Some((name, _))) => Change::Switch { experience: name.clone(), fresh: true },
+        (Change::Switch { .. } | Change::Load(_), None) => Change::Refresh,
         _ => change.clone(),
     };
     connection.send(Packet::reliable(&ToClient::Prepare { serial, change, offer: Box::new(offer.clone()) }));

@@ -5,7 +5,7 @@ use playset_core::nearest;
 use super::grammar::{Call, Command, Outcome, error, refusal};
 use super::line::Step;
 use super::state::State;
-use super::{actors, bindings, inspect, modes, operating, overrides, players};
+use super::{actors, bindings, inspect, modes, operating, overrides, players, saves};
 use crate::World;
 
 const fn command(usage: &'static str, run: fn(&mut Call<'_, '_>) -> Outcome, about: &'static str) -> Command {
@@ -68,6 +68,17 @@ const FIRST: &[Command] = &[
 
 /// The commands that came later. Each gives way to a pack's command of the same name.
 const LATER: &[Command] = &[
+    command("save FILE [--actor ACTOR]", saves::save, "save the selected world, or one actor"),
+    command(
+        "load FILE [--fresh FEATURE] [--force]",
+        saves::load,
+        "load a save, or without a feature's state",
+    ),
+    command(
+        "load-actor FILE [--player NAME]",
+        saves::load_actor,
+        "add a saved actor, or make it a player's pawn",
+    ),
     command(
         "players",
         operating::players,

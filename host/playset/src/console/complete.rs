@@ -57,7 +57,9 @@ impl<'a> ConsoleView<'a> {
 
     /// Whether a change that was asked for has yet to be committed or refused.
     pub fn is_loading(&self) -> bool {
-        self.state.pending.is_some() || self.worlds.iter().any(World::is_loading)
+        self.state.pending.is_some()
+            || self.state.saving.is_some()
+            || self.worlds.iter().any(World::is_loading)
     }
 
     /// Completes the text before the cursor: commands, flags, features, experiences, actors, keys,
@@ -114,7 +116,7 @@ impl<'a> ConsoleView<'a> {
             ("enable", _) => {
                 texts(self.state.host.rescan().feature_names().filter(|name| !world.is_active(name.as_str())))
             }
-            ("disable", _) => active(),
+            ("disable", _) | ("load", "FEATURE") => active(),
             ("reload", _) => {
                 active().into_iter().filter(|name| before.iter().all(|word| word.text != *name)).collect()
             }
@@ -125,7 +127,7 @@ impl<'a> ConsoleView<'a> {
                 texts(self.state.host.rescan().packs().map(|pack| format!("{}@{}", pack.name, pack.version)))
             }
             ("world", "NAME") => texts(self.worlds.iter().map(|world| world.name())),
-            ("player", _) | ("kick", "NAME") => {
+            ("player", _) | ("kick" | "load-actor", "NAME") => {
                 texts(world.players().filter_map(|player| world.player_name(player)))
             }
             ("ledger", "NAME") => texts(inspect::sources(world)),

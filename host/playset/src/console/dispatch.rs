@@ -17,6 +17,7 @@ impl Attached<'_> {
     }
 
     pub fn poll(&mut self, game: &mut dyn Any) {
+        self.poll_saving();
         if let Err(faults) = self.finish_override(game) {
             self.complain(faults);
         }

@@ -107,6 +107,11 @@ impl Call<'_, '_> {
         self.arguments.flags.iter().rfind(|(flag, _)| *flag == name).map(|(_, value)| value.as_str())
     }
 
+    /// The values of a flag that repeats.
+    pub fn flags(&self, name: &str) -> impl Iterator<Item = &str> {
+        self.arguments.flags.iter().filter(move |(flag, _)| *flag == name).map(|(_, value)| value.as_str())
+    }
+
     pub fn world(&self) -> &World {
         self.console.world()
     }

@@ -48,7 +48,7 @@ pub(super) fn switch(call: &mut Call<'_, '_>) -> Outcome {
     )
 }
 
-fn change(call: &mut Call<'_, '_>, change: Change) -> Outcome {
+pub(super) fn change(call: &mut Call<'_, '_>, change: Change) -> Outcome {
     if !call.world().is_own_pack_change(&change) {
         call.need_authority()?;
     }

@@ -21,6 +21,8 @@ pub(super) struct State {
     pub history: History,
     pub follower: Follower,
     pub pending: Option<Pending>,
+    /// The save that is being written, and what to say when it is.
+    pub saving: Option<(crate::autosave::Writing, Report)>,
     /// `None` allows every command.
     allowed: Option<BTreeSet<String>>,
 }
@@ -43,6 +45,7 @@ impl State {
             history: History::default(),
             follower: Follower::of(host),
             pending: None,
+            saving: None,
             allowed: None,
         }
     }

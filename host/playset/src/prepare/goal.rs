@@ -107,6 +107,8 @@ impl Goal {
                     }
                 }
             }
+            // The save says what is wanted, once it has been read.
+            Change::Load(_) => self.may_skip = false,
             Change::Refresh | Change::ReloadChanged => {
                 if self.wants.experience.is_some() {
                     self.wants.experience = Some(self.catalog.experience(&self.wants.asked_as)?);

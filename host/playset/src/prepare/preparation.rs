@@ -34,7 +34,7 @@ use crate::{Change, Host, Progress, StopCause, WorldConfig};
 #[must_use = "nothing happens until it is run and committed"]
 pub struct Preparation {
     pub(super) host: Host,
-    config: WorldConfig,
+    pub(super) config: WorldConfig,
     pub(crate) base: Arc<Mode>,
     panics: Arc<Panics>,
     pub(super) change: Change,
@@ -59,6 +59,8 @@ pub struct Prepared {
     pub(crate) warnings: Vec<Diagnostic>,
     /// Whether the world has said already that it is loading.
     pub(crate) is_announced: bool,
+    /// What a load puts into the world.
+    pub(crate) save: Option<Box<crate::save::Body>>,
 }
 
 impl Prepared {
@@ -108,7 +110,11 @@ impl Preparation {
     pub fn run(mut self) -> Result<Prepared, Diagnostics> {
         self.progress.report("resolving");
         let goal = Goal::of(&self.change, &self.base, &self.host, self.overrides.take());
-        goal.and_then(|goal| self.reach(goal, Some(&self.change))).map_err(|faults| self.name_feature(faults))
+        let prepared = goal.and_then(|goal| match &self.change {
+            Change::Load(load) => self.resume(load, goal),
+            change => self.reach(goal, Some(change)),
+        });
+        prepared.map_err(|faults| self.name_feature(faults))
     }
 
     /// An error that is in no pack's files is about the one installed feature that the change names.
@@ -139,7 +145,7 @@ impl Preparation {
     pub(super) fn reach(&self, mut goal: Goal, change: Option<&Change>) -> Result<Prepared, Diagnostics> {
         let (base, rate) = (&*self.base, self.config.tick_rate);
         let plan = goal.resolve(change, base, self.host.provided())?;
-        let switches = change.is_some_and(|change| change.experience().is_some());
+        let switches = change.is_some_and(Change::enters_mode);
         let was_skipped = if switches { &BTreeSet::new() } else { &base.skipped };
         let linked =
             link(&plan, goal.may_skip || !was_skipped.is_empty()).map_err(|faults| self.advise(faults))?;
@@ -173,6 +179,7 @@ impl Preparation {
         }
         verify::declarations(&units, &features)?;
         let input = input_kinds::definitions(&self.host, &linked, &features, rate, &self.panics)?;
+        let input = input.succeeding(&self.base.input);
         let icons = super::icons::find(&linked, &features, self.host.root())?;
         self.progress.check()?;
 
@@ -199,6 +206,7 @@ impl Preparation {
             causes,
             warnings,
             is_announced: false,
+            save: None,
         })
     }
 
@@ -255,7 +263,7 @@ fn ability_definitions(
 }
 
 /// The place of each unit in the order in which a fresh load would start them.
-fn ranks(units: &[Arc<Declared>], linked: &Linked) -> Vec<u32> {
+pub(super) fn ranks(units: &[Arc<Declared>], linked: &Linked) -> Vec<u32> {
     let files: FxHashMap<SourceId, usize> = linked.sources.iter().map(|source| source.id).zip(0..).collect();
     let mut order = Vec::from_iter(0..units.len());
     order.sort_by_cached_key(|&at| {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use playset_core::arena::{Arena, Key};
+use playset_core::arena::{Arena, Key, Places};
 use playset_core::{Actor, Fault, Name};
 use playset_sdk::InitState;
 use rustc_hash::FxHashMap;
@@ -26,6 +26,15 @@ pub(super) struct Record {
     pub(super) bound: bool,
     /// Whether it has ever been given an ability set.
     pub(super) equipped: bool,
+    /// Which of its class it is in its spawner's set-up, from 1. It is 0 for any other.
+    pub(super) turn: u32,
+}
+
+impl Record {
+    fn new(class: Name, name: &Arc<str>) -> Self {
+        let (name, presence, init) = (Arc::clone(name), Presence::New, InitState::Spawned);
+        Self { class, name, presence, init, bound: false, equipped: false, turn: 0 }
+    }
 }
 
 #[derive(Default)]
@@ -52,9 +61,7 @@ impl Actors {
     pub(super) fn insert(&mut self, class: Name, name: &str) -> Result<Actor, Fault> {
         let name: Arc<str> =
             if name.is_empty() { self.make_up(class).into() } else { self.check_name(name)?.into() };
-        let (presence, init) = (Presence::New, InitState::Spawned);
-        let record = Record { class, name: Arc::clone(&name), presence, init, bound: false, equipped: false };
-        let actor = actor_of(self.records.insert(record));
+        let actor = actor_of(self.records.insert(Record::new(class, &name)));
         self.by_name.insert(name, actor);
         Ok(actor)
     }
@@ -84,7 +91,9 @@ impl Actors {
 
     pub(super) fn remove(&mut self, actor: Actor) {
         let Some(record) = self.records.remove(key_of(actor)) else { return };
-        self.by_name.remove(&record.name);
+        if self.by_name.get(&record.name) == Some(&actor) {
+            self.by_name.remove(&record.name);
+        }
         self.departed[0].insert(actor, record.name);
     }
 
@@ -125,5 +134,37 @@ impl Actors {
     pub(super) fn forget_old_names(&mut self) {
         self.departed.swap(0, 1);
         self.departed[0].clear();
+    }
+}
+
+/// # Saves
+impl Actors {
+    pub(super) fn places(&self) -> Places {
+        self.records.places()
+    }
+
+    pub(super) fn names_made_up(&self) -> u64 {
+        self.made_up
+    }
+
+    /// There must be no actor.
+    pub(super) fn begin_anew(&mut self, places: Places, names_made_up: u64) {
+        (self.records, self.made_up) = (Arena::with_places(places), names_made_up);
+        self.by_name.clear();
+    }
+
+    /// The place of the handle must have been kept. If its name is taken, it gets another.
+    pub(super) fn put_back(&mut self, actor: Actor, class: Name, name: &str) -> &mut Record {
+        let name: Arc<str> = self.check_name(name).map_or_else(|_| self.make_up(class).into(), Arc::from);
+        self.records.put_back(key_of(actor), Record::new(class, &name));
+        self.by_name.insert(name, actor);
+        &mut self.records[key_of(actor)]
+    }
+
+    /// Lets another actor have the name of one that is about to go.
+    pub(super) fn give_up_name(&mut self, actor: Actor) {
+        if let Some(record) = self.records.get(key_of(actor)) {
+            self.by_name.remove(&record.name);
+        }
     }
 }

@@ -200,6 +200,12 @@ impl Call<'_> {
         self.world.actors.get(actor).ok_or_else(no_such_actor)
     }
 
+    /// During a load, as after a reload, the actors that its last build spawned are gone until it spawns them.
+    #[inline]
+    fn sees(&self, actor: Actor) -> bool {
+        !self.world.saves.hides(actor, self.unit)
+    }
+
     /// Whether what it adds now is play.
     #[inline]
     fn plays(&self) -> bool {

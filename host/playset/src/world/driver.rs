@@ -101,13 +101,7 @@ impl World {
     /// Adds a player named `player`, or `player2` and so on. Packs hear of it, and it gets its pawn, in the
     /// next call that runs their code.
     pub fn add_player(&mut self, kind: PlayerKind) -> Player {
-        let mut names = (self.0.players.iter().len() + 1..)
-            .map(|n| if n == 1 { "player".to_owned() } else { format!("player{n}") });
-        loop {
-            if let Some(Ok(player)) = names.next().map(|name| self.0.add_player(&name, kind)) {
-                return player;
-            }
-        }
+        self.0.add_unnamed_player(kind)
     }
 
     /// Adds a player whose pawn will have this name.

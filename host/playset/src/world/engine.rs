@@ -7,6 +7,8 @@ mod lifecycle;
 mod loading;
 mod notices;
 mod possession;
+mod resuming;
+mod saving;
 mod settle;
 mod stopping;
 mod targeting;

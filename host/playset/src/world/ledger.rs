@@ -2,7 +2,7 @@
 //! of its own entries alone.
 
 use playset_abilities::{EffectHandle, SetId, Timing};
-use playset_core::arena::{Arena, Key};
+use playset_core::arena::{Arena, Key, Places};
 use playset_core::{Actor, Name, Player};
 use playset_sdk::InitState;
 
@@ -114,11 +114,37 @@ pub(super) struct Ledger {
 }
 
 impl Ledger {
+    pub(super) fn with_places(places: Places) -> Self {
+        Self { slots: Arena::with_places(places), ..Self::default() }
+    }
+
+    pub(super) fn places(&self) -> Places {
+        self.slots.places()
+    }
+
+    #[inline]
     pub(super) fn add(&mut self, grant: Grant, actor: Option<Actor>, by: Author) -> Token {
+        self.put_back(None, grant, actor, by)
+    }
+
+    /// Adds an entry, under the token that it had in a save if the place of that has been kept.
+    pub(super) fn put_back(
+        &mut self,
+        token: Option<Token>,
+        grant: Grant,
+        actor: Option<Actor>,
+        by: Author,
+    ) -> Token {
         self.shared += usize::from(by.maker != by.owner);
         self.effects += usize::from(matches!(grant, Grant::Effect(..)));
-        let token =
-            self.slots.insert(Slot { entry: Entry { grant, actor, by }, older: [NIL; 2], newer: [NIL; 2] });
+        let slot = Slot { entry: Entry { grant, actor, by }, older: [NIL; 2], newer: [NIL; 2] };
+        let token = match token {
+            Some(token) => {
+                self.slots.put_back(token, slot);
+                token
+            }
+            None => self.slots.insert(slot),
+        };
         let mut older = [NIL; 2];
         for (list, key) in lists(by.owner, actor) {
             let heads = &mut self.heads[list];

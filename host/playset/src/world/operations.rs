@@ -82,3 +82,12 @@ pub(super) struct Operations {
     pub(super) commits: u64,
     pub(super) refusals: u64,
 }
+
+impl Operations {
+    /// For a load, after which handles name other actors and ticks count from elsewhere.
+    pub(super) fn follow_load(&mut self, before: u64, now: u64) {
+        self.drain_ends = self.drain_ends.map(|end| now.saturating_add(end.saturating_sub(before)));
+        (self.traced, self.connections, self.kicks) = Default::default();
+        self.overruns.quiet_until = 0;
+    }
+}

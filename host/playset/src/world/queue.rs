@@ -15,6 +15,8 @@ const MOST_DEEP_JOBS: u32 = 100_000;
 pub(super) enum Job {
     Start(UnitId),
     Announce(Actor),
+    /// Tells a unit of a saved actor that it has spawned again.
+    Return(Actor, UnitId),
     Climb(Actor),
     Despawn(Actor),
     /// Gives a player the pawn that is due, unless it has one.
@@ -110,6 +112,13 @@ impl Queue {
 
     pub(super) fn is_in_commit(&self) -> bool {
         self.held_pawns.is_some()
+    }
+
+    /// Lets these players keep the pawn that they have, whatever class is due at the end of the commit.
+    pub(super) fn forget_pawn_requests(&mut self, keeps: impl Fn(Player) -> bool) {
+        if let Some(held) = &mut self.held_pawns {
+            held.retain(|job| !matches!(*job, Job::Pawn(player) if keeps(player)));
+        }
     }
 
     pub(super) fn end_commit(&mut self) {

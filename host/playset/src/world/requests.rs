@@ -40,7 +40,7 @@ impl Running {
 impl Requests {
     pub(super) fn push(&mut self, change: Change) {
         // To ask twice in a row means it once, unless the disk may differ each time.
-        let reads_disk = matches!(change, Change::Refresh | Change::ReloadChanged)
+        let reads_disk = matches!(change, Change::Refresh | Change::ReloadChanged | Change::Load(_))
             || !change.reloaded_by_name().is_empty();
         if reads_disk
             || self.waiting.back().or(self.running().map(|running| &running.change)) != Some(&change)
@@ -135,10 +135,10 @@ impl Requests {
 
     /// The state of the switch that is under way or waits, or else the failure of the last.
     pub(super) fn state_of_switch(&self) -> Option<LoadState> {
-        let running = self.running().filter(|running| running.change.experience().is_some());
+        let running = self.running().filter(|running| running.change.enters_mode());
         running
             .map(|running| running.progress.state())
-            .or(self.waiting.iter().find_map(Change::experience).map(|_| LoadState::Loading))
+            .or(self.waiting.iter().find(|change| change.enters_mode()).map(|_| LoadState::Loading))
             .or(self.last_switch_failed.then_some(LoadState::Failed))
     }
 }

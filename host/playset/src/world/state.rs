@@ -5,6 +5,9 @@ mod failures;
 mod grants;
 mod loading;
 mod network;
+mod restoring;
+mod returning;
+mod saving;
 mod spawning;
 mod trace;
 
@@ -26,6 +29,7 @@ use super::output::Output;
 use super::players::Players;
 use super::queue::{Job, Queue};
 use super::requests::Requests;
+use super::saves::Saves;
 use super::timers::Timers;
 use super::units::Units;
 use super::values::Values;
@@ -48,6 +52,7 @@ pub(super) struct State {
     pub(super) values: Values,
     pub(super) link: Link,
     pub(super) operations: Operations,
+    pub(super) saves: Saves,
     pub(super) queue: Queue,
     pub(super) output: Output,
 }
@@ -88,6 +93,14 @@ impl Clock {
 
     pub(super) fn random(&mut self) -> u64 {
         self.random.draw()
+    }
+
+    pub(super) fn random_state(&self) -> u64 {
+        self.random.0
+    }
+
+    pub(super) fn set(&mut self, tick: u64, random: Random) {
+        *self = Self { tick, random };
     }
 }
 
@@ -141,6 +154,7 @@ impl State {
             values: Values::default(),
             link: Link::default(),
             operations: Operations::default(),
+            saves: Saves::default(),
             queue,
             output,
             setup: Setup { host, config, game_states, input_panics: Arc::default() },

@@ -76,6 +76,14 @@ impl Timers {
         Some(timer)
     }
 
+    /// In no order.
+    pub(super) fn repeating(&self) -> impl Iterator<Item = (Target, Cadence)> {
+        self.heap.iter().filter_map(|waiting| match waiting.0.timer {
+            Timer::Repeating(target, cadence) => Some((target, cadence)),
+            Timer::Once(_) => None,
+        })
+    }
+
     pub(super) fn len(&self) -> usize {
         self.heap.len()
     }

@@ -16,7 +16,7 @@ pub(super) use self::hooks::{Hooks, Target};
 use super::profiler::Cost;
 use crate::mode::{Declared, Identity, Mode};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct UnitId(Key);
 
 impl UnitId {
@@ -58,6 +58,8 @@ pub(super) struct Unit {
     /// So that a handler which fails on every tick is reported once.
     pub(super) last_error: String,
     pub(super) streams: FxHashMap<Name, Random>,
+    /// How many actors of each class its set-up has spawned.
+    pub(super) spawned: FxHashMap<Name, u32>,
     pub(super) cost: Cost,
     life: Life,
     /// Its place in the order of a fresh load.
@@ -133,6 +135,7 @@ impl Units {
             is_outgoing: false,
             last_error: String::new(),
             streams: FxHashMap::default(),
+            spawned: FxHashMap::default(),
             cost: Cost::default(),
             life: Life::Installed,
             rank: 0,
@@ -212,7 +215,7 @@ impl Units {
         }
     }
 
-    fn keeper(&mut self, source: SourceId) -> UnitId {
+    pub(super) fn keeper(&mut self, source: SourceId) -> UnitId {
         if let Some(&keeper) = self.keepers.get(&source) {
             return keeper;
         }
@@ -220,6 +223,14 @@ impl Units {
         self.advance(keeper, Life::Started);
         self.keepers.insert(source, keeper);
         keeper
+    }
+
+    /// A unit that is leaving from the start, in the place of a saved file's units or of the game.
+    pub(super) fn add_stand_in(&mut self, source: Option<SourceId>) -> UnitId {
+        let id = self
+            .insert(Arc::new(Declared::new(source.map_or(Identity::Game(""), Identity::Play), None)), None);
+        self.advance(id, Life::Leaving);
+        id
     }
 
     /// Whether `id` is this unit, or a keeper that acts for it.

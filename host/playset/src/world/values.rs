@@ -68,6 +68,12 @@ impl<T: Default> Layers<T> {
         self.choose(units);
     }
 
+    /// The place, the author and the value of one.
+    fn find(&self, token: Token) -> Option<(usize, Author, &T)> {
+        let (place, layer) = self.all.iter().enumerate().find(|(_, layer)| layer.token == token)?;
+        Some((place, layer.by, &layer.value))
+    }
+
     fn tokens(&self) -> impl Iterator<Item = Token> {
         self.all.iter().map(|layer| layer.token)
     }
@@ -210,6 +216,22 @@ impl Values {
         if layers.all.is_empty() {
             self.replicated.remove(&key);
         }
+    }
+
+    pub(super) fn component_layer(
+        &self,
+        (actor, name): (Actor, Name),
+        token: Token,
+    ) -> Option<(usize, Author, &String)> {
+        self.components.get(actor.index())?.iter().find(|component| component.0 == name)?.1.find(token)
+    }
+
+    pub(super) fn replicated_layer(
+        &self,
+        key: (Name, Option<Actor>),
+        token: Token,
+    ) -> Option<(usize, Author, &Vec<u8>)> {
+        self.replicated.get(&key)?.find(token)
     }
 
     /// Chooses every value again, after the order of the owners has changed.

@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::io::Write;
 use std::process::{Command, Stdio};
 
@@ -26,6 +27,19 @@ fn the_game_plays_in_its_own_loop() {
     let kites: Vec<_> = output.lines().filter_map(|line| Some(line.split_once("Pawn.Kite ")?.1)).collect();
     assert_eq!(kites, ["(2.0, 0.0), ropes: 0", "(2.7, 0.8), ropes: 1", "(4.7, 0.8), ropes: 0"]);
     assert!(succeeded);
+}
+
+#[test]
+fn a_new_process_goes_on_from_a_save_with_its_rope() {
+    let (game, folder) = (env!("CARGO_BIN_EXE_ropeworks"), tempfile::tempdir().unwrap());
+    let file = folder.path().join("yard.save");
+    let parts = ["\nT\n", "\nT\n"].map(|input| run(game, &[file.to_str().unwrap()], input).1).concat();
+    // Bodies are listed by age, which a load does not keep.
+    let sorted = |text: &str| {
+        Vec::from_iter(text.lines().map(|line| BTreeSet::from_iter(line.split("), ").map(str::to_owned))))
+    };
+    assert_eq!(sorted(&parts), sorted(&run(game, &[], "\nT\n\nT\n").1));
+    assert!(parts.lines().nth(2).unwrap().ends_with("ropes: 1"), "{parts}");
 }
 
 #[test]

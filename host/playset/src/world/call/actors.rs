@@ -45,8 +45,18 @@ impl Actors for Call<'_> {
     fn spawn(&mut self, class: Name, name: RStr<'_>) -> Outcome<Actor> {
         self.may_spawn()?;
         let by = self.author(None)?;
-        let actor = self.world.spawn(class, &name)?;
-        self.world.ledger.add(Grant::Spawned, Some(actor), by);
+        let turn = self.world.count_spawn(by, class);
+        let actor = match self.world.spawn_again(by.owner, class, &name, turn) {
+            Some(saved) => saved,
+            None => {
+                let actor = self.world.spawn(class, &name)?;
+                self.world.ledger.add(Grant::Spawned, Some(actor), by);
+                actor
+            }
+        };
+        if let Some(record) = self.world.actors.get_mut(actor) {
+            record.turn = turn;
+        }
         Ok(actor)
     }
 
@@ -62,7 +72,7 @@ impl Actors for Call<'_> {
     }
 
     fn class(&mut self, actor: Actor) -> Outcome<ROption<Name>> {
-        Ok(self.world.actors.get(actor).map(|record| record.class).into())
+        Ok(self.world.actors.get(actor).filter(|_| self.sees(actor)).map(|record| record.class).into())
     }
 
     fn actor_name(&mut self, actor: Actor) -> Outcome<RString> {
@@ -70,13 +80,12 @@ impl Actors for Call<'_> {
     }
 
     fn find_actor(&mut self, name: RStr<'_>) -> Outcome<ROption<Actor>> {
-        Ok(self.world.actors.find(&name).into())
+        Ok(self.world.actors.find(&name).filter(|&actor| self.sees(actor)).into())
     }
 
     fn list_actors(&mut self, class: Name, out: &mut RVec<Actor>) -> Outcome<()> {
-        out.extend(
-            self.world.actors.iter().filter(|(_, record)| record.class.is_a(class)).map(|(actor, _)| actor),
-        );
+        let actors = self.world.actors.iter().filter(|(_, record)| record.class.is_a(class));
+        out.extend(actors.map(|(actor, _)| actor).filter(|&actor| self.sees(actor)));
         Ok(())
     }
 

@@ -3,8 +3,6 @@
 //! They run as soon as something is proposed, so that code reads back what it has changed. If one of them is
 //! further up the call stack, that proposal and those behind it wait until it has returned.
 
-use std::sync::Arc;
-
 use playset_abi::code::{hook, message};
 use playset_abi::{Message, RSome};
 use playset_abilities::{Proposal, Proposed};
@@ -13,7 +11,7 @@ use smallvec::SmallVec;
 
 use super::{Caller, Terms};
 use crate::world::ledger::{Author, Token};
-use crate::world::units::{Hooks, Life, Target};
+use crate::world::units::{Life, Target};
 
 impl Caller<'_> {
     #[inline]
@@ -25,16 +23,14 @@ impl Caller<'_> {
 
     /// Gives the ticket of this application, if it comes through now and lasts.
     pub(super) fn run_hooks_for(&mut self, wanted: Option<Proposed>) -> Option<Token> {
-        let (hooks, mut ticket) = (Arc::clone(self.units.hooks()), None);
+        let mut ticket = None;
         let (supplied, heard) = (self.abilities.because(None), self.abilities.hear(None));
         while let Some(next) = self.abilities.next_proposal() {
-            let of_effect;
             let targets = match next.what {
-                Proposed::Change(..) => hooks.all(hook::BEFORE_CHANGE, next.name),
-                Proposed::Effect(_) => {
-                    of_effect = self.hooks_before(&hooks, next.name);
-                    &of_effect[..]
+                Proposed::Change(..) => {
+                    SmallVec::from_slice(self.units.hooks().all(hook::BEFORE_CHANGE, next.name))
                 }
+                Proposed::Effect(_) => self.hooks_before(next.name),
             };
             let is_busy = |it: &Target| {
                 self.units.get(it.unit).is_some_and(|it| it.takes_calls() && it.instance.is_none())
@@ -45,7 +41,7 @@ impl Caller<'_> {
             let Some(proposal) = self.abilities.take_proposal() else { break };
             let authors = &mut self.judging.authors;
             let by = authors.iter().position(|it| it.0 == proposal.what).map(|at| authors.swap_remove(at).1);
-            let amount = self.judge(&proposal, targets);
+            let amount = self.judge(&proposal, &targets);
             // Nothing is added for an owner that is being undone.
             let stays =
                 |by: Author| self.units.life(by.owner).max(self.units.life(by.maker)) <= Life::Started;
@@ -60,10 +56,10 @@ impl Caller<'_> {
         ticket
     }
 
-    fn hooks_before(&self, hooks: &Hooks, name: Name) -> SmallVec<[Target; 8]> {
+    fn hooks_before(&self, name: Name) -> SmallVec<[Target; 8]> {
         let effect = self.abilities.definitions().effect(name);
         let fits = |kind| effect.is_some_and(|effect| effect.is_of_kind(name, kind));
-        hooks.before_effects.iter().filter(|it| fits(it.0)).map(|it| it.1).collect()
+        self.units.hooks().before_effects.iter().filter(|it| fits(it.0)).map(|it| it.1).collect()
     }
 
     /// The amount that the hooks leave, or `None` if one stops it. A hook that fails changes nothing.
@@ -83,7 +79,7 @@ impl Caller<'_> {
             (message.callback, message.numbers[0]) = (callback, so_far);
             reply.clear();
             let answer = self.call(unit, Terms::PLAY, &message, &mut reply);
-            match (answer, reply[..].try_into().map_or(so_far, f64::from_le_bytes)) {
+            match (&answer, reply[..].try_into().map_or(so_far, f64::from_le_bytes)) {
                 (Ok(answer), _) if answer.code == 1 => amount = None,
                 (Ok(_), altered) if altered.is_finite() => amount = Some(altered),
                 (Ok(_), altered) => {
@@ -93,7 +89,7 @@ impl Caller<'_> {
                 }
                 (Err(failure), _) => {
                     self.abilities.because(None);
-                    self.blame(unit, &failure);
+                    self.blame(unit, failure);
                 }
             }
         }

@@ -10,7 +10,7 @@ use crate::world::queue::Job;
 
 impl Call<'_> {
     fn player(&self, player: Player) -> Outcome<&PlayerState> {
-        self.world.players.get(player).ok_or_else(no_such_actor)
+        self.world.players.get(player).filter(|_| self.sees(player.controller())).ok_or_else(no_such_actor)
     }
 }
 
@@ -18,13 +18,16 @@ impl Players for Call<'_> {
     fn add_bot(&mut self, name: RStr<'_>) -> Outcome<Player> {
         self.may_spawn()?;
         let by = self.author(None)?;
+        if let Some(saved) = self.world.add_bot_again(by.owner, &name) {
+            return Ok(saved);
+        }
         let bot = self.world.add_player(&name, PlayerKind::Bot)?;
         self.world.ledger.add(Grant::Spawned, Some(bot.controller()), by);
         Ok(bot)
     }
 
     fn list_players(&mut self, out: &mut RVec<Player>) -> Outcome<()> {
-        out.extend(self.world.players.iter().map(PlayerState::id));
+        out.extend(self.world.players.iter().map(PlayerState::id).filter(|it| self.sees(it.controller())));
         Ok(())
     }
 

@@ -10,22 +10,27 @@ use playset_core::Name;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Engine;
+use super::handover::restore_states;
+use super::resuming::Resume;
 use super::stopping::{Departure, Which};
-use crate::mode::{AbilitySet, Active, Declared, Mode};
+use crate::mode::{AbilitySet, Active, Declared, Identity, Mode};
 use crate::world::ledger::Grant;
 use crate::world::queue::Job;
 use crate::world::units::{Ranks, Target, UnitId};
 use crate::{Change, Event, EventKind, FeatureState, LoadState, Prepared, StopCause};
 
 /// What a commit does once nothing can refuse it. All that a phase queues has happened before the next.
-const PHASES: [fn(&mut Commit, &mut Engine<'_>); 8] = [
+const PHASES: [fn(&mut Commit, &mut Engine<'_>); 11] = [
     Commit::begin,
     Commit::stop_outgoing,
     Commit::end_play,
+    Commit::clear_for_load,
     Commit::install,
+    Commit::put_back_saved,
     Commit::start_incoming,
     Commit::remove_unheld_grants,
     Commit::tell_loaded,
+    Commit::finish_saved,
     Commit::hand_out_pawns,
 ];
 
@@ -37,6 +42,7 @@ struct Commit {
     outgoing: Vec<UnitId>,
     /// The experience that a switch goes to.
     entering: Option<Name>,
+    load: Option<Resume>,
 }
 
 impl Engine<'_> {
@@ -47,7 +53,7 @@ impl Engine<'_> {
             return Err(error.help("prepare it again").into());
         }
         let mut commit = Commit::new(prepared, self.units.order());
-        self.hand_over_states(&commit.outgoing, &mut commit.prepared)?;
+        commit.hand_over(self)?;
         for phase in PHASES {
             phase(&mut commit, self);
             self.settle();
@@ -74,9 +80,29 @@ impl Commit {
         for (&id, unit) in order.iter().zip(&prepared.base.units) {
             if kept.contains(&Arc::as_ptr(unit)) { &mut staying } else { &mut outgoing }.push(id);
         }
-        let switches = prepared.change.as_ref().is_some_and(|change| change.experience().is_some());
+        let switches = prepared.change.as_ref().is_some_and(Change::enters_mode);
         let entering = prepared.mode.wants.experience.as_ref().filter(|_| switches).map(|it| it.name);
-        Self { prepared, staying, outgoing, entering }
+        Self { prepared, staying, outgoing, entering, load: None }
+    }
+
+    /// All that can still refuse it: saved state that a new instance, or the game, cannot read.
+    fn hand_over(&mut self, world: &mut Engine<'_>) -> Result<(), Diagnostic> {
+        if let Some(mut save) = self.prepared.save.take() {
+            let given = restore_states(&save.things.states, &mut self.prepared)?;
+            save.things.states.retain(|(who, _)| !given.contains(who));
+            self.load = Some(Resume::new(*save, world)?);
+        } else {
+            let given = restore_states(&world.saves.carried.states, &mut self.prepared)?;
+            world.hand_over_states(&self.outgoing, &mut self.prepared)?;
+            world.saves.carried.states.retain(|(who, _)| !given.contains(who));
+        }
+        Ok(())
+    }
+
+    /// Those of these units that are the game's own features. Only a load restarts them.
+    fn own(units: &[UnitId], world: &Engine<'_>) -> Vec<UnitId> {
+        let is_own = |&id: &UnitId| id != UnitId::GAME && world.units.source(id).is_none();
+        units.iter().copied().filter(is_own).collect()
     }
 
     fn is_fresh(&self) -> bool {
@@ -99,7 +125,7 @@ impl Commit {
             world.report(warning);
         }
         if let Some(name) = self.entering {
-            if !self.prepared.is_announced {
+            if !self.prepared.is_announced || self.load.is_some() {
                 world.emit_experience(name, LoadState::Loading);
             }
             world.emit_experience(name, LoadState::LoadingFeatures);
@@ -127,6 +153,7 @@ impl Commit {
             if self.prepared.change.is_some() { FeatureState::Inactive } else { FeatureState::Failed };
         for &id in self.outgoing.iter().rev() {
             let departure = match world.units.source(id) {
+                None => continue,
                 _ if self.is_fresh() => Departure::Whole,
                 Some(source) if restarting.contains(&source) => Departure::Restart,
                 _ => Departure::ForGood(&new.abilities),
@@ -151,6 +178,12 @@ impl Commit {
         }
     }
 
+    fn clear_for_load(&mut self, world: &mut Engine<'_>) {
+        if let Some(load) = &mut self.load {
+            load.clear(world, &Self::own(&self.outgoing, world));
+        }
+    }
+
     fn install(&mut self, world: &mut Engine<'_>) {
         let (is_fresh, new) = (self.is_fresh(), &self.prepared.mode);
         let instances = std::mem::take(&mut self.prepared.incoming);
@@ -169,16 +202,40 @@ impl Commit {
         renew_sets_from_play(world);
     }
 
+    /// Puts back a whole save, or what an earlier one had for the units that come.
+    fn put_back_saved(&mut self, world: &mut Engine<'_>) {
+        if let Some(load) = &mut self.load {
+            load.put_back(world, &Self::own(world.units.order(), world));
+        } else if !self.incoming().is_empty() && !world.saves.carried.is_empty() {
+            world.put_back_carried();
+        }
+    }
+
+    fn finish_saved(&mut self, world: &mut Engine<'_>) {
+        if world.saves.returning.is_some() {
+            world.finish_putting_back();
+        }
+        if let Some(load) = &self.load {
+            load.finish(world);
+        }
+        world.saves.missing.retain(|&name, _| self.prepared.mode.feature(name).is_none());
+    }
+
     /// Starts the features with their actions, then the experience's and its sets'.
     fn start_incoming(&mut self, world: &mut Engine<'_>) {
         let (features, mut entering) = (by_name(&self.prepared.mode), self.entering);
-        let mut incoming = self.incoming().iter().zip(self.staying.len()..).peekable();
+        let incoming = self.incoming().iter().zip(self.staying.len()..);
+        let mut incoming = incoming.filter(|it| !matches!(it.0.identity, Identity::Game(_))).peekable();
         while let Some((unit, position)) = incoming.next() {
             let feature = unit.identity.feature();
             if let Some(name) = entering.take_if(|_| feature.is_none()) {
                 world.emit_experience(name, LoadState::ExecutingActions);
             }
             world.start(world.units.order()[position]);
+            // The next unit must find the saved actors that this one has spawned again.
+            if world.saves.returning.is_some() {
+                world.settle();
+            }
             if let Some(name) =
                 feature.filter(|_| incoming.peek().and_then(|next| next.0.identity.feature()) != feature)
             {
@@ -257,7 +314,7 @@ impl Commit {
         }
         let state = &mut *world.state;
         state.queue.end_commit();
-        for player in state.players.iter().filter(|_| self.entering.is_some()) {
+        for player in state.players.iter().filter(|_| self.entering.is_some() && self.load.is_none()) {
             state.queue.push(Job::Pawn(player.id()));
         }
     }

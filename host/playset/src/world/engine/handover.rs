@@ -1,4 +1,4 @@
-//! Hands the saved state of each restarting feature to its next build, which no world has seen yet.
+//! Hands saved state to the new instances of a change, which no world has seen yet.
 
 use playset_abi::code::{failure, message};
 use playset_abi::{Failure, Message, RVec};
@@ -8,6 +8,8 @@ use rustc_hash::FxHashMap;
 
 use super::Engine;
 use crate::Prepared;
+use crate::mode::Identity;
+use crate::save::Who;
 use crate::world::units::{Life, UnitId};
 
 impl Engine<'_> {
@@ -59,14 +61,14 @@ impl Engine<'_> {
                         let help = format!(
                             "the old build goes on; `reload {name} --fresh` starts the new one without that state"
                         );
-                        return Err(Diagnostic::error(describe(name, "restoring", &failure))
+                        return Err(Diagnostic::error(describe(&declared.identity, "restoring", &failure))
                             .help(help)
                             .about(name));
                     }
                 }
                 Ok(_) => {}
                 Err(failure) => {
-                    let warning = Diagnostic::warning(describe(name, "saving", &failure));
+                    let warning = Diagnostic::warning(describe(&declared.identity, "saving", &failure));
                     prepared
                         .warnings
                         .push(warning.help("the new build starts without that state").about(name));
@@ -80,7 +82,35 @@ impl Engine<'_> {
     }
 }
 
-fn describe(feature: Name, doing: &str, failure: &Failure) -> String {
+/// Gives the new instances their states from a save, and says whose it has given.
+///
+/// # Errors
+/// One cannot take its state over.
+pub(super) fn restore_states(
+    states: &[(Who, String)],
+    prepared: &mut Prepared,
+) -> Result<Vec<Who>, Diagnostic> {
+    let mut given = Vec::new();
+    if states.is_empty() {
+        return Ok(given);
+    }
+    let states: FxHashMap<Who, &str> = states.iter().map(|(who, state)| (*who, state.as_str())).collect();
+    let incoming = Who::all(&prepared.mode).zip(&prepared.mode.units).skip(prepared.kept_units());
+    for ((who, declared), instance) in incoming.zip(&mut prepared.incoming) {
+        let Some((state, instance)) = states.get(&who).zip(instance.as_mut()) else { continue };
+        let restore = Message { bytes: state.as_bytes().into(), ..Message::new(message::RESTORE) };
+        if let Err(failure) = instance.call(None, &restore, &mut RVec::new()) {
+            let error = Diagnostic::error(describe(&declared.identity, "restoring", &failure));
+            let error =
+                error.help(format!("`load FILE --fresh {}` loads the save without that state", who.name()));
+            return Err(declared.identity.blamed().into_iter().fold(error, Diagnostic::about));
+        }
+        given.push(who);
+    }
+    Ok(given)
+}
+
+pub(super) fn describe(unit: &Identity, doing: &str, failure: &Failure) -> String {
     let verb = if failure.code() == failure::PANICKED { "panicked" } else { "failed" };
-    format!("feature `{feature}` {verb} while {doing} its state: {}", failure.fault())
+    format!("{unit} {verb} while {doing} its state: {}", failure.fault())
 }

@@ -49,7 +49,7 @@ impl Engine<'_> {
                 let covered = self.actors.at(index).filter(|(_, record)| {
                     record.presence == Presence::Announced && record.class.is_a(handler.name)
                 });
-                if let Some((actor, _)) = covered {
+                if let Some((actor, _)) = covered.filter(|it| !self.saves.hides(it.0, unit)) {
                     self.notify_setup(
                         Target { unit, callback: handler.callback },
                         extension_message(actor, event),
@@ -61,6 +61,49 @@ impl Engine<'_> {
 
     /// Starts a unit that has been installed.
     pub(super) fn start(&mut self, unit: UnitId) {
+        self.start_code(unit);
+        self.introduce(unit, Extension::Added);
+    }
+
+    /// Starts one of the game's own features in a loaded world. Such a one has always heard of every actor from
+    /// its spawn on, so it does now.
+    pub(super) fn start_with_arrivals(&mut self, unit: UnitId) {
+        self.start_code(unit);
+        let known = self.actors.iter().filter(|(_, record)| record.presence == Presence::Announced);
+        for actor in Vec::from_iter(known.map(|it| it.0).filter(|&actor| !self.saves.hides(actor, unit))) {
+            self.tell_arrival(actor, unit);
+        }
+    }
+
+    pub(super) fn return_to(&mut self, actor: Actor, unit: UnitId) {
+        if let Some(record) = self.actors.get_mut(actor).filter(|record| record.presence == Presence::New) {
+            record.presence = Presence::Announced;
+            self.tell_arrival(actor, unit);
+        }
+    }
+
+    /// Tells one unit all that the others have heard of an actor so far.
+    pub(super) fn tell_arrival(&mut self, actor: Actor, unit: UnitId) {
+        let Some((record, declared)) = self.actors.get(actor).zip(self.units.declared(unit).cloned()) else {
+            return;
+        };
+        let (init, player) = (record.init, self.players.of(actor).filter(|_| record.bound));
+        let steps =
+            (1..).map_while(InitState::from_code).take_while(|&step| step <= init).map(Extension::Reached);
+        let binding = player.map(|player| [player.id().controller(), actor]).into_iter().flatten();
+        let events = [Extension::ReceiverAdded].into_iter().chain(steps).map(|event| (actor, event));
+        for (actor, event) in events.chain(binding.map(|actor| (actor, Extension::BindInputsNow))) {
+            let Some(class) = self.actors.get(actor).map(|record| record.class) else { continue };
+            for handler in declared.hooks(hook::EXTENSION).filter(|handler| class.is_a(handler.name)) {
+                self.notify_setup(
+                    Target { unit, callback: handler.callback },
+                    extension_message(actor, event),
+                );
+            }
+        }
+    }
+
+    fn start_code(&mut self, unit: UnitId) {
         let Some(declared) = self.units.declared(unit).cloned() else { return };
         for watch in declared.hooks(hook::ATTRIBUTE) {
             self.abilities.watch_attribute(watch.name);
@@ -68,8 +111,9 @@ impl Engine<'_> {
         for watch in declared.hooks(hook::TAG) {
             self.abilities.watch_tag(watch.name);
         }
-        for timer in declared.hooks(hook::TIMER) {
-            let cadence = Cadence::new(self.clock.now(), timer.number, self.config().tick_rate);
+        for (timer, place) in declared.hooks(hook::TIMER).zip(0..) {
+            let ran = self.saves.timer_ran(unit, place);
+            let cadence = Cadence::resumed(self.clock.now(), ran, timer.number, self.config().tick_rate);
             self.timers.repeat(Target { unit, callback: timer.callback }, cadence);
         }
         if let Err(failure) =
@@ -78,7 +122,6 @@ impl Engine<'_> {
             self.fail(unit, &failure, "could not start");
         }
         self.units.advance(unit, Life::Started);
-        self.introduce(unit, Extension::Added);
     }
 
     pub(super) fn announce(&mut self, actor: Actor) {

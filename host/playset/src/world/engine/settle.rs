@@ -37,6 +37,7 @@ impl Engine<'_> {
         match job {
             Job::Start(unit) => self.start(unit),
             Job::Announce(actor) => self.announce(actor),
+            Job::Return(actor, unit) => self.return_to(actor, unit),
             Job::Climb(actor) => self.climb(actor),
             Job::Despawn(actor) => self.despawn(actor),
             Job::Extension(actor, name) => self.dispatch(actor, Extension::Custom(name)),

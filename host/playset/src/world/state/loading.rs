@@ -23,11 +23,13 @@ impl State {
 
     /// Says how far a change has come, if it is a switch.
     pub(in crate::world) fn emit_load(&mut self, change: &Change, state: LoadState) {
+        if change.enters_mode() {
+            self.requests.last_switch_failed = state == LoadState::Failed;
+        }
         let Some(asked) = change.experience().map(Path::new) else { return };
         let is_file = asked.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
         let name = if is_file { asked.file_stem() } else { asked.file_name() };
         self.emit_experience(Name::new(&name.unwrap_or_default().to_string_lossy()), state);
-        self.requests.last_switch_failed = state == LoadState::Failed;
     }
 
     #[inline]

@@ -35,6 +35,17 @@ impl State {
         Ok(id)
     }
 
+    /// Names it `player`, or `player2` and so on.
+    pub(in crate::world) fn add_unnamed_player(&mut self, kind: PlayerKind) -> Player {
+        let mut names = (self.players.iter().len() + 1..)
+            .map(|n| if n == 1 { "player".to_owned() } else { format!("player{n}") });
+        loop {
+            if let Some(Ok(player)) = names.next().map(|name| self.add_player(&name, kind)) {
+                return player;
+            }
+        }
+    }
+
     /// Gives a player another pawn, or none, and with it that pawn's input contexts.
     pub(in crate::world) fn set_pawn(&mut self, player: Player, pawn: Option<Actor>) {
         let old = self.players.get(player).and_then(|player| player.pawn());
