@@ -74,9 +74,7 @@ impl Document {
     /// A value that TOML allows and Playset does not, such as `nan`, goes into `faults` and reads as 0,
     /// so that the rest of the file can still be checked.
     pub fn parse(label: &str, text: &str, faults: &mut Vec<Diagnostic>) -> Option<Self> {
-        let line_starts = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-        let mut document =
-            Self { label: label.to_owned(), text: text.to_owned(), line_starts, ..Self::default() };
+        let mut document = Self::unparsed(label, text);
         if let Some(error) = document.too_costly() {
             faults.push(error);
             return None;
@@ -92,6 +90,11 @@ impl Document {
                 None
             }
         }
+    }
+
+    pub fn unparsed(label: &str, text: &str) -> Self {
+        let line_starts = [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
+        Self { label: label.to_owned(), text: text.to_owned(), line_starts, ..Self::default() }
     }
 
     pub fn line_of(&self, offset: usize) -> usize {
@@ -126,7 +129,7 @@ impl Document {
     }
 
     /// Finds what would cost the parser much memory or stack. Brackets and dotted keys multiply.
-    fn too_costly(&self) -> Option<Diagnostic> {
+    pub fn too_costly(&self) -> Option<Diagnostic> {
         let (mut outer, mut depth, mut dots) = (Vec::new(), 0, 0);
         let mut tables = TableCount::default();
         for (count, token) in toml_parser::Source::new(&self.text).lex().enumerate() {

@@ -51,6 +51,15 @@ impl Origin {
         file.filter(|_| faults.is_empty()).ok_or_else(|| faults.into_iter().collect())
     }
 
+    /// Holds text to the limits of [`parse`](Self::parse), for a caller that has a parser of its own.
+    ///
+    /// # Errors
+    /// It would cost a parser much memory or stack.
+    #[doc(hidden)]
+    pub fn check_cost(label: &str, text: &str) -> Result<(), Diagnostic> {
+        Document::unparsed(label, text).too_costly().map_or(Ok(()), Err)
+    }
+
     /// A file with nothing in it.
     pub(crate) fn nowhere() -> Self {
         Self::of(Document::default())

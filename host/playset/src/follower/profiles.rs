@@ -157,6 +157,7 @@ impl Profiles {
             (None, Some(path)) => (FILE.to_owned(), read_text(path)?),
             (None, None) => return Ok(self.file.clone()),
         };
+        Origin::check_cost(&label, &text)?;
         let salvaged = BindingsFile::salvage(&text);
         let faults = salvaged.as_ref().map_or_else(std::slice::from_ref, |(_, faults)| faults);
         if faults.is_empty() {
