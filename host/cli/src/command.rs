@@ -18,6 +18,7 @@ mod run;
 mod schema;
 mod serve;
 mod show;
+mod status;
 mod token;
 mod uninstall;
 mod why;
@@ -31,6 +32,7 @@ pub(crate) enum Command {
     Serve(serve::Serve),
     Ctl(ctl::Ctl),
     Join(join::Join),
+    Status(status::Status),
     Token(token::Token),
     Plan(plan::Plan),
     Check(check::Check),
@@ -60,6 +62,7 @@ impl Command {
             Self::Serve(command) => command.run(app),
             Self::Ctl(command) => command.run(app),
             Self::Join(command) => command.run(app),
+            Self::Status(command) => command.run(app),
             Self::Token(command) => command.run(app),
             Self::Plan(command) => command.run(app),
             Self::Check(command) => command.run(app),

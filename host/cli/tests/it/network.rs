@@ -190,4 +190,9 @@ fn an_account_gets_its_seat_back_with_another_key_and_anybody_can_ask_for_the_st
     let mut second = join(&keys[1], "other");
     await_state(&mut second, has_flown);
     assert_eq!(second.send("enable skin").ok().features(), ["jetpack 1.0.0, skin 1.0.0"]);
+
+    assert_eq!(
+        game.text(&["status", &address]),
+        "game     jetpack-joust 1.4\nmode     main\nclients  1 of 64\nplayers  ann\npacks    jetpack 1.0.0\n"
+    );
 }
