@@ -39,7 +39,7 @@ use bevy_app::prelude::*;
 use bevy_ecs::prelude::*;
 use bevy_time::TimeSystems;
 pub use connect::{Connect, Disconnect};
-pub use connection::Connection;
+pub use connection::{Connection, Refused};
 pub use motion::{AppMotions, Corrected, Motion};
 pub use playset_net;
 pub use playset_net::{ClientTransport, Listen, PrivateKey, ServerConfig, ServerTransport, Token};

@@ -5,7 +5,7 @@ use std::net::SocketAddr;
 use bevy_ecs::prelude::*;
 use bevy_platform::cell::SyncCell;
 use playset::{Change, Diagnostics, EventKind, Name, Role, WorldConfig};
-use playset_net::Network;
+use playset_net::{Network, Refusal, Status};
 
 use super::connect::{Connect, Goal, OpenServer, Wanted};
 use super::roles::WorldRole;
@@ -36,7 +36,13 @@ pub enum Connection {
     },
     /// The match could not be had, or is lost, for these reasons. The app plays alone again.
     Ended(Diagnostics),
+    /// A client has lost a server that keeps its seat, and tries to get back.
+    Reconnecting,
 }
+
+/// Why this client's last match ended, or why it was not let in. It is there until the next [`Connect`].
+#[derive(Resource, Clone, Debug, PartialEq, Eq)]
+pub struct Refused(pub Refusal);
 
 /// What the app ran before the match.
 #[derive(Resource)]
@@ -73,6 +79,9 @@ pub(super) fn advance(ecs: &mut World) {
     };
     let next = next.unwrap_or_else(|reasons| {
         tracing::error!("{reasons}");
+        if let Some(refusal) = refusal(ecs) {
+            ecs.insert_resource(Refused(refusal));
+        }
         leave(ecs);
         Connection::Ended(reasons)
     });
@@ -88,7 +97,15 @@ pub(super) fn advance(ecs: &mut World) {
     }
 }
 
+fn refusal(ecs: &mut World) -> Option<Refusal> {
+    if let Some(mut greeting) = ecs.get_resource_mut::<Greeting>() {
+        return greeting.0.get().refusal().cloned();
+    }
+    ecs.get_resource_mut::<PlaysetNetwork>()?.get().refusal().cloned()
+}
+
 fn start(ecs: &mut World, Connect { goal, name, token }: Connect) -> Result<Connection, Diagnostics> {
+    ecs.remove_resource::<Refused>();
     match goal {
         Goal::Serve { role, experience, open } => serve(ecs, role, &experience, open),
         Goal::Join(open) => {
@@ -123,8 +140,12 @@ fn follow(ecs: &mut World) -> Result<Connection, Diagnostics> {
     if let Some(reasons) = network.ended() {
         return Err(reasons.clone());
     }
-    if network.client().is_some() {
-        return Ok(if network.is_loading() { Connection::Loading } else { Connection::Playing });
+    if let Some(client) = network.client() {
+        return Ok(match client.status() {
+            Status::Playing => Connection::Playing,
+            Status::Reconnecting => Connection::Reconnecting,
+            _ => Connection::Loading,
+        });
     }
     let (address, playset) = (network.address(), ecs.resource::<Playset>());
     let (is_loading, has_mode) = (playset.is_loading(), playset.experience().is_some());

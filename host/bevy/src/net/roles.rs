@@ -47,6 +47,8 @@ pub struct NetPlayer {
     pub name: String,
     /// Where its input comes from, as seen from this app.
     pub kind: PlayerKind,
+    /// Whether its client is lost, while the server keeps its seat.
+    pub is_away: bool,
 }
 
 pub(super) fn give(added: On<Add, ActorId>, role: Res<WorldRole>, mut commands: Commands) {
@@ -71,11 +73,12 @@ pub(super) fn update(
     let own = client.and_then(|client| client.player());
     for player in world.players() {
         let name = client.and_then(|client| client.player_name(player)).or(world.player_name(player));
+        let is_away = world.is_away(player);
         if let Some(((name, kind), entity)) =
             name.zip(world.player_kind(player)).zip(links.entity(player.controller()))
-            && !players.get(entity).is_ok_and(|known| known.name == name)
+            && !players.get(entity).is_ok_and(|known| known.name == name && known.is_away == is_away)
         {
-            commands.entity(entity).try_insert(NetPlayer { name: name.to_owned(), kind });
+            commands.entity(entity).try_insert(NetPlayer { name: name.to_owned(), kind, is_away });
         }
     }
 
