@@ -9,13 +9,14 @@ use serde::{Deserialize, Serialize};
 
 use crate::ids::ActorId;
 use crate::pose::Pose;
+use crate::protocol::append;
 
 /// The gap from the last actor's index, the generation, three of position and two of aim.
 const COLUMNS: usize = 7;
-/// The steps of an aim in a full turn, so that each is about a sixth of a degree.
-const TURN: f32 = 2048.0;
+/// The steps of an aim in a full turn, so that each is about a third of a degree.
+const TURN: f32 = 1024.0;
 /// The steps of a position in a metre.
-const METRE: f32 = 500.0;
+const METRE: f32 = 250.0;
 /// No packet holds more, however few bits each takes.
 const MOST_ROWS: usize = 1024;
 /// The most bytes of all but the bits.
@@ -53,8 +54,8 @@ impl Row {
 }
 
 impl Columns {
-    /// Packs rows as one or more, none of more than `room` bytes.
-    pub fn pack(rows: &[Row], room: usize, parts: &mut Vec<Self>) {
+    /// Encodes rows as one or more, none of more than `room` bytes.
+    pub fn pack(rows: &[Row], room: usize, parts: &mut Vec<Vec<u8>>) {
         let cells = || {
             let before = rows.first().into_iter().chain(rows);
             rows.iter().zip(before).map(|(row, before)| {
@@ -76,7 +77,10 @@ impl Columns {
             return rows.chunks(fitting).for_each(|rows| Self::pack(rows, room, parts));
         }
 
-        let (mut bits, mut held, mut count) = (Vec::with_capacity(bytes + 8), 0_u128, 0);
+        let (mut bits, mut held, mut count) = (Vec::with_capacity(HEAD + bytes + 8), 0_u128, 0);
+        // As postcard writes the fields, up to the length of the last.
+        append(&(rows.first().map_or(0, |row| row.0[0] as u32), rows.len() as u16, spans, bytes), &mut bits);
+        let length = bits.len() + bytes;
         for row in cells() {
             for (cell, (least, width)) in row.into_iter().zip(spans) {
                 held |= u128::from(cell.abs_diff(least)) << count;
@@ -88,9 +92,8 @@ impl Columns {
             }
         }
         bits.extend((held as u64).to_le_bytes());
-        bits.truncate(bytes);
-        let first = rows.first().map_or(0, |row| row.0[0] as u32);
-        parts.push(Self { first, rows: rows.len() as u16, spans, bits });
+        bits.truncate(length);
+        parts.push(bits);
     }
 
     /// `None` if it makes no sense.
@@ -123,10 +126,10 @@ mod tests {
     use playset::services::vector;
 
     use super::*;
-    use crate::protocol::encode;
+    use crate::protocol::decode;
 
     #[test]
-    fn poses_come_back_within_a_millimetre_in_parts_that_fit() {
+    fn poses_come_back_within_two_millimetres_in_parts_that_fit() {
         for (count, spread) in [(0, 1.0), (1, 1.0), (64, 20.0), (700, 900.0), (3000, 0.0), (90, 4e15)] {
             let pose = |n: u32| {
                 let wave = |speed: f32| (n as f32 * speed).sin();
@@ -136,14 +139,16 @@ mod tests {
             let poses = Vec::from_iter((0..count).map(|n| (n * 53 + 16, pose(n))));
             let (rows, mut parts) = (Vec::from_iter(poses.iter().map(|it| Row::new(it.0, it.1))), Vec::new());
             Columns::pack(&rows, 800, &mut parts);
-            assert!(!parts.is_empty() && parts.iter().all(|part| encode(part).len() <= 800));
-            let read = Vec::from_iter(parts.iter().flat_map(|part| part.unpack().unwrap()));
+            assert!(!parts.is_empty() && parts.iter().all(|part| part.len() <= 800));
+            let read = Vec::from_iter(
+                parts.iter().flat_map(|part| decode::<Columns>(part).unwrap().unpack().unwrap()),
+            );
             assert_eq!(read.len(), poses.len());
             for ((id, sent), (read_id, read)) in poses.into_iter().zip(read) {
                 let is_near =
-                    |axis: usize| (sent.position[axis] - read.position[axis]).abs() <= 0.001 + spread * 2e-7;
+                    |axis: usize| (sent.position[axis] - read.position[axis]).abs() <= 0.002 + spread * 2e-7;
                 assert!(
-                    id == read_id && (0..3).all(is_near) && vector::distance(sent.aim, read.aim) < 0.0022
+                    id == read_id && (0..3).all(is_near) && vector::distance(sent.aim, read.aim) < 0.0044
                 );
             }
         }

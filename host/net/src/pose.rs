@@ -9,9 +9,35 @@ pub(crate) const SCENE: Service<dyn Scene> = Service::new();
 const STEPS: f32 = 1000.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(from = "Exact", into = "Exact")]
 pub(crate) struct Pose {
     pub position: Vec3,
     pub aim: Vec3,
+}
+
+/// A pose as it travels, which is shorter on a flat level.
+#[derive(Serialize, Deserialize)]
+enum Exact {
+    Flat([f32; 2], [f32; 2]),
+    Full(Vec3, Vec3),
+}
+
+impl From<Pose> for Exact {
+    fn from(Pose { position, aim }: Pose) -> Self {
+        match (position, aim) {
+            ([x, y, 0.0], [right, up, 0.0]) => Self::Flat([x, y], [right, up]),
+            _ => Self::Full(position, aim),
+        }
+    }
+}
+
+impl From<Exact> for Pose {
+    fn from(exact: Exact) -> Self {
+        match exact {
+            Exact::Flat([x, y], [right, up]) => Self { position: [x, y, 0.0], aim: [right, up, 0.0] },
+            Exact::Full(position, aim) => Self { position, aim },
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

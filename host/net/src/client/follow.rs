@@ -185,7 +185,7 @@ impl Follower {
             Some(Err((_, faults))) => Err(faults),
             None => return false,
         };
-        landed.map_err(|faults| faults.into_iter().for_each(|fault| report(world, fault))).is_ok()
+        landed.map_err(|faults| world.replica().refuse(&next.change, faults)).is_ok()
     }
 
     fn start_own(&mut self, world: &mut World, change: Change, is_allowed: bool) {
@@ -213,7 +213,7 @@ impl Follower {
                 return;
             }
         };
-        report(world, Diagnostic::error(refusal).help(help));
+        world.replica().refuse(&change, Diagnostic::error(refusal).help(help).into());
     }
 }
 

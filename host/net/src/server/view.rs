@@ -11,7 +11,7 @@ use super::shadow::{Moves, Piece, Shadow};
 use crate::columns::{Columns, Row};
 use crate::delta::Delta;
 use crate::ids::id_of;
-use crate::protocol::{Packet, ROOM_FOR_MOVES, Stamp, ToClient, append, encode, encode_in_parts};
+use crate::protocol::{Packet, ROOM_FOR_MOVES, Stamp, ToClient, append, encode_in_parts};
 
 /// An actor that is in view stays so up to this part of the view distance, so that it does not flicker.
 pub(super) const LINGER: f32 = 1.1;
@@ -42,6 +42,7 @@ pub(super) struct Scratch {
     moving: Vec<usize>,
     /// The last such list, and its packets. The next client often gets the same.
     packed: Option<Vec<usize>>,
+    rows: Vec<Row>,
     poses: Vec<Vec<u8>>,
     states: Vec<Vec<u8>>,
 }
@@ -128,9 +129,10 @@ impl Scratch {
         self.packed.get_or_insert_default().clone_from(&self.moving);
         let pieces = || self.moving.iter().map(|&at| &shadow.round.actors[at]);
         let row = |piece: &Piece| if let Moves::AsPose(row) = piece.moves { Some(row) } else { None };
-        let (rows, mut parts): (Vec<Row>, _) = (pieces().filter_map(row).collect(), Vec::new());
-        Columns::pack(&rows, ROOM_FOR_MOVES, &mut parts);
-        self.poses = parts.iter().map(encode).collect();
+        self.rows.clear();
+        self.rows.extend(pieces().filter_map(row));
+        self.poses.clear();
+        Columns::pack(&self.rows, ROOM_FOR_MOVES, &mut self.poses);
         let states = pieces().filter(|piece| matches!(piece.moves, Moves::AsState));
         let mut states = states.filter_map(|it| Some((id_of(it.actor), shadow.state(it.actor)?))).peekable();
         self.states = if states.peek().is_some() { encode_in_parts(states) } else { Vec::new() };
@@ -169,7 +171,8 @@ impl View {
         if limits.distance.is_some() {
             for (is_relevant, piece) in relevant.iter_mut().zip(pieces) {
                 let stays = !piece.is_new && self.slots[piece.actor.index()].has.is_some();
-                *is_relevant = self.is_near(piece.position, limits, if stays { LINGER } else { 1.0 });
+                *is_relevant = piece.owner == Some(player)
+                    || self.is_near(piece.position, limits, if stays { LINGER } else { 1.0 });
             }
         }
         if limits.has_rules {
@@ -204,7 +207,7 @@ impl View {
         scratch: &mut Scratch,
         mut send: impl FnMut(Packet),
     ) {
-        let mut update = Update { bytes: Vec::with_capacity(self.length + 64), run: 0..0 };
+        let mut update = Update { bytes: Vec::with_capacity(self.length * 2 + 64), run: 0..0 };
         let head = ToClient::Update { stamp, you: id_of(player.controller()), deltas: Vec::new() };
         append(&head, &mut update.bytes);
         let is_first = !std::mem::replace(&mut self.has_begun, true);

@@ -177,6 +177,10 @@ impl UdpServer {
             let closed = ends.remotes.get(&id).and_then(|remote| remote.closed);
             let is_over = !ends.remotes.contains_key(&id)
                 || closed.is_some_and(|closed| now.saturating_duration_since(closed) >= LINGER);
+            // netcode has only keep-alives left to send, and looks through all clients for each.
+            if !is_over && ends.remotes.get(&id).is_some_and(|remote| server.has_welcomed(remote.peer)) {
+                continue;
+            }
             let time = netcode.current_time();
             let result = if is_over { netcode.disconnect(id) } else { netcode.update_client(id) };
             ends.handle(result, server, time);
