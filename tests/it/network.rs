@@ -1,6 +1,7 @@
 //! A server and its clients in one process, over simulated links and loopback sockets.
 
 mod combat;
+mod downloads;
 mod hostile;
 mod modes;
 mod motion;

@@ -10,6 +10,8 @@ mod manual {
     mod combat {}
     #[doc = include_str!("../../docs/concepts.md")]
     mod concepts {}
+    #[doc = include_str!("../../docs/delivery.md")]
+    mod delivery {}
     #[doc = include_str!("../../docs/input.md")]
     mod input {}
     #[doc = include_str!("../../docs/live-changes.md")]

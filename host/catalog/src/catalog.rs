@@ -11,10 +11,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::disk::{label_of, read_labelled};
 use crate::experience::Sets;
 use crate::folders::Folders;
-use crate::{ActionSet, Diagnostic, Diagnostics, Experience, MANIFEST, Pack, Severity};
+use crate::lock::{LOCK_FILE, Lock};
+use crate::{ActionSet, Diagnostic, Diagnostics, Experience, MANIFEST, Pack, Severity, is_litter, misplaced};
 
 /// How many packs are read from one folder of packs.
 pub const MAX_PACKS: usize = 10_000;
+
+/// The file in a folder of packs that names, one a line, the folders of an installation that is not complete.
+pub const PENDING_FILE: &str = ".playset-pending";
 
 /// A file's label, and its text if it could be read.
 type Text = (String, Result<Arc<str>, Diagnostic>);
@@ -34,6 +38,7 @@ pub struct Catalog(Arc<Contents>);
 #[derive(Clone, Debug, Default)]
 struct Contents {
     folders: Folders,
+    lock: Option<Arc<Lock>>,
     /// In the order of the folders of packs, and in each by folder.
     on_disk: Vec<Arc<Pack>>,
     in_memory: Vec<Arc<Pack>>,
@@ -144,6 +149,37 @@ impl Catalog {
         self
     }
 
+    /// Holds it to the game's lock file. A pack on the disk that is not listed there is left out from now on.
+    ///
+    /// # Errors
+    /// The file cannot be read, or one of its packs is missing or differs.
+    #[doc(hidden)]
+    pub fn locked(mut self) -> Result<Self, Diagnostics> {
+        let no_root = || Diagnostic::error(format!("there is no game folder to read {LOCK_FILE} from"));
+        let lock = Arc::new(Lock::load(self.root().ok_or_else(no_root)?)?);
+        let contents = Arc::make_mut(&mut self.0);
+        contents.lock = Some(lock.clone());
+        contents.index_packs();
+        lock.verify_all(&self).or(self)
+    }
+
+    /// If it is held to a lock file, the packs that this leaves out.
+    #[doc(hidden)]
+    pub fn left_out_by_lock(&self) -> Option<impl Iterator<Item = &Arc<Pack>>> {
+        let lock = self.0.lock.as_ref()?;
+        Some(self.0.on_disk.iter().filter(|pack| !lock.has(pack)))
+    }
+
+    /// Compares packs that are about to be loaded with the lock file, if it is held to one.
+    ///
+    /// # Errors
+    /// One for each that differs.
+    #[doc(hidden)]
+    pub fn verify_locked<'a>(&self, packs: impl Iterator<Item = &'a Arc<Pack>>) -> Result<(), Diagnostics> {
+        let Some(lock) = &self.0.lock else { return Ok(()) };
+        packs.filter_map(|pack| lock.verify(pack).err()).collect::<Diagnostics>().or(())
+    }
+
     /// The game folder.
     pub fn root(&self) -> Option<&Path> {
         self.0.folders.root()
@@ -223,6 +259,10 @@ impl Catalog {
     /// were skipped.
     #[doc(hidden)]
     pub fn missing_feature(&self, name: Name) -> Diagnostic {
+        if self.left_out_by_lock().into_iter().flatten().any(|pack| pack.name == name) {
+            return Diagnostic::error(format!("the feature `{name}` is not in {LOCK_FILE}"))
+                .help("run `playset lock`, with --all if no mode lists it");
+        }
         let mut help = match nearest(name.as_str(), self.feature_names()) {
             Some(near) => format!("did you mean `{near}`?"),
             None => "put its folder in features/, or take it off the list".to_owned(),
@@ -275,7 +315,7 @@ fn replace(versions: &mut Vec<Arc<Pack>>, mut pack: Arc<Pack>, twin: Option<&Arc
 }
 
 impl Contents {
-    /// The entries of a folder that are not hidden, sorted.
+    /// The entries of a folder that are not hidden or litter, sorted.
     fn list(&mut self, folder: &Path) -> Vec<PathBuf> {
         let entries = fs::read_dir(folder).and_then(Iterator::collect::<io::Result<Vec<_>>>);
         let entries = entries.unwrap_or_else(|error| {
@@ -288,7 +328,7 @@ impl Contents {
             Vec::new()
         });
         let mut names = Vec::from_iter(entries.iter().map(fs::DirEntry::file_name));
-        names.retain(|name| !name.as_encoded_bytes().starts_with(b"."));
+        names.retain(|name| !is_litter(&name.to_string_lossy()));
         names.sort();
         names.iter().map(|name| folder.join(name)).collect()
     }
@@ -306,8 +346,18 @@ impl Contents {
 
     fn packs_in(&mut self, parent: &Path, before: &FxHashMap<Option<&Path>, &Arc<Pack>>) -> Vec<Arc<Pack>> {
         let (label, mut packs) = (self.folders.label(parent), Vec::new());
-        let folders = self.list(parent).into_iter().filter(|folder| folder.is_dir());
-        for (count, folder) in folders.enumerate() {
+        // Read on both sides of the listing, since an installation may begin or end in between.
+        let read_pending = || fs::read_to_string(parent.join(PENDING_FILE)).unwrap_or_default();
+        let (earlier, entries, later) = (read_pending(), self.list(parent), read_pending());
+        let (mut folders, files): (Vec<_>, Vec<_>) = entries.into_iter().partition(|entry| entry.is_dir());
+        folders.retain(|folder| {
+            !earlier.lines().chain(later.lines()).any(|name| folder.file_name() == Some(name.as_ref()))
+        });
+        for file in files {
+            let warning = misplaced::file(&file, &label);
+            self.skipped.extend(warning.map(|warning| Skipped { folder: file, faults: warning.into() }));
+        }
+        for (count, folder) in folders.into_iter().enumerate() {
             let shown = format!("{label}/{}", folder.file_name().unwrap_or_default().to_string_lossy());
             if count == MAX_PACKS {
                 let message =
@@ -337,7 +387,7 @@ impl Contents {
 
     fn index_packs(&mut self) {
         let before = std::mem::take(&mut self.packs);
-        for pack in &self.on_disk {
+        for pack in self.on_disk.iter().filter(|pack| self.lock.as_ref().is_none_or(|lock| lock.has(pack))) {
             self.packs.entry(pack.name).or_default().push(pack.clone());
         }
         self.packs.values_mut().for_each(|versions| versions.sort_by(|a, b| b.version.cmp(&a.version)));
@@ -382,27 +432,14 @@ fn read_pack(
     let (path, label) = (folder.join(MANIFEST), format!("{shown}/{MANIFEST}"));
     let text = match read_labelled(&path, &label) {
         Err(_) if matches!(path.try_exists(), Ok(false)) && !path.is_symlink() => {
-            return misplaced_manifest(folder, shown).map_or(Ok(None), |error| Err(error.into()));
+            return misplaced::manifest(folder, shown).map_or(Ok(None), |error| Err(error.into()));
         }
         text => text?,
     };
-    match before.filter(|old| old.text() == text && old.kind == old.kind_in(folder)) {
-        Some(old) => Ok(Some(old.clone())),
-        None => Ok(Some(Arc::new(Pack::from_text(&label, &text)?.placed(folder)))),
+    if let Some(old) = before.filter(|old| old.text() == text && old.kind == old.kind_in(folder)) {
+        return Ok(Some(old.clone()));
     }
-}
-
-/// Looks for a manifest that was saved under another name, or unpacked one folder too deep.
-fn misplaced_manifest(folder: &Path, shown: &str) -> Option<Diagnostic> {
-    let helps = fs::read_dir(folder).ok()?.flatten().filter_map(|entry| {
-        let name = entry.file_name().to_string_lossy().into_owned();
-        if ["feature.toml", "feature.toml.txt", "features.toml"].contains(&name.to_lowercase().as_str()) {
-            Some(format!("rename {name} to {MANIFEST}, in small letters"))
-        } else {
-            let nested = !name.starts_with('.') && entry.path().join(MANIFEST).is_file();
-            let (parent, _) = shown.rsplit_once('/').unwrap_or_default();
-            nested.then(|| format!("move {shown}/{name} up, so that it lies directly in {parent}/"))
-        }
-    });
-    Some(Diagnostic::error(format!("{shown} has no {MANIFEST}")).help(helps.min()?))
+    let pack = Pack::from_text(&label, &text)?.placed(folder);
+    misplaced::library(&pack, folder, shown)
+        .map_or_else(|| Ok(Some(Arc::new(pack))), |error| Err(error.into()))
 }

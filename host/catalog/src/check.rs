@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use crate::link::read_file;
 use crate::resolve::resolve_with;
-use crate::{Catalog, Diagnostics, Linked, Pack, Plan, Provided, Request, Severity, SourceId, link, resolve};
+use crate::{Catalog, Diagnostics, Linked, Pack, Plan, Provided, Request, SourceId, link, resolve};
 
 /// Resolves and links one pack with its required dependencies and default settings, outside any mode.
 /// The optional ones that it patches come too, if they are installed and can run beside it.
@@ -54,7 +54,7 @@ fn plan_alone(catalog: &Catalog, pack: &Arc<Pack>, game: &Provided) -> Result<Pl
 /// ```
 pub fn check(catalog: &Catalog, game: &Provided) -> Diagnostics {
     let mut found = Diagnostics::new();
-    found.extend(catalog.warnings().iter().map(|warning| warning.clone().with_severity(Severity::Error)));
+    found.extend(catalog.skipped().iter().flat_map(|skipped| skipped.faults.clone()));
     found.extend(catalog.unreadable_modes().cloned());
     found.extend(catalog.packs().filter_map(|pack| catalog.twins(pack)));
 

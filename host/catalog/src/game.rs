@@ -38,6 +38,19 @@ impl Game {
     /// Every fault in the file.
     #[doc(hidden)]
     pub fn read(root: &Path) -> Result<Option<Self>, Diagnostics> {
+        Ok(Self::read_with_indexes(root)?.map(|(game, _)| game))
+    }
+
+    /// The indexes of packs that a game folder lists.
+    ///
+    /// # Errors
+    /// Every fault in the file.
+    #[doc(hidden)]
+    pub fn indexes(root: &Path) -> Result<Vec<String>, Diagnostics> {
+        Ok(Self::read_with_indexes(root)?.map(|(_, indexes)| indexes).unwrap_or_default())
+    }
+
+    fn read_with_indexes(root: &Path) -> Result<Option<(Self, Vec<String>)>, Diagnostics> {
         let path = root.join(GAME_FILE);
         if !path.exists() {
             return Ok(None);
@@ -45,7 +58,9 @@ impl Game {
         read_file(GAME_FILE, &read_labelled(&path, GAME_FILE)?, |table, _| {
             let id = parsed(&table.required("id", "What tells this game from others"), word);
             let version = parsed(&table.required("version", "Servers and clients must have the same"), word);
-            Some(Some(Self { id: id?, version: version? }))
+            let indexes = table.key("indexes", "The URLs or folders that it gets packs from");
+            let indexes = indexes.list(|index| index.get());
+            Some(Some((Self { id: id?, version: version? }, indexes)))
         })
     }
 }

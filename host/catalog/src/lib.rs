@@ -7,6 +7,7 @@
 
 mod catalog;
 mod check;
+mod contents;
 mod diagnostic;
 mod disk;
 mod document;
@@ -14,6 +15,8 @@ mod experience;
 mod folders;
 mod game;
 mod link;
+mod lock;
+mod misplaced;
 mod origin;
 mod outline;
 mod overrides;
@@ -44,18 +47,20 @@ pub use semver::{Version, VersionReq};
 // For Playset's other crates. Not part of the public API.
 #[doc(hidden)]
 pub use self::{
-    catalog::MAX_PACKS,
+    catalog::{MAX_PACKS, PENDING_FILE},
     check::{check, link_alone},
+    contents::{hash_assets, is_litter},
     disk::{
         FolderLock, MAX_FILE_BYTES, decode_stream, decode_text, lock_folder, read_text, write_atomically,
     },
     document::MAX_DEPTH,
     game::GAME_FILE,
     link::{ActionEntry, Defined, Linked, Pruned, Source, link},
+    lock::{LOCK_FILE, Lock},
     pack::{MANIFEST, Visibility},
     plan::Request,
     renamed::Renamed,
-    resolve::resolve,
+    resolve::{choose_versions, resolve},
     schema::{SCHEMA_MARK, schemas},
     source::SourceId,
     source_digest::SourceDigest,

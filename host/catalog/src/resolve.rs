@@ -60,6 +60,19 @@ pub fn resolve(catalog: &Catalog, request: &Request) -> Result<Plan, Diagnostics
     resolve_with(catalog, request, None)
 }
 
+/// The first step of [`resolve()`] alone: one version of each feature, in activation order. Services, settings
+/// and patches are not looked at, since they depend on the mode.
+///
+/// # Errors
+/// A feature is missing, no version fits, or features conflict, share a slot or form a cycle.
+pub fn choose_versions(catalog: &Catalog, request: &Request) -> Result<Vec<Arc<Pack>>, Diagnostics> {
+    let problem = Problem::new(catalog, request, None);
+    let off = Off::new(&problem);
+    problem.missing_roots(&off).or(())?;
+    let chosen = search::choose(&problem, &off).map_err(|failure| explain::failure(&problem, failure))?;
+    Ok(order::activation(&chosen, &mut Vec::new())?.into_iter().cloned().collect())
+}
+
 pub(crate) fn resolve_with(
     catalog: &Catalog,
     request: &Request,

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{fmt, fs, io};
 
+use crate::contents::{hash_file, is_litter};
 use crate::disk::label_of;
 use crate::outline::FORMAT;
 use crate::{Diagnostic, Pack, read_text, write_atomically};
@@ -80,10 +81,7 @@ impl SourceDigest {
         let mut hasher = blake3::Hasher::new_derive_key("playset source digest 1");
         for (name, path) in files {
             let bytes = fs::read(&path).map_err(|error| unreadable(&path, &error))?;
-            let text = str::from_utf8(&bytes).map(|text| text.replace("\r\n", "\n"));
-            for part in [name.as_bytes(), text.as_ref().map_or(&bytes, |text| text.as_bytes())] {
-                hasher.update(&(part.len() as u64).to_le_bytes()).update(part);
-            }
+            hash_file(&mut hasher, &name, &bytes);
         }
         Ok(Self(hasher.finalize()))
     }
@@ -116,7 +114,8 @@ fn visible(folder: &Path) -> Result<Vec<PathBuf>, Diagnostic> {
     let entries = fs::read_dir(folder).and_then(Iterator::collect::<io::Result<Vec<_>>>);
     let names =
         entries.map_err(|error| unreadable(folder, &error))?.into_iter().map(|entry| entry.file_name());
-    let names = names.filter(|name| !matches!(name.as_encoded_bytes(), [b'.', ..] | [.., b'~']));
+    let names =
+        names.filter(|name| !is_litter(&name.to_string_lossy()) && !name.as_encoded_bytes().ends_with(b"~"));
     Ok(names.map(|name| folder.join(name)).collect())
 }
 
@@ -143,9 +142,13 @@ mod tests {
             digest(&[&[("Cargo.toml", ""), ("api/Cargo.toml", ""), ("src/lib.rs", "a\nb\n")], more].concat())
                 .unwrap()
         };
-        for same in
-            [("src/lib.rs", "a\r\nb\r\n"), ("tests/a.rs", ""), ("src/.lib.rs.swp", ""), ("src/lib.rs~", "")]
-        {
+        for same in [
+            ("src/lib.rs", "a\r\nb\r\n"),
+            ("tests/a.rs", ""),
+            ("src/.lib.rs.swp", ""),
+            ("src/lib.rs~", ""),
+            ("src/desktop.ini", ""),
+        ] {
             assert_eq!(with(&[same]), with(&[]), "{same:?}");
         }
         for other in [("src/lib.rs", "a"), ("src/a/b.rs", ""), ("build.rs", ""), ("api/src/lib.rs", "")] {

@@ -94,7 +94,17 @@ impl App {
 
     /// What those folders hold. Unlike [`App::host`], it works when the overrides are damaged.
     pub fn catalog(&self) -> Outcome<Catalog> {
+        self.refuse_locked()?;
         Ok(Catalog::scan_folders(self.folders()?))
+    }
+
+    /// For the commands that change which packs the game has.
+    pub fn refuse_locked(&self) -> Outcome {
+        if self.options.locked {
+            let error = Diagnostic::error("this command does not go by playset.lock");
+            return Err(error.help("leave out --locked; it is for run, serve, check and dist").into());
+        }
+        Ok(())
     }
 
     /// Shows how far some work has come, and lets Ctrl-C cancel it.
@@ -132,6 +142,9 @@ impl App {
             let mut builder = builder.with_folders(folders).compiler(cargo.compiler());
             if let Some(program) = own_program() {
                 builder = builder.probe(Probe::new(program, [PROBE]));
+            }
+            if self.options.locked {
+                builder = builder.locked();
             }
             self.host = Some(builder.build()?);
         }

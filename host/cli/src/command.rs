@@ -8,19 +8,24 @@ mod dist;
 mod inspect_save;
 mod install;
 mod join;
+mod keys;
 mod list;
+mod lock;
 mod new;
 mod overrides;
 mod pack;
 mod plan;
 mod probe;
+mod publish;
 mod run;
 mod schema;
+mod search;
 mod serve;
 mod show;
 mod status;
 mod token;
 mod uninstall;
+mod update;
 mod why;
 
 use crate::app::{App, PROBE};
@@ -48,6 +53,13 @@ pub(crate) enum Command {
     Pack(pack::Pack),
     Install(install::Install),
     Uninstall(uninstall::Uninstall),
+    Publish(publish::Publish),
+    Search(search::Search),
+    Update(update::Update),
+    Outdated(update::Outdated),
+    Keygen(keys::Keygen),
+    Trust(keys::Trust),
+    Lock(lock::Lock),
     Dist(dist::Dist),
     Schema(schema::Schema),
     Completions(completions::Completions),
@@ -75,6 +87,13 @@ impl Command {
             Self::Pack(command) => command.run(app),
             Self::Install(command) => command.run(app),
             Self::Uninstall(command) => command.run(app),
+            Self::Publish(command) => command.run(app),
+            Self::Search(command) => command.run(app),
+            Self::Update(command) => command.run(app),
+            Self::Outdated(command) => command.run(app),
+            Self::Keygen(command) => command.run(app),
+            Self::Trust(command) => command.run(app),
+            Self::Lock(command) => command.run(app),
             Self::Describe(command) => command.run(app),
             Self::Dist(command) => command.run(app),
             Self::Schema(command) => command.run(app),

@@ -12,6 +12,7 @@
 mod app;
 mod command;
 mod compiler;
+mod delivery;
 mod interrupt;
 mod log;
 mod network;

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use playset_net::{Agones, Listen, PrivateKey, ServerConfig};
+use playset_packaging::{Location, Sharing};
 
 use crate::interrupt;
 use crate::outcome::Outcome;
@@ -54,6 +55,15 @@ pub(crate) struct Admission {
     /// Let players enable client-only packs of their own
     #[arg(long)]
     allow_own_packs: bool,
+    /// Send the packs of the mode to clients that lack them and join with --download
+    #[arg(long)]
+    share: bool,
+    /// Point such clients at this index instead
+    #[arg(long, value_name = "URL", value_parser = crate::delivery::location)]
+    share_from: Option<Location>,
+    /// Send about this many bytes of packs a second at most, to all clients together [default: 4 MiB]
+    #[arg(long, value_name = "BYTES", requires = "share", value_parser = clap::value_parser!(u32).range(10_000..))]
+    share_rate: Option<u32>,
 }
 
 fn seconds(text: &str) -> Result<Duration, String> {
@@ -84,7 +94,12 @@ impl Admission {
         config.budget = self.budget;
         config.view_distance = self.view_distance;
         config.allows_own_packs = self.allow_own_packs;
-        config
+        config.share_rate = self.share_rate.unwrap_or(config.share_rate);
+        match self.share_from.clone() {
+            Some(index) => config.share(Sharing::from_index(index)),
+            None if self.share => config.share(Sharing::new()),
+            None => config,
+        }
     }
 
     /// Checks all that can be checked before anything is built.

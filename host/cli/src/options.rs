@@ -18,6 +18,9 @@ pub(crate) struct Options {
     /// Write overrides, bindings, installed packs and caches here [default: the game folder]
     #[arg(long, global = true, value_name = "DIR")]
     pub user: Option<PathBuf>,
+    /// Take only the packs in playset.lock, and refuse one that is missing or differs
+    #[arg(long, global = true)]
+    pub locked: bool,
     /// Print one JSON object a line, and nothing else, on standard output
     #[arg(long, global = true)]
     pub json: bool,

@@ -1,7 +1,5 @@
 //! Whether two machines have the same packs.
 
-use std::fs;
-use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -9,7 +7,6 @@ use playset::catalog::{Catalog, Pack, Side};
 use playset::replica::Outline;
 use playset::{Change, Diagnostic, Diagnostics, Name};
 use serde::{Deserialize, Serialize};
-use walkdir::{DirEntry, WalkDir};
 
 pub(crate) type Hash = [u8; 16];
 
@@ -37,18 +34,19 @@ impl Print {
     /// saved in its folder since.
     fn of(pack: &Pack, running: &[Self], change: &Change) -> Result<Self, Diagnostic> {
         let (name, version) = (pack.name.to_string(), pack.version.to_string());
-        // Shipping a source pack adds this line if its manifest left it out.
-        let library = format!("library = \"{}\"", pack.library.as_deref().unwrap_or_default());
-        let lines = Vec::from_iter(pack.text().lines().filter(|&line| line != library));
-        let manifest = shorten(blake3::hash(lines.join("\n").as_bytes()));
+        let manifest = shorten(pack.hash_manifest());
         let reloads = change.reloads(&name);
         if let Some(old) = running.iter().find(|old| !reloads && old.name == name && old.version == version) {
             return Ok(Self { manifest, ..old.clone() });
         }
-        let folder = pack.folder.as_ref().map(|folder| folder.join("assets"));
-        let assets = hash_assets(folder.as_deref(), &format!("`{name}`"))?;
+        let assets = shorten(pack.hash_assets()?);
         let source = pack.source_digest()?.map(|digest| *digest.as_bytes());
         Ok(Self { name, version, manifest, assets, source })
+    }
+
+    /// Whether the pack's files are still as they were when this was taken.
+    pub fn is_on_disk(&self, pack: &Pack) -> bool {
+        Self::of(pack, &[], &Change::Refresh).is_ok_and(|now| now == *self)
     }
 
     /// This machine's print of the server's pack, if the two are the same.
@@ -59,8 +57,9 @@ impl Print {
             return Ok(self.clone());
         }
         let refusal = |message: String| {
-            Diagnostic::error(message)
-                .help(format!("install the server's `{name}`: code never travels over the wire"))
+            Diagnostic::error(message).help(format!(
+                "install the server's `{name}`, or join with downloads on if the server shares its packs"
+            ))
         };
         let installed = Name::find(name).map_or(&[][..], |name| catalog.versions(name));
         let Some(pack) = installed.iter().find(|pack| pack.version.to_string() == *version) else {
@@ -107,6 +106,16 @@ impl Offer {
         }
     }
 
+    pub fn print(&self, name: &str) -> Option<&Print> {
+        self.prints.iter().find(|print| print.name == name)
+    }
+
+    /// The names of the packs that [`check`](Self::check) refuses.
+    pub fn lacking(&self, catalog: &Catalog, running: &[Print], change: &Change) -> Vec<&str> {
+        let lacking = self.prints.iter().filter(|print| print.matched(catalog, running, change).is_err());
+        lacking.map(|print| &*print.name).collect()
+    }
+
     /// Gives this machine's prints, or every difference.
     pub fn check(
         &self,
@@ -129,43 +138,9 @@ pub(crate) fn hash_game_assets(root: Option<&Path>) -> Result<Option<Hash>, Diag
 
 /// A folder that is missing is as an empty one.
 pub(crate) fn hash_assets(folder: Option<&Path>, whose: &str) -> Result<Hash, Diagnostic> {
-    let mut hasher = blake3::Hasher::new();
-    if let Some(folder) = folder.filter(|folder| folder.is_dir()) {
-        hash_folder(folder, &mut hasher).map_err(|error| {
-            let help =
-                format!("check that this user may read {}, and that no link there loops", folder.display());
-            Diagnostic::error(format!("cannot read the assets of {whose}: {error}")).help(help)
-        })?;
-    }
-    Ok(shorten(hasher.finalize()))
+    playset_catalog::hash_assets(folder, whose).map(shorten)
 }
 
 fn shorten(hash: blake3::Hash) -> Hash {
     std::array::from_fn(|at| hash.as_bytes()[at])
-}
-
-/// Hidden files and editors' backups are left out, and text has one kind of line end.
-fn hash_folder(folder: &Path, hasher: &mut blake3::Hasher) -> io::Result<()> {
-    let counts = |entry: &DirEntry| {
-        let name = entry.file_name().to_string_lossy();
-        !name.starts_with('.') && !name.ends_with('~')
-    };
-    for entry in WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(counts)
-    {
-        let entry = match entry {
-            // A link to nothing, as some editors leave beside an open file.
-            Err(error) if error.io_error().is_some_and(|it| it.kind() == io::ErrorKind::NotFound) => continue,
-            entry => entry?,
-        };
-        if entry.file_type().is_file() {
-            let parts = entry.path().iter().skip(folder.iter().count());
-            let name = String::from_iter(parts.map(|part| format!("/{}", part.to_string_lossy())));
-            let bytes = fs::read(entry.path())?;
-            let text = str::from_utf8(&bytes).map(|text| text.replace("\r\n", "\n"));
-            for part in [name.as_bytes(), text.as_ref().map_or(&bytes, |text| text.as_bytes())] {
-                hasher.update(&(part.len() as u64).to_le_bytes()).update(part);
-            }
-        }
-    }
-    Ok(())
 }

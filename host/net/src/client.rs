@@ -1,16 +1,19 @@
 //! The side that follows a server, and predicts its own player.
 
 mod clock;
+mod fetch;
 mod follow;
 mod mirror;
 mod names;
 mod outgoing;
 mod prediction;
 mod track;
+mod transfer;
 
 use std::any::Any;
 use std::collections::VecDeque;
 
+use playset::delivery::Receiver;
 use playset::{
     Actor, Change, Diagnostic, Diagnostics, Name, Player, PlayerKind, Progress, Role, TickRate, World,
 };
@@ -135,6 +138,12 @@ impl Client {
             prediction: Prediction::default(),
             frames: Frames::default(),
         }
+    }
+
+    /// Gets the packs that it lacks from a server that [shares](crate::ServerConfig::share) them. Give it a
+    /// `playset_packaging::Downloads`. From now on the server's changes are always prepared on another thread.
+    pub fn download(&mut self, downloads: impl Receiver) {
+        self.follower.fetcher.set_receiver(std::sync::Arc::new(downloads));
     }
 
     /// Predicts, corrects and blends this state, which the server sends in place of position and aim.
@@ -326,6 +335,13 @@ impl Client {
                 }
             }
             (ToClient::Alive, _) => {}
+            // These two do not wait in the inbox, which may itself be waiting for the download.
+            (ToClient::Label { serial, name, answer }, true) => {
+                self.follower.fetcher.hear_label(serial, &name, answer)
+            }
+            (ToClient::Chunk { parcel, place, bytes }, _) => {
+                self.follower.fetcher.hear_chunk(parcel, place, bytes)
+            }
             (ToClient::Poses { own: Some((_, pose)), .. }, _) if !pose.is_finite() => return Err(malformed()),
             (ToClient::Poses { era, stamp, own, moving }, _) => {
                 let moves = Moves::Poses(own, moving.unpack().ok_or_else(malformed)?);
@@ -395,8 +411,10 @@ impl Client {
         // What was done since the last tick goes to the server with the next.
         let key = world.ticks() + 1;
         self.mirror.note_predictions(world, player, key);
-        self.read_inbox(world, game, player)?;
+        let read = self.read_inbox(world, game, player);
         self.outbox.extend(self.follower.poll());
+        self.follower.fetcher.advance(world, &mut self.outbox);
+        read?;
         let is_lost = self.status == Status::Reconnecting;
         if std::mem::replace(&mut self.is_told_lost, is_lost) != is_lost {
             let what = if is_lost { "away" } else { "back" };

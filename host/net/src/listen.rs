@@ -3,6 +3,7 @@
 use std::net::SocketAddr;
 
 use playset::Diagnostic;
+use playset::delivery::Supplier;
 
 use crate::address::resolve;
 use crate::server::{Server, ServerConfig};
@@ -67,6 +68,11 @@ impl Listen {
     /// Sets the server's limits.
     pub fn config(self, config: ServerConfig) -> Self {
         Self { config, ..self }
+    }
+
+    /// As [`ServerConfig::share`]. Call it after [`config`](Self::config).
+    pub fn share(self, sharing: impl Supplier) -> Self {
+        Self { config: self.config.share(sharing), ..self }
     }
 
     /// Finds what serving would refuse, before a mode is loaded for nothing.

@@ -4,6 +4,7 @@ use std::any::Any;
 use std::net::SocketAddr;
 use std::time::{Duration, Instant};
 
+use playset::delivery::Receiver;
 use playset::{Change, Diagnostic, Diagnostics, Progress, TickRate, World};
 
 use crate::address::resolve;
@@ -105,6 +106,15 @@ impl Network {
             address: None,
             ticked: None,
         }
+    }
+
+    /// See [`Client::download`]. It does nothing for a server.
+    #[must_use]
+    pub fn download(mut self, downloads: impl Receiver) -> Self {
+        if let Some(client) = self.client_mut() {
+            client.download(downloads);
+        }
+        self
     }
 
     /// See [`Server::add_motion`] and [`Client::add_motion`].

@@ -25,6 +25,9 @@ pub const MAX_MOTION_STATE: usize = 256;
 /// The most input actions of a player that travel at once, and the most requests in a tick.
 pub(crate) const MAX_ACTIONS: usize = 48;
 pub(crate) const MAX_REQUESTS: usize = 8;
+/// The bytes in each part of a download, and the most parts that a client may have asked for at once.
+pub(crate) const CHUNK: usize = 1024;
+pub(crate) const MOST_CHUNKS_ASKED: usize = 512;
 const LONGEST_NAME: usize = 32;
 /// No world gets this old, and sums of such ticks cannot overflow.
 pub(crate) const MAX_TICK: u64 = 1 << 52;
@@ -91,6 +94,15 @@ pub(crate) enum ToServer {
     },
     /// It comes once the client has a world, and before any `Prepared`.
     Game(Option<Game>),
+    /// Asks for the label of a pack of the mode with this number.
+    Want {
+        serial: u32,
+        name: String,
+    },
+    Fetch {
+        parcel: u32,
+        chunks: Vec<u32>,
+    },
 }
 
 /// The first two variants keep their places and their first fields in every version.
@@ -142,6 +154,26 @@ pub(crate) enum ToClient {
         moving: Vec<(ActorId, SentState)>,
     },
     Refused(Refusal),
+    Label {
+        serial: u32,
+        name: String,
+        answer: Answer,
+    },
+    /// Its bytes follow it, up to the end of the packet.
+    Chunk {
+        parcel: u32,
+        place: u32,
+        #[serde(skip)]
+        bytes: Vec<u8>,
+    },
+}
+
+/// What a server says to a client that wants a pack.
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Answer {
+    NotShared,
+    Failed,
+    Ready { parcel: u32, size: u64, label: String },
 }
 
 impl ToClient {
@@ -149,6 +181,9 @@ impl ToClient {
         match postcard::take_from_bytes(bytes).ok()? {
             (Self::Update { stamp, you, .. }, rest) => {
                 Some(Self::Update { stamp, you, deltas: Delta::read_all(rest)? })
+            }
+            (Self::Chunk { parcel, place, .. }, rest) => {
+                Some(Self::Chunk { parcel, place, bytes: rest.to_vec() })
             }
             (message, rest) => rest.is_empty().then_some(message),
         }
@@ -256,6 +291,10 @@ impl Packet {
     /// [`ToClient::States`], in the same way.
     pub(crate) fn states(era: u8, stamp: Stamp, own: Option<(ActorId, &SentState)>, moving: &[u8]) -> Self {
         Self::moves(&(9_u32, era, stamp, own), moving)
+    }
+
+    pub(crate) fn chunk(parcel: u32, place: u32, bytes: &[u8]) -> Self {
+        Self::moves(&ToClient::Chunk { parcel, place, bytes: Vec::new() }, bytes)
     }
 
     fn moves(head: &impl Serialize, moving: &[u8]) -> Self {

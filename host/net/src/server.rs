@@ -9,6 +9,7 @@ mod names;
 mod seats;
 mod secrets;
 mod shadow;
+mod shelf;
 mod stats;
 mod view;
 
@@ -29,6 +30,7 @@ use self::connection::{Connection, Connections, Ending, Phase};
 use self::seats::Seats;
 use self::secrets::Secrets;
 use self::shadow::Shadow;
+use self::shelf::Shelf;
 pub use self::stats::{ClientInfo, Stats};
 use self::view::{LINGER, Limits, Scratch};
 use crate::events::{report, tell};
@@ -59,6 +61,7 @@ pub struct Server {
     peers_made: u64,
     seats: Seats,
     modes: Modes,
+    shelf: Shelf,
     shadow: Shadow,
     scratch: Scratch,
     stats: Stats,
@@ -85,6 +88,7 @@ impl Server {
         let rate = world.config().tick_rate;
         Ok(Self {
             terms: config.terms(rate),
+            shelf: Shelf::new(&config, rate),
             config,
             rate,
             game: world.host().game().cloned(),
@@ -257,6 +261,7 @@ impl Server {
         if self.now.is_multiple_of(self.terms.interval.into()) {
             self.send_state(world, game);
         }
+        self.shelf.serve(world, &self.modes, &mut self.connections, self.now);
     }
 
     pub(crate) fn warn(&mut self, warning: Diagnostic) {

@@ -10,13 +10,17 @@ use std::sync::Arc;
 use std::{env, fs, io};
 
 use playset::{Host, Name, Progress};
-use playset_catalog::{Diagnostic, Diagnostics, MANIFEST, Pack, PackKind, Side};
+use playset_catalog::{Catalog, Diagnostic, Diagnostics, Lock, MANIFEST, Pack, PackKind, Side};
 
 use self::copy::{copy, copy_visible};
 pub use self::replace::shipped_files;
-use crate::archive::{SERVICE_CRATE, is_licence};
+use crate::archive::{SERVICE_CRATE, SIGNED, is_licence};
 use crate::fault::{Outcome, cannot, step};
 use crate::service_crate::ServiceCrate;
+use crate::trust::TRUSTED_KEYS;
+
+/// The file that marks a pack of which a dist has only the manifest.
+pub(crate) const LEFT_OUT: &str = ".playset-left-out";
 
 /// Writes a game as players get it: a program, the experiences and assets, and every pack of the host, built.
 /// For modders it adds each [`ServiceCrate`], and the schemas that know the game's action kinds and components.
@@ -64,7 +68,8 @@ impl Dist {
     }
 
     /// Builds the source packs with the host's compiler, checks the whole game, and writes the folder. What
-    /// people added to an earlier dist there stays.
+    /// people added to an earlier dist there stays. A [locked](playset::HostBuilder::locked) host ships only the
+    /// locked packs, with a lock file.
     ///
     /// # Errors
     /// The game has an error, the folder is somebody's own, a file cannot be copied, or `progress` was
@@ -102,7 +107,12 @@ impl Dist {
         for name in ["experiences", "assets"] {
             copy_visible(&root.join(name), &new.join(name), |_| true, progress)?;
         }
-        copy_visible(root, &new, |name| name == "playset.toml" || is_licence(name), progress)?;
+        copy_visible(
+            root,
+            &new,
+            |name| ["playset.toml", TRUSTED_KEYS].contains(&name) || is_licence(name),
+            progress,
+        )?;
 
         let (packs, mut left_out) = (catalog.packs().count(), Vec::new());
         let own = ServiceCrate::all(&catalog).into_iter();
@@ -125,11 +135,20 @@ impl Dist {
                 crates.extend(ServiceCrate::of(pack).map(|found| (found, place.join(SERVICE_CRATE))));
             } else {
                 copy_visible(from, &to, |name| name == MANIFEST || is_licence(name), progress)?;
+                fs::write(to.join(LEFT_OUT), "").map_err(cannot("write to", &to))?;
                 left_out.push(pack.name);
             }
             name_library(pack, &to)?;
         }
         left_out.dedup();
+        if let Some(unlocked) = catalog.left_out_by_lock() {
+            warnings.extend(unlocked.map(|pack| {
+                Diagnostic::warning(format!("{pack} is not shipped, since playset.lock does not list it"))
+                    .help("`playset lock --all` lists every pack")
+            }));
+            // Written anew, so that it holds the libraries that have just been built too.
+            Lock::of(Catalog::scan(&new).packs())?.save(&new)?;
+        }
         let service_crates = modding::write(host, crates, &new, &mut warnings, progress)?;
         replace::replace(&dir, &new, aside, progress)?;
         Ok(Shipped {
@@ -178,9 +197,14 @@ fn ship(pack: &Pack, from: &Path, built: Option<&Path>, to: &Path, progress: &Pr
         pack.source_digest()?.map(|digest| digest.save(to)).transpose()?;
     } else {
         copy_visible(from, to, |_| true, progress)?;
+        copy_visible(&from.join(SIGNED), &to.join(SIGNED), |_| true, progress)?;
     }
     let (Some(built), Some(library)) = (built, &pack.library) else { return Ok(()) };
-    copy(built, &to.join(format!("{DLL_PREFIX}{library}{DLL_SUFFIX}")), progress)
+    let file = match built.extension() {
+        Some(end) if end == "wasm" => format!("{library}.wasm"),
+        _ => format!("{DLL_PREFIX}{library}{DLL_SUFFIX}"),
+    };
+    copy(built, &to.join(file), progress)
 }
 
 /// A source pack may leave its library's name out of its manifest, but a built one may not.

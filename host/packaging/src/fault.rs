@@ -9,8 +9,33 @@ pub(crate) type Outcome<T = ()> = Result<T, Diagnostics>;
 
 /// Says what is being done and how many of `total` steps are done, or ends a job that has been canceled.
 pub(crate) fn step(progress: &Progress, text: String, done: usize, total: usize) -> Outcome {
-    progress.report_part(text, done as f32 / total.max(1) as f32);
-    unless_canceled(progress)
+    Span::whole(progress).step(text, done as u64, total as u64)
+}
+
+/// A stretch of a job, so that its progress only goes forward.
+#[derive(Clone, Copy)]
+pub(crate) struct Span<'a> {
+    pub progress: &'a Progress,
+    start: f32,
+    length: f32,
+}
+
+impl<'a> Span<'a> {
+    pub fn whole(progress: &'a Progress) -> Self {
+        Self { progress, start: 0.0, length: 1.0 }
+    }
+
+    /// The stretch of `size` that follows `done`, where all of this one is `total`.
+    pub fn part(self, done: u64, size: u64, total: u64) -> Self {
+        let share = |amount: u64| self.length * amount as f32 / total.max(1) as f32;
+        Self { start: self.start + share(done), length: share(size), ..self }
+    }
+
+    /// As [`step`].
+    pub fn step(self, text: String, done: u64, total: u64) -> Outcome {
+        self.progress.report_part(text, self.part(done, 0, total).start);
+        unless_canceled(self.progress)
+    }
 }
 
 /// The same, within one step.
@@ -19,7 +44,7 @@ pub(crate) fn go_on(progress: &Progress, text: String) -> Outcome {
     unless_canceled(progress)
 }
 
-fn unless_canceled(progress: &Progress) -> Outcome {
+pub(crate) fn unless_canceled(progress: &Progress) -> Outcome {
     if progress.is_canceled() { Err(Diagnostic::error("interrupted").into()) } else { Ok(()) }
 }
 
@@ -48,4 +73,17 @@ pub fn cannot(verb: &'static str, path: &Path) -> impl Fn(io::Error) -> Diagnost
 /// The error for an archive that is not as it was written.
 pub(crate) fn damaged(problem: impl Into<String>) -> Diagnostic {
     Diagnostic::error(problem).help("get the archive again, or make a new one with `playset pack`")
+}
+
+pub(crate) fn newer_format(what: &str, format: u64, known: u64) -> Diagnostic {
+    Diagnostic::error(format!("{what} is in format {format}, and this Playset reads up to {known}"))
+        .help("upgrade Playset")
+}
+
+/// A size as people read it, such as `1.5 MB`.
+pub fn size_text(bytes: u64) -> String {
+    match bytes {
+        ..1_000_000 => format!("{} kB", bytes.div_ceil(1000)),
+        _ => format!("{:.1} MB", bytes as f64 / 1e6),
+    }
 }

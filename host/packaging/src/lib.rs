@@ -1,4 +1,5 @@
-//! Gets packs and games to players: archives, installing, and a folder that needs no toolchain.
+//! Gets packs and games to players: archives, signatures, indexes, installing, a lock file, and a folder that
+//! needs no toolchain. A mod menu starts at [`Installer`].
 //!
 //! Nothing here prints. Long work takes a [`Progress`](playset::Progress), which tells how far it has come
 //! and can cancel it. Work that fails or is canceled leaves the game as it was.
@@ -18,21 +19,35 @@
 mod archive;
 mod cargo_manifest;
 mod dist;
+mod downloads;
 mod fault;
 mod gather;
+mod index;
 mod install;
+mod keys;
+mod lock;
 mod pack;
 mod service_crate;
+mod sharing;
 mod spec;
 mod staging;
+mod summary;
+mod trust;
 mod uninstall;
 
 pub use archive::Archive;
 pub use dist::{Dist, Shipped};
-pub use install::{Installed, install};
+pub use downloads::Downloads;
+pub use index::{Index, Location, Published, publish};
+pub use install::{Installation, Installed, Installer, Outdated, PackRequest, install};
+pub use keys::{PublicKey, SecretKey};
+pub use lock::{LockScope, Locked, lock};
 pub use pack::{Packed, Packer};
 pub use service_crate::ServiceCrate;
+pub use sharing::Sharing;
 pub use spec::PackSpec;
+pub use summary::{Code, Signer, Summary};
+pub use trust::Trust;
 pub use uninstall::{ChangedFiles, Uninstalled, uninstall};
 
 // For Playset's other crates. Not part of the public API.
@@ -41,6 +56,6 @@ pub use self::{
     archive::{Files, is_device},
     cargo_manifest::{CargoManifest, is_playset, portable},
     dist::shipped_files,
-    fault::{about, cannot},
+    fault::{about, cannot, size_text},
     staging::Staging,
 };

@@ -10,11 +10,11 @@ use playset_catalog::{
     Catalog, Diagnostic, Diagnostics, MANIFEST, Pack, PackKind, SourceDigest, Version, link_alone,
     write_atomically,
 };
-use playset_loader::Platform;
 
-use crate::archive::{Archive, Files, SERVICE_CRATE, is_licence, verify_library};
+use crate::archive::{Archive, Files, Libraries, SERVICE_CRATE, Target, is_licence};
 use crate::fault::{Outcome, about, cannot, step};
 use crate::gather::{gather, read_file};
+use crate::keys::SecretKey;
 use crate::service_crate::ServiceCrate;
 use crate::spec::PackSpec;
 
@@ -27,6 +27,7 @@ pub struct Packer {
     library: Vec<PathBuf>,
     merge: Vec<PathBuf>,
     has_service_crate: bool,
+    keys: Vec<SecretKey>,
 }
 
 /// What [`Packer::write`] did.
@@ -50,7 +51,14 @@ pub struct Packed {
 impl Packer {
     /// For this pack: its newest version, unless one is named.
     pub fn new(pack: PackSpec) -> Self {
-        Self { pack, out: None, library: Vec::new(), merge: Vec::new(), has_service_crate: false }
+        Self {
+            pack,
+            out: None,
+            library: Vec::new(),
+            merge: Vec::new(),
+            has_service_crate: false,
+            keys: Vec::new(),
+        }
     }
 
     /// The file to write. The default is `NAME-VERSION.zip` in the current folder.
@@ -76,6 +84,12 @@ impl Packer {
         Self { has_service_crate: true, ..self }
     }
 
+    /// Signs the archive with this key too. The signature covers the pack's name, its version and every file.
+    pub fn sign(mut self, key: SecretKey) -> Self {
+        self.keys.push(key);
+        self
+    }
+
     /// Checks the pack, builds it with the host's compiler if it is source, and writes the archive.
     ///
     /// # Errors
@@ -94,7 +108,8 @@ impl Packer {
             files.extend(service_crate_of(&pack, progress).map_err(failed())?);
         }
         let libraries = self.all_libraries(host, &pack, &files, progress)?;
-        let archive = Archive::new(files, libraries).map_err(failed())?;
+        let mut archive = Archive::new(files, libraries).map_err(failed())?;
+        self.keys.iter().for_each(|key| archive.sign(key));
         step(progress, format!("compressing {pack}"), 1, 1)?;
         let zip = archive.to_zip().map_err(cannot("write", &out))?;
         step(progress, format!("writing {}", out.display()), 1, 1)?;
@@ -116,10 +131,10 @@ impl Packer {
         pack: &Arc<Pack>,
         files: &Files,
         progress: &Progress,
-    ) -> Outcome<BTreeMap<Platform, Vec<u8>>> {
+    ) -> Outcome<Libraries> {
         let load = |path: &Path| -> Outcome<_> {
             let bytes = read_file(path)?;
-            Ok((verify_library(pack, &path.to_string_lossy(), &bytes)?, bytes))
+            Ok((Target::verified(pack, &path.to_string_lossy(), &bytes)?, bytes))
         };
         let mut libraries = BTreeMap::new();
         for path in &self.library {
@@ -142,20 +157,25 @@ impl Packer {
                 return Err(failed()(error.help("pack the same files on each platform").into()));
             }
             for (platform, bytes) in more {
-                verify_library(pack, &format!("{} ({platform})", path.display()), &bytes)?;
+                Target::verified(pack, &format!("{} ({platform})", path.display()), &bytes)?;
                 merged.push((platform, bytes));
             }
         }
+        let target = if host.runs_sandboxed(pack) { Target::Sandbox } else { Target::host() };
         let own = match &pack.kind {
-            _ if libraries.contains_key(&Platform::host()) => None,
-            PackKind::Source { .. } => host.build_packs(std::slice::from_ref(pack), progress)?.pop(),
+            PackKind::Source { .. } if !libraries.contains_key(&target) => {
+                host.build_packs(std::slice::from_ref(pack), progress)?.pop()
+            }
+            PackKind::Built { .. } if libraries.contains_key(&Target::host()) => None,
             PackKind::Built { library } if library.exists() || libraries.len() + merged.len() == 0 => {
                 Some(library.clone())
             }
             _ => None,
         };
-        for (platform, bytes) in own.as_deref().map(load).transpose()?.into_iter().chain(merged) {
-            libraries.entry(platform).or_insert(bytes);
+        let own =
+            own.into_iter().chain(pack.module()).map(|file| load(&file)).collect::<Outcome<Vec<_>>>()?;
+        for (target, bytes) in own.into_iter().chain(merged) {
+            libraries.entry(target).or_insert(bytes);
         }
         Ok(libraries)
     }
@@ -187,10 +207,12 @@ fn may_replace(out: &Path) -> Outcome {
 }
 
 /// All that goes into the archive, but for libraries.
-fn files_of(pack: &Pack, progress: &Progress) -> Outcome<Files> {
-    let folder = pack.folder.clone().unwrap_or_default();
-    let is_wanted = |name: &str| name == "assets" || is_licence(name) && folder.join(name).is_file();
-    let mut files = gather(&folder, is_wanted, progress)?;
+pub(crate) fn files_of(pack: &Pack, progress: &Progress) -> Outcome<Files> {
+    let mut files = Files::new();
+    if let Some(folder) = &pack.folder {
+        let is_wanted = |name: &str| name == "assets" || is_licence(name) && folder.join(name).is_file();
+        files = gather(folder, is_wanted, progress)?;
+    }
     // A source pack may leave its library's name out, but a built one may not.
     let unnamed = pack.library.as_ref().filter(|_| pack.origin.child("library").value().is_none());
     let library = unnamed.map(|name| format!("library = \"{name}\"\n")).unwrap_or_default();

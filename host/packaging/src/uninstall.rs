@@ -4,13 +4,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use playset::Name;
-use playset_catalog::{Catalog, Diagnostic, Diagnostics, Overrides, Version, read_text};
+use playset_catalog::{Catalog, Diagnostic, Diagnostics, Overrides, Version, is_litter, read_text};
 
-use crate::archive::Index;
+use crate::archive::FileList;
 use crate::fault::{Outcome, about, cannot};
-use crate::install::{RECORD, install_folder};
+use crate::install::install_folder;
 use crate::spec::PackSpec;
-use crate::staging::Staging;
+use crate::staging::{RECORD, Staging};
 
 /// What to do if a file in the pack's folder was changed or added since it was installed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,21 +47,21 @@ pub fn uninstall(
 ) -> Result<Uninstalled, Diagnostics> {
     let failed = || about(format!("cannot uninstall {wanted}"));
     let features = install_folder(catalog)?;
-    let (folder, index) = find(catalog, &features, wanted).map_err(failed())?;
+    let (folder, list) = find(catalog, &features, wanted).map_err(failed())?;
     let staging = Staging::new(&features)?;
-    may_delete(&folder, &index, changed).map_err(failed())?;
+    may_delete(&folder, &list, changed).map_err(failed())?;
     staging.remove(&folder)?;
-    let warnings = left_wanting(catalog, &index);
-    Ok(Uninstalled { name: Name::new(&index.name), version: index.version, folder, warnings })
+    let warnings = left_wanting(catalog, &list);
+    Ok(Uninstalled { name: Name::new(&list.name), version: list.version, folder, warnings })
 }
 
 /// Goes by the records, so that a pack whose manifest is damaged can still be removed.
-fn find(catalog: &Catalog, features: &Path, wanted: &PackSpec) -> Outcome<(PathBuf, Index)> {
+fn find(catalog: &Catalog, features: &Path, wanted: &PackSpec) -> Outcome<(PathBuf, FileList)> {
     let entries = fs::read_dir(features).into_iter().flatten().flatten();
     let folders = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
     let mut found = Vec::from_iter(folders.filter_map(|folder| {
-        let index = Index::parse(read_text(folder.path().join(RECORD)).ok()?.as_bytes()).ok()?;
-        wanted.covers(&index.name, &index.version).then(|| (folder.path(), index))
+        let list = FileList::read(&folder.path().join(RECORD)).ok()?;
+        wanted.covers(&list.name, &list.version).then(|| (folder.path(), list))
     }));
     found.sort_by(|a, b| (&a.1.version, &a.0).cmp(&(&b.1.version, &b.0)));
     let error = match &found[..] {
@@ -71,7 +71,7 @@ fn find(catalog: &Catalog, features: &Path, wanted: &PackSpec) -> Outcome<(PathB
                 .help("move the copy away")
         }
         [(_, oldest), _, ..] => {
-            let versions = Vec::from_iter(found.iter().map(|(_, index)| index.version.to_string()));
+            let versions = Vec::from_iter(found.iter().map(|(_, list)| list.version.to_string()));
             Diagnostic::error(format!("several versions are installed: {}", versions.join(", ")))
                 .help(format!("name one, as in `playset uninstall {}@{}`", oldest.name, oldest.version))
         }
@@ -89,7 +89,7 @@ fn not_installed(catalog: &Catalog, features: &Path, wanted: &PackSpec) -> Diagn
             Diagnostic::error(format!("it is in {}, which this game only reads", folder.display()))
                 .help(format!("keep it out of play with `playset block {name}`"))
         }
-        Some(folder) => match read_text(folder.join(RECORD)).map(|text| Index::parse(text.as_bytes())) {
+        Some(folder) => match read_text(folder.join(RECORD)).map(|text| FileList::parse(text.as_bytes())) {
             Ok(Err(unreadable)) => unreadable,
             _ => Diagnostic::error(format!("`playset install` did not make {}", folder.display())).help(
                 format!("delete that folder yourself, or keep it out of play with `playset block {name}`"),
@@ -106,7 +106,7 @@ fn not_installed(catalog: &Catalog, features: &Path, wanted: &PackSpec) -> Diagn
     }
 }
 
-fn may_delete(folder: &Path, index: &Index, changed: ChangedFiles) -> Outcome {
+fn may_delete(folder: &Path, list: &FileList, changed: ChangedFiles) -> Outcome {
     if folder.join("Cargo.toml").exists() {
         let error = Diagnostic::error(format!("{} holds source code now", folder.display()));
         return Err(error.help("delete that folder yourself").into());
@@ -122,10 +122,14 @@ fn may_delete(folder: &Path, index: &Index, changed: ChangedFiles) -> Outcome {
                 waiting.push(path + "/");
                 continue;
             }
-            let listed = index.files.get(&path).filter(|_| kind.is_ok_and(|kind| kind.is_file()));
+            let listed = list.files.get(&path).filter(|_| kind.is_ok_and(|kind| kind.is_file()));
             let is_same =
                 listed.is_some_and(|listed| fs::read(entry.path()).is_ok_and(|now| listed.matches(&now)));
-            if !is_same && path != RECORD {
+            // Hidden files may be somebody's work, but for those that macOS adds.
+            let name = path.rsplit('/').next().unwrap_or_default();
+            let is_added =
+                !is_litter(name) || name.starts_with('.') && name != ".DS_Store" && !name.starts_with("._");
+            if !is_same && is_added && path != RECORD {
                 let error =
                     Diagnostic::error(format!("{} was changed or added since", entry.path().display()));
                 return Err(error.help("save what you want to keep, and add --force").into());
@@ -136,7 +140,7 @@ fn may_delete(folder: &Path, index: &Index, changed: ChangedFiles) -> Outcome {
 }
 
 /// A warning for whatever asks for the pack and is now left without one.
-fn left_wanting(catalog: &Catalog, gone: &Index) -> Diagnostics {
+fn left_wanting(catalog: &Catalog, gone: &FileList) -> Diagnostics {
     let (catalog, name) = (catalog.rescan(), Name::new(&gone.name));
     let left = catalog.versions(name);
     let mut users = Vec::new();

@@ -6,7 +6,7 @@ use std::panic::AssertUnwindSafe;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
-use playset_catalog::Planned;
+use playset_catalog::{Planned, is_litter};
 use playset_core::{Fault, Name};
 use playset_services::Asset;
 use walkdir::WalkDir;
@@ -95,7 +95,7 @@ pub(crate) fn asset_paths(
     let (mut files, mut folders) = (Vec::new(), vec![top.clone()]);
     let walk = WalkDir::new(&top).min_depth(1).follow_links(true).into_iter();
     for entry in
-        walk.filter_entry(|it| !it.file_name().as_encoded_bytes().starts_with(b".")).filter(|_| top.is_dir())
+        walk.filter_entry(|it| !is_litter(&it.file_name().to_string_lossy())).filter(|_| top.is_dir())
     {
         let entry = entry.map_err(|error| {
             Fault::new(format!("the assets cannot be listed: {error}"))

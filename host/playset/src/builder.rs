@@ -26,6 +26,7 @@ use crate::{ComponentType, Progress, WorldConfig};
 pub struct HostBuilder {
     folders: Folders,
     game: Option<(String, String)>,
+    is_locked: bool,
     linked: Vec<&'static playset_sdk::Pack>,
     manifests: Vec<String>,
     experiences: Vec<(String, String)>,
@@ -80,6 +81,12 @@ impl HostBuilder {
     pub fn profiles(mut self, store: impl crate::ProfileStore) -> Self {
         self.profiles = Some(Box::new(store));
         self
+    }
+
+    /// Holds the game to its `playset.lock`: only the packs listed there are found. [`build`](Self::build)
+    /// refuses one that is missing or differs, and so does a change that would load one that differs.
+    pub fn locked(self) -> Self {
+        Self { is_locked: true, ..self }
     }
 
     #[doc(hidden)]
@@ -250,6 +257,9 @@ impl HostBuilder {
         }
         for (name, text) in &self.experiences {
             catalog = catalog.with_experience(name, text);
+        }
+        if self.is_locked {
+            catalog = catalog.locked()?;
         }
 
         let actions = action_schemas(&self.kinds).iter().copied().collect();

@@ -34,6 +34,8 @@ mod code;
 mod components;
 mod config;
 mod console;
+#[doc(hidden)]
+pub mod delivery;
 mod describe;
 mod event;
 mod follower;

@@ -17,6 +17,7 @@ use playset_bevy::physics::{Character, CharacterPlugin, Eye, PhysicsScene};
 use playset_bevy::playset::{DeviceEvent, Host, Key, services};
 use playset_bevy::ui::{ControlsPlugin, HudPlugin, InspectorPlugin};
 use playset_bevy::{Actor, AutosavePlugin, LocalPlayer, Marker, Playset, PlaysetPlugin, PlaysetSystems};
+use playset_packaging::{Downloads, Sharing};
 
 const MODE: &str = "yard";
 /// The middle and the size of each block of the level: the floor, four walls, and things to jump on.
@@ -36,11 +37,12 @@ fn main() -> Result<ExitCode, Box<dyn std::error::Error>> {
     let arguments = Vec::from_iter(std::env::args().skip(1));
     let arguments = Vec::from_iter(arguments.iter().map(String::as_str));
     // With `insecure`, anybody who can reach the address can join. `Listen::key` asks for tokens.
+    let listen = |address| Listen::new(address).map(|listen| listen.insecure().share(Sharing::new()));
     let connect = match arguments[..] {
         [] | ["--save", _] => None,
-        ["--host", address] => Some(Connect::listen(Listen::new(address)?.insecure(), MODE)),
-        ["--serve", address] => Some(Connect::dedicated(Listen::new(address)?.insecure(), MODE)),
-        ["--join", address, name] => Some(Connect::join(address).name(name)),
+        ["--host", address] => Some(Connect::listen(listen(address)?, MODE)),
+        ["--serve", address] => Some(Connect::dedicated(listen(address)?, MODE)),
+        ["--join", address, name] => Some(Connect::join(address).name(name).download(Downloads::new())),
         // Playset's command line, which then knows this game: `check`, `describe`, `new feature`, `dist`.
         _ => return Ok(playset_cli::main(host.state(World::default))),
     };
@@ -123,10 +125,8 @@ fn follow(
     pawns: Query<&Transform, Without<Camera3d>>,
     mut camera: Single<&mut Transform, With<Camera3d>>,
 ) {
-    let at = playset
-        .pawn(*player)
-        .and_then(|pawn| pawns.get(pawn).ok())
-        .map_or(Vec3::ZERO, |pawn| pawn.translation);
+    let pawn = playset.pawn(*player).and_then(|pawn| pawns.get(pawn).ok());
+    let at = pawn.map_or(Vec3::ZERO, |pawn| pawn.translation);
     **camera = Transform::from_translation(at + Vec3::new(0.0, 14.0, 9.0)).looking_at(at, Vec3::Y);
 }
 

@@ -2,6 +2,7 @@
 
 use bevy_ecs::prelude::*;
 use bevy_platform::cell::SyncCell;
+use playset::delivery::Receiver;
 use playset::{Diagnostics, Role};
 use playset_net::{Client, ClientTransport, Listen, Network, Server, ServerConfig, ServerTransport, Token};
 
@@ -74,6 +75,14 @@ impl Connect {
     /// For a client over UDP: the token that a server with a key asks for.
     pub fn token(self, token: Token) -> Self {
         Self { token: Some(token), ..self }
+    }
+
+    /// For a client: gets the packs that it lacks from a server that shares them. Give it a
+    /// `playset_packaging::Downloads`. [`Playset::progress`](crate::Playset::progress) says how far they have come.
+    pub fn download(self, downloads: impl Receiver) -> Self {
+        let Goal::Join(open) = self.goal else { return self };
+        let goal = Goal::Join(Box::new(move |name, token| Ok(open(name, token)?.download(downloads))));
+        Self { goal, ..self }
     }
 
     fn serve(role: Role, experience: &str, open: OpenServer) -> Self {

@@ -4,6 +4,7 @@
 mod bad_link;
 #[cfg(feature = "physics")]
 mod bodies;
+mod downloads;
 mod level;
 mod matches;
 mod rig;

@@ -2,36 +2,43 @@
 
 use std::path::PathBuf;
 
-use playset_packaging::{Archive, Installed, about, install};
-use serde_json::json;
+use playset_packaging::{Archive, Installer, PackRequest, about};
 
 use crate::app::App;
+use crate::delivery::{self, Indexes};
 use crate::outcome::Outcome;
 
-/// Check an archive from `playset pack`, and add its pack to this game, beside other versions
+/// Add packs to this game, beside other versions: all of them or none
 #[derive(clap::Args)]
 pub(crate) struct Install {
-    /// The archive. A pack's code gets the game's rights, so install only what you trust
-    file: PathBuf,
+    /// An archive, or a pack of the index. Native code gets the game's rights, so install only what you trust
+    #[arg(required = true, value_name = "FILE|NAME[@REQUIREMENT]")]
+    wanted: Vec<PathBuf>,
+    #[command(flatten)]
+    indexes: Indexes,
 }
 
 impl Install {
     pub fn run(self, app: &mut App) -> Outcome {
-        let (root, catalog) = (app.root()?, app.catalog()?);
-        let installed = app.with_progress(|progress| install(&catalog, Archive::open(&self.file)?, progress));
-        let Installed { name, version, folder, is_new, warnings, .. } =
-            installed.map_err(about(format!("cannot install {}", self.file.display())))?;
-        app.output.diagnostics(&warnings);
-        let (pack, shown) =
-            (format!("{name} {version}"), folder.strip_prefix(&root).unwrap_or(&folder).display());
-        app.output.result(
-            &json!({ "event": "install", "name": name, "version": version, "path": folder.to_string_lossy(), "new": is_new }),
-            &match (is_new, catalog.versions(name)) {
-                (false, _) => format!("{pack} is in {shown} already"),
-                (true, []) => format!("Installed {pack} in {shown}. In a running game, type `enable {name}`"),
-                (true, _) => format!("Installed {pack} in {shown}. In a running game, type `reload {name}`"),
-            },
-        );
-        Ok(())
+        let catalog = app.catalog()?;
+        let (mut packs, mut reads_index) = (Vec::<PackRequest>::new(), self.indexes.are_given());
+        for given in &self.wanted {
+            let text = given.to_string_lossy();
+            let is_path = given.is_file()
+                || given.join("pack.json").is_file()
+                || text.contains(['/', '\\'])
+                || text.split('@').next().is_some_and(|name| name.contains('.'));
+            if is_path || self.indexes.locations(app)?.is_empty() {
+                packs.push(Archive::open(given).map_err(about(format!("cannot install {text}")))?.into());
+            } else {
+                packs.push(text.parse()?);
+                reads_index = true;
+            }
+        }
+        let mut installer = Installer::new(&catalog)?;
+        if reads_index {
+            installer = installer.index(self.indexes.open(app)?);
+        }
+        delivery::install(app, &catalog, installer.plan(packs)?)
     }
 }

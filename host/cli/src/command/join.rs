@@ -26,6 +26,9 @@ pub(crate) struct Join {
     /// A file with a connect token, for a server that wants one
     #[arg(long, value_name = "FILE")]
     token: Option<PathBuf>,
+    /// Get the packs that are missing from a server that shares them: data, sandboxed code, or trusted code
+    #[arg(long)]
+    download: bool,
     /// Once in the game, run the console commands in this file, or with - those on standard input
     #[arg(long, value_name = "FILE")]
     script: Option<PathBuf>,
@@ -42,6 +45,9 @@ impl Join {
         let host = app.host()?;
         let token = self.token.map(Token::read).transpose()?;
         let mut network = Network::join(&self.address, self.name.as_deref(), token)?;
+        if self.download {
+            network = network.download(crate::delivery::downloads(app.output.clone()));
+        }
         let rate = greet(&mut network)?;
 
         let mut world = host.world(WorldConfig::default().role(Role::Client).tick_rate(rate.hertz()));

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use playset_packaging::{PackSpec, Packed, Packer};
+use playset_packaging::{PackSpec, Packed, Packer, SecretKey};
 use serde_json::json;
 
 use crate::app::App;
@@ -27,6 +27,9 @@ pub(crate) struct Pack {
     /// Add the source of the crate in the pack's api/, with which other packs call its services
     #[arg(long)]
     service_crate: bool,
+    /// Sign it with this key from `playset keygen`; may be repeated
+    #[arg(long, value_name = "FILE")]
+    sign: Vec<PathBuf>,
 }
 
 impl Pack {
@@ -39,6 +42,9 @@ impl Pack {
         }
         if self.service_crate {
             packer = packer.with_service_crate();
+        }
+        for file in &self.sign {
+            packer = packer.sign(SecretKey::read(file)?);
         }
         let Packed { name, version, path, platforms, bytes, blake3, .. } =
             app.with_progress(|progress| packer.write(&host, progress))?;

@@ -8,6 +8,7 @@ mod console;
 mod crashes;
 #[cfg(target_os = "linux")]
 mod debugging;
+mod delivery;
 mod dist;
 mod drop_in;
 mod folders;

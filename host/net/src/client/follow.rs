@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 use playset::replica::Revision;
 use playset::{Change, Diagnostic, Diagnostics, Host, Loading, Prepared, Progress, World};
 
+use super::fetch::Fetcher;
 use crate::agreement::{Hash, Offer, Print, hash_assets};
 use crate::events::report;
 use crate::protocol::{Packet, ToServer, clip, malformed};
@@ -25,6 +26,7 @@ pub(super) struct Follower {
     next: Option<(u32, Next)>,
     /// A change of the player's own packs, which waits while there is one of the server's.
     own_next: Option<Next>,
+    pub fetcher: Fetcher,
 }
 
 struct Next {
@@ -62,13 +64,14 @@ impl Follower {
 
     pub fn prepare(&mut self, world: &mut World, serial: u32, change: Change, offer: Offer) {
         let change = offer.catching_up(&self.running.prints, change);
-        self.next = Some((serial, self.start(world, change, offer, None)));
+        self.next = Some((serial, self.start(world, Some(serial), change, offer, None)));
     }
 
     /// With `wanted`, those are to be the player's own packs. Otherwise the present ones stay if they can.
     fn start(
         &self,
         world: &mut World,
+        serial: Option<u32>,
         change: Change,
         offer: Offer,
         wanted: Option<BTreeSet<String>>,
@@ -77,12 +80,14 @@ impl Follower {
         let (mode, asked, running) = (offer.clone(), change.clone(), self.running.clone());
         let (may_drop_own, own) = (wanted.is_none(), wanted.unwrap_or_else(|| self.own.clone()));
         let progress = preparation.progress();
+        let errand = self.fetcher.errand(serial, &progress);
+        let loading = if errand.may_wait() { Loading::Background } else { self.loading.unwrap_or_default() };
         let work = move || {
             if mode.assets != running.assets {
                 compare_assets(&host, mode.assets).map_err(|fault| (RefusalKind::Game, fault.into()))?;
             }
-            let (catalog, packs) = (host.rescan(), |faults| (RefusalKind::Packs, faults));
-            let prints = mode.check(&catalog, &running.prints, &asked).map_err(packs)?;
+            let packs = |faults| (RefusalKind::Packs, faults);
+            let (catalog, prints) = errand.gather(&host, &mode, &running.prints, &asked).map_err(packs)?;
             let (prepared, own, warnings) = match preparation.follow(&mode.outline, catalog.clone(), &own) {
                 Ok(prepared) => (prepared, own, Diagnostics::new()),
                 Err(faults) if may_drop_own && !own.is_empty() => {
@@ -94,7 +99,7 @@ impl Follower {
             };
             Ok(Ready { prepared, prints, own, warnings })
         };
-        let task = Task::start(self.loading.unwrap_or_default(), progress, move || Ok(work()));
+        let task = Task::start(loading, progress, move || Ok(work()));
         Next { change, offer, base: world.replica().revision(), task, result: None }
     }
 
@@ -209,7 +214,7 @@ impl Follower {
                 if let Change::Enable(name) | Change::EnableCascade(name) = &change {
                     own.insert(name.clone());
                 }
-                self.own_next = Some(self.start(world, change, self.running.clone(), Some(own)));
+                self.own_next = Some(self.start(world, None, change, self.running.clone(), Some(own)));
                 return;
             }
         };

@@ -10,7 +10,7 @@ use playset::{Change, Diagnostic, Diagnostics, Loading, Prepared, Progress, Worl
 
 use super::config::ServerConfig;
 use super::connection::{Connection, Connections, Ending, Phase};
-use crate::agreement::{Offer, hash_game_assets};
+use crate::agreement::{Offer, Print, hash_game_assets};
 use crate::events::report;
 use crate::protocol::{Packet, ToClient};
 use crate::refusal::RefusalKind;
@@ -76,6 +76,26 @@ impl Modes {
 
     pub fn outline(&self) -> &Outline {
         &self.offer.outline
+    }
+
+    /// The numbers of the mode in play, and of the one that clients are being asked for or else the same.
+    pub fn serials(&self) -> [u32; 2] {
+        match self.pending.as_ref().map(|pending| &pending.step) {
+            Some(&Step::Asking { serial, .. }) => [self.serial, serial],
+            _ => [self.serial; 2],
+        }
+    }
+
+    /// A pack of the mode with this number, or else of the mode in play, with its print if both sides run it.
+    pub fn pack(&self, serial: u32, name: &str) -> Option<(&Arc<Pack>, Option<&Print>)> {
+        let is_it = |pack: &&Arc<Pack>| pack.name == name;
+        let (pack, offer) = match self.pending.as_ref().map(|pending| &pending.step) {
+            Some(Step::Asking { prepared, offer, serial: next, .. }) if *next == serial => {
+                (prepared.packs().find(is_it)?, &**offer)
+            }
+            _ => (self.packs.iter().find(is_it)?, &self.offer),
+        };
+        Some((pack, offer.print(name)))
     }
 
     pub fn take_news(&mut self) -> bool {
@@ -204,7 +224,15 @@ impl Modes {
         // A forced change does not wait for a client that may be gone. If it comes back, it catches up.
         let (second, is_forced) = (u64::from(world.config().tick_rate.hertz()), pending.is_forced);
         let is_skipped = |connection: &Connection| is_forced && now - connection.heard > second;
-        if now < *deadline && players(clients).any(|it| it.answer.is_none() && !is_skipped(it)) {
+        // One that is downloading gets as long as one that joins.
+        let is_awaited = |connection: &Connection| {
+            let served = connection
+                .orders
+                .served
+                .filter(|_| now < deadline.saturating_add(self.patience.saturating_mul(9)));
+            now < *deadline || served.is_some_and(|served| now - served < self.patience)
+        };
+        if players(clients).any(|it| it.answer.is_none() && is_awaited(it) && !is_skipped(it)) {
             self.pending = Some(pending);
             return Ok(());
         }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use playset::TickRate;
+use playset::delivery::Supplier;
 use playset::sdk::Account;
 
 use crate::protocol::Terms;
@@ -55,6 +56,10 @@ pub struct ServerConfig {
     pub compares_assets: bool,
     /// Whether it answers a [status query](crate::ServerInfo::query). The default is yes.
     pub answers_queries: bool,
+    /// About how many bytes of [shared](Self::share) packs it sends in a second, to all clients together and beside
+    /// any [`budget`](Self::budget). The default is 4 MiB.
+    pub share_rate: u32,
+    pub(super) supplier: Option<Arc<dyn Supplier>>,
     pub(super) admission: Option<Admission>,
 }
 
@@ -97,6 +102,8 @@ impl Default for ServerConfig {
             names_from_tokens: false,
             compares_assets: true,
             answers_queries: true,
+            share_rate: 4 << 20,
+            supplier: None,
             admission: None,
         }
     }
@@ -119,6 +126,13 @@ impl ServerConfig {
     #[must_use]
     pub fn admit(self, hook: impl Fn(&Applicant<'_>) -> Result<(), Refusal> + Send + Sync + 'static) -> Self {
         Self { admission: Some(Admission(Arc::new(hook))), ..self }
+    }
+
+    /// Lets clients [download](crate::Client::download) the packs of its mode that they lack. Give it a
+    /// `playset_packaging::Sharing`.
+    #[must_use]
+    pub fn share(self, sharing: impl Supplier) -> Self {
+        Self { supplier: Some(Arc::new(sharing)), ..self }
     }
 
     pub(super) fn terms(&self, rate: TickRate) -> Terms {

@@ -11,6 +11,7 @@ use playset::{Name, Player, TickRate, World};
 
 use super::inputs::Inputs;
 use super::names::Names;
+use super::shelf::Orders;
 use super::view::View;
 use crate::protocol::{
     Asked, MAX_CLIENT_PACKET, MAX_SERVER_PACKET, PROTOCOL_VERSION, Packet, Terms, ToClient, ToServer,
@@ -78,6 +79,7 @@ pub(super) struct Connection {
     pub outbox: Vec<Packet>,
     pub inputs: Inputs,
     pub view: View,
+    pub orders: Orders,
     /// The mode that it was last asked to prepare.
     pub asked: Option<u32>,
     /// What it said to that.
@@ -109,6 +111,7 @@ impl Connection {
             outbox: Vec::new(),
             inputs: Inputs::new(rate),
             view: View::default(),
+            orders: Orders::default(),
             asked: None,
             answer: None,
             farewell: None,
@@ -205,6 +208,18 @@ impl Connection {
             // A name that does not exist here is one that no pack listens for.
             (ToServer::Message { name, payload }, Phase::Playing) => {
                 self.messages.extend(Name::find(&name).map(|name| (name, payload)));
+            }
+            (ToServer::Want { serial, name }, Phase::Joining | Phase::Loaded | Phase::Playing)
+                if self.game.is_some() =>
+            {
+                if !self.orders.ask(serial, name) {
+                    return Err(invalid("it flooded the server with packets"));
+                }
+            }
+            (ToServer::Fetch { parcel, chunks }, Phase::Joining | Phase::Loaded | Phase::Playing)
+                if self.game.is_some() =>
+            {
+                self.orders.fetch(parcel, chunks);
             }
             _ => return Err(invalid("it sent a packet out of turn")),
         }

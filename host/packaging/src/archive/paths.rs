@@ -20,7 +20,10 @@ pub(super) fn belongs_in_a_pack(path: &str) -> bool {
 
 pub(crate) fn is_licence(name: &str) -> bool {
     let starts = ["LICENSE", "LICENCE", "COPYING", "NOTICE"];
-    !name.contains('/') && starts.iter().any(|start| name.to_ascii_uppercase().starts_with(start))
+    let name = name.to_ascii_uppercase();
+    // On Windows, `NOTICE.dll` would be the library of a pack that says `library = "NOTICE"`.
+    let is_code = [".DLL", ".WASM"].iter().any(|end| name.ends_with(end));
+    !name.contains('/') && !is_code && starts.iter().any(|start| name.starts_with(start))
 }
 
 /// Checks the path of each file, and that no two could meet on a disk that ignores letter case.

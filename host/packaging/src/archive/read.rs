@@ -1,131 +1,122 @@
 //! From bytes that nobody vouches for to an [`Archive`].
 
-use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, BufReader, Read, Seek};
 use std::path::Path;
 
-use playset_catalog::{Diagnostic, Diagnostics, MAX_FILE_BYTES};
-use playset_loader::inspect;
-use zip::ZipArchive;
-use zip::result::ZipError;
+use playset_catalog::{Diagnostic, Diagnostics, Pack};
 
-use super::contents::{Archive, Files, INDEX, LIBRARIES, library_path, refused_library, within_limits};
-use super::index::Index;
+use super::contents::{Archive, Files, LIST, Libraries, SIGNED, within_limits};
+use super::list::{FileList, Listed};
 use super::paths;
-use crate::fault::damaged;
+use super::target::{LIBRARIES, Target};
+use super::unzip::Zip;
+use crate::fault::{Outcome, damaged};
+use crate::gather::read_file;
 
 impl Archive {
-    /// Reads an archive from a file, as [`Archive::read`] does.
+    /// Reads an archive from a file, as [`Archive::read`] does, or from the folder that it was unzipped to.
     ///
     /// # Errors
     /// The file cannot be read, or is no sound archive.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Diagnostics> {
+        let mut archive = Self::open_at(path.as_ref())?;
+        archive.path = Some(path.as_ref().to_owned());
+        Ok(archive)
+    }
+
+    fn open_at(path: &Path) -> Result<Self, Diagnostics> {
+        if path.join(LIST).is_file() {
+            let list = checked(FileList::read(&path.join(LIST))?)?;
+            return Self::assemble(list, |file, _| read_file(&path.join(file)));
+        }
         // Asked before opening, since opening a pipe waits for a writer.
-        let file = fs::metadata(&path).and_then(|about| match about.is_file() {
-            true => File::open(&path),
-            false => Err(io::Error::other("it is not a file")),
+        let file = fs::metadata(path).and_then(|about| match about.is_file() {
+            true => File::open(path),
+            false => Err(io::Error::other(format!("it is not a file, nor a folder with a {LIST}"))),
         });
-        let help = "give an archive that `playset pack` made";
+        let help = "give an archive that `playset pack` made, or a pack's name and --from with an index";
         Self::read(BufReader::new(file.map_err(|error| Diagnostic::error(error.to_string()).help(help))?))
     }
 
-    /// Unpacks an archive in memory and checks all of it. It writes no file and runs no code.
+    /// Unpacks an archive in memory and checks all of it. It writes no file and runs no code. One that a file
+    /// manager has zipped again is taken too.
     ///
     /// # Errors
-    /// It is damaged or in a newer format, is over a limit, or holds a link, an unsafe path or a file that
-    /// is not as listed. The messages call the archive "it".
+    /// It is damaged or in a newer format, is over a limit, has a bad signature, or holds a link, an unsafe path
+    /// or a file that is not as listed. The messages call the archive "it".
     pub fn read(zip: impl Read + Seek) -> Result<Self, Diagnostics> {
-        let mut zip = open(zip)?;
-        let places = places(&mut zip)?;
-        let index =
-            places.get(INDEX).ok_or_else(|| damaged(format!("it is a zip file, but has no {INDEX}")))?;
-        let index = Index::parse(&unpack(&mut zip, *index, INDEX, MAX_FILE_BYTES)?)?;
-        within_limits(index.files.len(), index.files.values().map(|listed| listed.size))?;
-        paths::check(places.keys().map(String::as_str))?;
-        if let Some(path) = places.keys().find(|path| *path != INDEX && !index.files.contains_key(*path)) {
-            return Err(damaged(format!("`{path}` is not on its list of files")).into());
-        }
+        let mut zip = Zip::open(zip)?;
+        let list = checked(zip.list()?)?;
+        zip.match_with(&list)?;
+        Self::assemble(list, |path, listed| Ok(zip.file(path, listed.size)?))
+    }
 
-        let (mut files, mut libraries, mut library_paths) = (Files::new(), BTreeMap::new(), Vec::new());
-        for (path, listed) in index.files {
-            let place = places.get(&path).ok_or_else(|| damaged(format!("`{path}` is missing from it")))?;
-            let bytes = unpack(&mut zip, *place, &path, listed.size)?;
+    /// The signed archive that this pack was installed from, if its files are still the same.
+    pub(crate) fn signed_of(pack: &Pack) -> Option<Self> {
+        let folder = pack.folder.as_ref()?;
+        let list = checked(FileList::read(&folder.join(SIGNED).join(LIST)).ok()?).ok()?;
+        let read = |path: &str, _: &Listed| {
+            let kept = folder.join(SIGNED).join(path);
+            let installed = path.strip_prefix(LIBRARIES).and_then(|rest| rest.split_once('/'));
+            read_file(&if kept.exists() {
+                kept
+            } else {
+                folder.join(installed.map_or(path, |(_, file)| file))
+            })
+        };
+        let archive = Self::assemble(list, read).ok()?;
+        let assets = |files: &Files| files.keys().filter(|path| path.starts_with("assets/")).count();
+        let is_whole =
+            crate::gather::count(&folder.join("assets")).is_ok_and(|it| it <= assets(&archive.files));
+        (is_whole && archive.pack().text() == pack.text()).then_some(archive)
+    }
+
+    /// Whether this was meant as an archive, sound or not.
+    pub(crate) fn resembles(zip: impl Read + Seek) -> bool {
+        zip::ZipArchive::new(zip).is_ok_and(|zip| zip.index_for_name(LIST).is_some())
+    }
+
+    fn assemble(
+        list: FileList,
+        mut read: impl FnMut(&str, &Listed) -> Outcome<Vec<u8>>,
+    ) -> Result<Self, Diagnostics> {
+        let signers = list.signers()?;
+        let (mut files, mut libraries, mut library_paths) = (Files::new(), Libraries::new(), Vec::new());
+        for (path, listed) in list.files {
+            let bytes = read(&path, &listed)?;
             if !listed.matches(&bytes) {
                 return Err(damaged(format!("`{path}` does not match its hash")).into());
             }
             if path.starts_with(LIBRARIES) {
-                let platform = inspect(&bytes).map_err(|error| refused_library(error, &path))?.platform();
-                libraries.insert(platform, bytes);
-                library_paths.push((path, platform));
+                let target = Target::of(&path, &bytes)?;
+                libraries.insert(target, bytes);
+                library_paths.push((path, target));
             } else {
                 files.insert(path, bytes);
             }
         }
 
-        let archive = Self::new(files, libraries)?;
+        let mut archive = Self::new(files, libraries)?;
         let pack = archive.pack();
-        if pack.name.as_str() != index.name || pack.version != index.version {
-            return Err(damaged(format!(
-                "it is labelled {} {}, but holds {pack}",
-                index.name, index.version
-            ))
-            .into());
+        if pack.name.as_str() != list.name || pack.version != list.version {
+            let problem = format!("it is labelled {} {}, but holds {pack}", list.name, list.version);
+            return Err(damaged(problem).into());
         }
-        for (path, platform) in library_paths {
-            let expected = library_path(pack.library.as_deref().unwrap_or_default(), platform);
+        for (path, target) in library_paths {
+            let expected = target.path(pack);
             if path != expected {
                 return Err(damaged(format!("the library `{path}` belongs at `{expected}`")).into());
             }
         }
+        (archive.signatures, archive.signers) = (list.signatures, signers);
         Ok(archive)
     }
-
-    /// Whether this was meant as an archive, sound or not.
-    pub(crate) fn resembles(zip: impl Read + Seek) -> bool {
-        open(zip).is_ok_and(|zip| zip.index_for_name(INDEX).is_some())
-    }
 }
 
-fn open<R: Read + Seek>(zip: R) -> Result<ZipArchive<R>, Diagnostic> {
-    ZipArchive::new(zip).map_err(|error| match error {
-        ZipError::InvalidArchive(_) => damaged("it is cut short, or is not a zip file"),
-        _ => damaged(format!("it is not a zip file that can be read: {error}")),
-    })
-}
-
-/// Where each file is in the zip. Entries for folders, which other zip tools add, mean nothing.
-fn places(zip: &mut ZipArchive<impl Read + Seek>) -> Result<BTreeMap<String, usize>, Diagnostic> {
-    within_limits(zip.len().saturating_sub(1), [])?;
-    if zip.has_duplicate_names() {
-        return Err(damaged("it has two files of one name"));
-    }
-    let mut places = BTreeMap::new();
-    for place in 0..zip.len() {
-        let entry = zip.by_index_raw(place).map_err(|error| damaged(format!("it is damaged ({error})")))?;
-        let path = str::from_utf8(entry.name_raw()).map_err(|_| damaged("one of its paths is not UTF-8"))?;
-        if entry.is_symlink() {
-            return Err(damaged(format!("`{path}` is a link")));
-        }
-        if !path.ends_with('/') {
-            places.insert(path.to_owned(), place);
-        }
-    }
-    Ok(places)
-}
-
-/// Stops at `limit`, whatever the zip's own headers say.
-fn unpack(
-    zip: &mut ZipArchive<impl Read + Seek>,
-    place: usize,
-    path: &str,
-    limit: u64,
-) -> Result<Vec<u8>, Diagnostic> {
-    let mut bytes = Vec::new();
-    let entry = zip.by_index(place).map_err(Into::into);
-    let read = entry.and_then(|entry| entry.take(limit + 1).read_to_end(&mut bytes));
-    if read.map_err(|error| damaged(format!("`{path}` cannot be unpacked: {error}")))? as u64 > limit {
-        return Err(damaged(format!("`{path}` unpacks past its stated size of {limit} bytes")));
-    }
-    Ok(bytes)
+/// A list whose files may be looked for.
+fn checked(list: FileList) -> Result<FileList, Diagnostic> {
+    within_limits(list.files.len(), [list.bytes()])?;
+    paths::check(list.files.keys().map(String::as_str).chain([LIST]))?;
+    Ok(list)
 }

@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
-use super::contents::INDEX;
 use super::*;
+use crate::SecretKey;
 
 const DATA: (&str, &[u8]) = (MANIFEST, b"name = 'alpha'\nversion = '1.0.0'");
 const BUILT: (&str, &[u8]) = (MANIFEST, b"name = 'alpha'\nversion = '1.0.0'\nlibrary = 'alpha'");
@@ -20,9 +20,9 @@ type Zip = ZipWriter<Cursor<Vec<u8>>>;
 fn zip(files: &[(&str, &[u8])], spoil: impl FnOnce(&mut Value, &mut Zip)) -> Vec<u8> {
     let listed = BTreeMap::from_iter(files.iter().map(|&(path, bytes)| (path.to_owned(), bytes)));
     let pack = Pack::parse(MANIFEST, str::from_utf8(DATA.1).unwrap()).unwrap();
-    let (mut index, mut zip) = (json!(Index::of(&pack, &listed)), Zip::new(Cursor::default()));
+    let (mut index, mut zip) = (json!(FileList::of(&pack, &listed)), Zip::new(Cursor::default()));
     spoil(&mut index, &mut zip);
-    for (path, bytes) in [(INDEX, index.to_string().as_bytes())].iter().chain(files) {
+    for (path, bytes) in [(LIST, index.to_string().as_bytes())].iter().chain(files) {
         zip.start_file(path, SimpleFileOptions::default()).unwrap();
         zip.write_all(bytes).unwrap();
     }
@@ -56,6 +56,7 @@ fn a_path_that_leaves_the_folder_or_differs_between_systems_is_refused() {
         ("Feature.toml", "letter case"),
         ("feature.toml/a", "twice"),
         ("Cargo.toml", "no part of a pack"),
+        ("NOTICE.dll", "no part of a pack"),
     ] {
         assert_refused(&zip(&[DATA, (path, b"")], |_, _| {}), words);
     }
@@ -119,19 +120,53 @@ fn a_library_must_be_one_and_lie_under_its_own_platform() {
 fn only_a_library_for_this_platform_and_abi_is_unpacked() {
     let archive =
         |dll: &[u8]| read(&zip(&[BUILT, ("lib/windows-x86_64/alpha.dll", dll)], |_, _| {})).unwrap();
-    let windows = inspect(DLL).unwrap().platform();
-    assert_eq!(Vec::from_iter(archive(DLL).unpack(windows).unwrap().keys()), ["alpha.dll", MANIFEST]);
-
-    let mut other = windows;
-    other.arch = "aarch64";
-    assert_eq!(
-        archive(DLL).unpack(other).unwrap_err().message,
-        "it is for windows-x86_64, and this platform is windows-aarch64"
-    );
+    let windows = Target::Native(inspect(DLL).unwrap().platform());
+    assert_eq!(Vec::from_iter(archive(DLL).unpack(&[windows]).unwrap().keys()), ["alpha.dll", MANIFEST]);
+    assert_eq!(Vec::from_iter(archive(DLL).unpack(&[Target::Sandbox]).unwrap().keys()), [MANIFEST]);
 
     let mut newer = DLL.to_vec();
     newer[DLL.windows(8).position(|magic| magic == b"PLAYSET\0").unwrap() + 10] = u8::MAX;
-    assert!(archive(&newer).unpack(windows).unwrap_err().message.contains("needs a newer Playset"));
+    assert!(archive(&newer).unpack(&[windows]).unwrap_err().message.contains("needs a newer Playset"));
+}
+
+#[test]
+fn a_signature_covers_the_name_the_version_and_every_file() {
+    let (key, files) = (SecretKey::generate().unwrap(), [DATA, ("assets/a", &b"1"[..])]);
+    let mut archive = read(&zip(&files, |_, _| {})).unwrap();
+    archive.sign(&key);
+    assert_eq!(read(&archive.to_zip().unwrap()).unwrap().signers(), [key.public()]);
+
+    let signed = |files: &[(&str, &[u8])], spoil: fn(&mut Value)| {
+        zip(files, |list, _| {
+            list["signatures"] = json!(archive.signatures);
+            spoil(list);
+        })
+    };
+    assert!(read(&signed(&files, |_| {})).is_ok());
+    for changed in [
+        signed(&[DATA], |_| {}),
+        signed(&[DATA, ("assets/a", b"2")], |_| {}),
+        signed(&[DATA, ("assets/b", b"1")], |_| {}),
+        signed(&[DATA, files[1], ("assets/b", b"")], |_| {}),
+        signed(&files, |list| list["name"] = "beta".into()),
+        signed(&files, |list| list["version"] = "1.0.1".into()),
+        signed(&files, |list| list["signatures"][0]["key"] = "00".repeat(32).into()),
+        signed(&files, |list| list["signatures"][0]["ed25519"] = "text".into()),
+    ] {
+        assert_refused(&changed, "signature is bad");
+    }
+    assert_refused(&signed(&files, |list| list["signatures"] = json!([{ "format": 2 }])), "upgrade");
+}
+
+#[test]
+fn a_name_that_another_system_has_spelt_anew_is_known_by_its_contents() {
+    let respelt = |list: &mut Value, _: &mut Zip| {
+        let files = list["files"].as_object_mut().unwrap();
+        let listed = files.remove("assets/e\u{301}.txt").unwrap();
+        files.insert("assets/é.txt".to_owned(), listed);
+    };
+    let archive = read(&zip(&[DATA, ("assets/e\u{301}.txt", b"text")], respelt)).unwrap();
+    assert_eq!(archive.files["assets/é.txt"], b"text");
 }
 
 #[test]

@@ -4,10 +4,11 @@ use std::fs;
 use std::path::Path;
 
 use playset::{Diagnostic, Progress};
+use playset_catalog::is_litter;
 
 use crate::fault::{Outcome, cannot, go_on};
 
-/// Copies the entries of a folder that `wanted` takes, and all that is in them, except hidden files.
+/// Copies the entries of a folder that `wanted` takes, and all that is in them, except hidden files and litter.
 pub(super) fn copy_visible(from: &Path, to: &Path, wanted: fn(&str) -> bool, progress: &Progress) -> Outcome {
     if !from.exists() {
         return Ok(());
@@ -15,7 +16,7 @@ pub(super) fn copy_visible(from: &Path, to: &Path, wanted: fn(&str) -> bool, pro
     for entry in fs::read_dir(from).map_err(cannot("list", from))? {
         let name = entry.map_err(cannot("list", from))?.file_name();
         let (text, path) = (name.to_string_lossy(), from.join(&name));
-        if text.starts_with('.') || !wanted(&text) {
+        if is_litter(&text) || !wanted(&text) {
             continue;
         }
         // A link that leads in a circle ends here, with the system's error for too many links.

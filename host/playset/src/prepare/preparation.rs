@@ -151,6 +151,8 @@ impl Preparation {
             link(&plan, goal.may_skip || !was_skipped.is_empty()).map_err(|faults| self.advise(faults))?;
 
         let comparison = Comparison::new(base, change, self.unchanged);
+        let from_disk = plan.features.iter().filter(|it| comparison.carried(it).is_none());
+        goal.catalog.verify_locked(from_disk.map(|it| &it.pack))?;
         self.progress
             .start_features(plan.features.iter().filter(|it| comparison.carried(it).is_none()).count());
         let mut features =
