@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use bevy::app::ScheduleRunnerPlugin;
 use bevy::asset::io::file::FileAssetReader;
-use bevy::{core_pipeline::tonemapping::Tonemapping, log::LogPlugin};
 use bevy::prelude::*;
+use bevy::{core_pipeline::tonemapping::Tonemapping, log::LogPlugin};
 use playset_bevy::appearance::{AppearancePlugin, HostAppearances, StandInPlugin};
 use playset_bevy::assets::PackAssetsPlugin;
 use playset_bevy::hot_reload::HotReloadPlugin;
