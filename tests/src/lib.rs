@@ -16,6 +16,8 @@ mod manual {
     mod input {}
     #[doc = include_str!("../../docs/live-changes.md")]
     mod live_changes {}
+    #[doc = include_str!("../../docs/sandbox.md")]
+    mod sandbox {}
     #[doc = include_str!("../../docs/saves.md")]
     mod saves {}
     #[doc = include_str!("../../docs/shipping.md")]

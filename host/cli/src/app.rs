@@ -140,6 +140,10 @@ impl App {
         let (folders, cargo) = (self.folders()?, self.cargo());
         if let Some(builder) = self.builder.take() {
             let mut builder = builder.with_folders(folders).compiler(cargo.compiler());
+            builder = builder.sandbox_compiler(cargo.sandboxed().compiler());
+            if self.options.sandboxed {
+                builder = builder.prefer_sandbox();
+            }
             if let Some(program) = own_program() {
                 builder = builder.probe(Probe::new(program, [PROBE]));
             }

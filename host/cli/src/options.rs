@@ -27,6 +27,9 @@ pub(crate) struct Options {
     /// How source packs are built [default: dev, but release for shipping]
     #[arg(long, global = true, value_enum)]
     pub profile: Option<Profile>,
+    /// Build source packs as WebAssembly, and run that build of every pack that has one
+    #[arg(long, global = true)]
+    pub sandboxed: bool,
     /// The least important log messages to show: off, error, warn, info, debug or trace
     #[arg(long, global = true, value_name = "LEVEL", default_value = "info")]
     pub log: LevelFilter,

@@ -192,7 +192,7 @@ impl Devices {
 
     fn move_axis(&mut self, key: Key, [x, y]: [f32; 2], struck: &mut impl FnMut(Key)) {
         let (key, [x, y]) = key.direction().map_or((key, [x, y]), |(stick, to)| (stick, to.map(|to| to * x)));
-        if [x, y] == [0.0; 2] || (!key.is_axis() && x.hypot(y) < ACTUATION) {
+        if [x, y] == [0.0; 2] || (!key.is_axis() && libm::hypotf(x, y) < ACTUATION) {
             return self.release(key);
         }
         if !key.is_axis() {

@@ -142,11 +142,10 @@ impl<T> Returns for Result<T> {
 /// Calls one method.
 #[inline]
 pub fn call<T: DeserializeOwned>(cx: &mut Context, method: Name, arguments: &impl Serialize) -> Result<T> {
-    with_buffer(|encoded| {
-        encode(arguments, encoded)?;
+    wire::with_encoded(arguments, |encoded| {
         with_buffer(|reply| {
             crate::lent::serve(cx, method, encoded, reply)
-                .unwrap_or_else(|| cx.guest().call_method(method, encoded.as_rslice(), reply).crossed())?;
+                .unwrap_or_else(|| cx.guest().call_method(method, encoded.into(), reply).crossed())?;
             decode(reply)
         })
     })

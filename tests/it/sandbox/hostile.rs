@@ -201,7 +201,8 @@ fn a_service_runs_on_the_fuel_of_its_sandboxed_caller() {
 
 #[test]
 fn no_run_of_calls_makes_the_host_panic_or_keep_anything() {
-    let config = Config { cases: 48, failure_persistence: None, ..Config::default() };
+    let cases = std::env::var("PROPTEST_CASES").map_or(48, |cases| cases.parse().unwrap());
+    let config = Config { cases, failure_persistence: None, ..Config::default() };
     let mut runner = TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha));
     let exercise = |bytes: Vec<u8>| {
         puppet::exercise(&bytes);

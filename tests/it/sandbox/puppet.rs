@@ -1,4 +1,4 @@
-//! A module that hands the host whatever it is told to. The fuzz target `wire` uses this file too.
+//! A module that hands the host whatever it is told to.
 
 use std::fmt::Write;
 use std::fs;

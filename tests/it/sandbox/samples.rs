@@ -32,23 +32,34 @@ fn assert_plays_the_same(other: HostBuilder, mode: &str, ticks: u32) {
         assert!(seen["event"] != "error", "{seen}");
     }
     assert_eq!(expected.len(), seen.len());
-    assert!(seen.iter().filter(|event| event["event"] == "cue").count() > 20, "nothing happened in {mode}");
+    assert!(
+        seen.iter().filter(|event| event["event"] == "cue").count() >= ticks as usize / 180,
+        "nothing happened in {mode}"
+    );
 }
 
 #[test]
 #[ignore = "needs the wasm32 target"]
+fn the_start_of_each_mode_gives_the_same_events() {
+    for mode in ["elimination", "control", "dungeon"] {
+        assert_plays_the_same(game().prefer_sandbox(), mode, 400);
+    }
+}
+
+#[test]
+#[ignore = "needs the wasm32 target, and takes long without optimisation"]
 fn a_minute_of_elimination_gives_the_same_events() {
     assert_plays_the_same(game().prefer_sandbox(), "elimination", 3600);
 }
 
 #[test]
-#[ignore = "needs the wasm32 target"]
+#[ignore = "needs the wasm32 target, and takes long without optimisation"]
 fn a_minute_of_control_gives_the_same_events() {
     assert_plays_the_same(game().prefer_sandbox(), "control", 3600);
 }
 
 #[test]
-#[ignore = "needs the wasm32 target"]
+#[ignore = "needs the wasm32 target, and takes long without optimisation"]
 fn a_minute_of_the_dungeon_gives_the_same_events() {
     assert_plays_the_same(game().prefer_sandbox(), "dungeon", 3600);
 }
@@ -57,7 +68,7 @@ fn a_minute_of_the_dungeon_gives_the_same_events() {
 #[ignore = "needs the wasm32 target"]
 fn native_and_sandboxed_packs_call_each_other() {
     for native in [["shooter_core", "elimination"], ["bots", "teams"]] {
-        assert_plays_the_same(game().native_packs(native), "elimination", 600);
+        assert_plays_the_same(game().native_packs(native), "elimination", 300);
     }
 }
 

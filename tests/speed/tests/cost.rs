@@ -119,3 +119,37 @@ fn five_thousand_toggles_of_a_dylib_add_no_memory_mapping_or_handle() {
     // The smallest leak, one 32-byte block a toggle, would come to 39 pages.
     assert!(after.2 - pages < 32, "{} more pages are resident", after.2 - pages);
 }
+
+/// A module's memory and code are on the host's heap, where the allocator counts them.
+#[test]
+#[ignore = "needs the wasm32 target, and takes long without optimisation"]
+fn a_thousand_reloads_in_the_sandbox_add_no_memory() {
+    let game = tempfile::tempdir().unwrap();
+    let catalog =
+        Host::builder().root(concat!(env!("CARGO_MANIFEST_DIR"), "/../..")).build().unwrap().catalog();
+    let source = catalog.versions("combat_rules".into());
+    let built = playset_dev::Cargo::new().sandboxed().build(source, &playset::Progress::default()).unwrap();
+    let (module, folder) = (fs::read(&built[0]).unwrap(), game.path().join("features/combat_rules"));
+    fs::create_dir_all(&folder).unwrap();
+    fs::write(folder.join("feature.toml"), source[0].text()).unwrap();
+    // A custom section with a number in it makes each a new build.
+    let save = |build: u16| {
+        fs::write(folder.join("combat_rules.wasm"), [&module[..], &[0, 3, 0], &build.to_le_bytes()].concat())
+            .unwrap();
+    };
+    save(0);
+    let mode = "pawn = 'Pawn'\nfeatures = ['combat_rules']";
+    let mut world =
+        load(&Host::builder().root(game.path()).experience("main", mode).build().unwrap(), "main");
+    let mut reload = |builds: std::ops::Range<u16>| {
+        for build in builds {
+            save(build);
+            world.apply(Change::reload("combat_rules")).unwrap();
+            world.tick();
+            assert!(world.drain_events().any(|event| matches!(event.kind, EventKind::Feature { .. })));
+        }
+    };
+    reload(1..20);
+    let heap = measure(|| reload(20..1020));
+    assert_eq!((heap.count_current, heap.bytes_current), (0, 0));
+}

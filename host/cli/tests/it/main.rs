@@ -26,6 +26,7 @@ mod prompt;
 mod released;
 mod replay;
 mod run;
+mod sandbox;
 mod saved;
 mod saves;
 mod scenarios;

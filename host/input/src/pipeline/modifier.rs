@@ -54,7 +54,7 @@ impl Modifier {
     fn apply_rare(&self, value: Vec3, frame: &mut Frame<'_>) -> Vec3 {
         match self {
             Self::ResponseCurve(exponent) => {
-                zip(value, *exponent, |axis, exponent| axis.abs().powf(exponent).copysign(axis))
+                zip(value, *exponent, |axis, exponent| libm::powf(axis.abs(), exponent).copysign(axis))
             }
             Self::Smooth { share, extra } => {
                 let last = if let Extra::Smoothed(last) = frame.extras[*extra] { last } else { ZERO };

@@ -22,6 +22,31 @@ pub(crate) fn with_buffer<T>(body: impl FnOnce(&mut Buffer) -> T) -> T {
     result
 }
 
+/// Lends the bytes of a value.
+#[cfg(not(target_arch = "wasm32"))]
+#[inline]
+pub(crate) fn with_encoded<T>(value: &impl Serialize, body: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
+    with_buffer(|buffer| {
+        encode(value, buffer)?;
+        body(buffer)
+    })
+}
+
+/// The same. In an interpreter each instruction counts, and the stack takes fewer than a spare buffer.
+#[cfg(target_arch = "wasm32")]
+#[inline]
+pub(crate) fn with_encoded<T>(value: &impl Serialize, body: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
+    let mut small = [0; 48];
+    let large;
+    body(match postcard::to_slice(value, &mut small) {
+        Ok(bytes) => bytes,
+        Err(_) => {
+            large = postcard::to_allocvec(value)?;
+            &large
+        }
+    })
+}
+
 /// Appends a value.
 #[inline]
 pub fn encode(value: &(impl Serialize + ?Sized), buffer: &mut Buffer) -> Result<()> {
