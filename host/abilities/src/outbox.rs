@@ -101,6 +101,7 @@ impl Outbox {
     }
 
     /// Makes something wait for the hooks, unless that is one reaction too many. Says whether it waits.
+    #[inline]
     pub fn propose(&mut self, actor: Actor, name: Name, what: Proposed, cause: Cause) -> bool {
         let may = self.guard(actor, name).is_ok();
         if may {
@@ -132,6 +133,11 @@ impl Outbox {
         } else if event || self.depth >= DEEP {
             self.spent += 1;
         }
+    }
+
+    #[inline]
+    pub fn has_work(&self) -> bool {
+        !(self.work.is_empty() && self.stale.is_empty())
     }
 
     /// Takes work that may run now, and makes it the cause of what follows.
@@ -169,16 +175,20 @@ impl Outbox {
     }
 
     /// Refuses to go on with `name` if that would be one reaction too many. The first refusal is reported.
+    #[inline]
     pub fn guard(&mut self, actor: Actor, name: Name) -> Result<()> {
         let budget = BUDGET + BUDGET_PER_CAUSE * (self.causes + self.actors);
-        if self.depth == 0 || (self.depth < MAX_DEPTH && self.spent < budget) {
-            return Ok(());
-        }
+        let may = self.depth == 0 || (self.depth < MAX_DEPTH && self.spent < budget);
+        if may { Ok(()) } else { Err(self.cut_off(actor, name)) }
+    }
+
+    #[cold]
+    fn cut_off(&mut self, actor: Actor, name: Name) -> Error {
         let error = Error::Runaway { actor, name };
         if !std::mem::replace(&mut self.reported, true) {
             self.push(Notice::Error { actor, error: error.clone() });
         }
-        Err(error)
+        error
     }
 }
 

@@ -49,6 +49,7 @@ impl Proposals {
         self.waiting.is_empty() && self.nested.is_none()
     }
 
+    #[inline]
     pub fn push(&mut self, proposal: Proposal) {
         match &mut self.nested {
             Some(count) => {

@@ -236,7 +236,14 @@ impl AbilitySystem {
 
     /// Runs reactions until one has to wait for the game. Each public operation ends with this, and
     /// nothing else starts an ability unasked, so no operation is interrupted half-way.
+    #[inline]
     fn settle(&mut self) {
+        if self.out.has_work() {
+            self.do_work();
+        }
+    }
+
+    fn do_work(&mut self) {
         let depth = self.out.depth;
         loop {
             if !self.out.stale.is_empty() && self.out.open_changes == 0 {

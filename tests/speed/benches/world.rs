@@ -241,7 +241,7 @@ fn saves() {
         time(|| save = Some(world.save().expect("it can be saved")))
     };
     println!("taking a save, 64 players: {}", spread((0..200).map(|_| take(&mut world))));
-    for actors in [1000, 10_000] {
+    for actors in [1000, 10_000, 100_000] {
         let mut world = crowd("Pawn", actors, 60);
         println!("taking a save, {actors} busy actors: {}", spread((0..50).map(|_| take(&mut world))));
         let (save, mut bytes) = (world.save().expect("it can be saved"), Vec::new());

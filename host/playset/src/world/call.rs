@@ -88,7 +88,7 @@ impl Caller<'_> {
     }
 
     /// Calls a unit, which is out of its slot until it returns. One with no code answers nothing.
-    #[inline]
+    #[inline(always)]
     pub(super) fn call(
         &mut self,
         id: UnitId,

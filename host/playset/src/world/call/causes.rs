@@ -5,6 +5,7 @@ use playset_core::Cause;
 use super::Call;
 
 impl Causes for Call<'_> {
+    #[inline]
     fn cause(&mut self, out: &mut Reason) -> Outcome<()> {
         *out = (*self.world.abilities.cause()).into();
         Ok(())

@@ -56,7 +56,7 @@ impl Caller<'_> {
         ticket
     }
 
-    fn hooks_before(&self, name: Name) -> SmallVec<[Target; 8]> {
+    fn hooks_before(&self, name: Name) -> SmallVec<[Target; 4]> {
         let effect = self.abilities.definitions().effect(name);
         let fits = |kind| effect.is_some_and(|effect| effect.is_of_kind(name, kind));
         self.units.hooks().before_effects.iter().filter(|it| fits(it.0)).map(|it| it.1).collect()
