@@ -131,7 +131,7 @@ impl Definitions {
         let [new, was] =
             [self.sources(), old.sources()].map(|it| (&it.actions, &it.contexts, &it.options, it.rate));
         if new == was
-            && !self.tables().has_custom
+            && self.tables().pipelines().zip(old.tables().pipelines()).all(|(new, was)| new.is_like(was))
             && let Some(inner) = Arc::get_mut(&mut self.0)
         {
             inner.likeness = Arc::clone(&old.0.likeness);

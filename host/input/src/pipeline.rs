@@ -189,11 +189,14 @@ impl Pipeline {
         }
     }
 
+    pub fn is_like(&self, other: &Self) -> bool {
+        let (ours, theirs) = (&self.source, &other.source);
+        ours.rate == theirs.rate && ours.identities == theirs.identities && ours.stages == theirs.stages
+    }
+
     /// Takes over what `old` remembered, if the two are the same in every way.
     pub fn inherit(&self, store: &mut Store, old: &Self, old_store: &mut Store) -> bool {
-        let (ours, theirs) = (&self.source, &old.source);
-        let same =
-            ours.rate == theirs.rate && ours.identities == theirs.identities && ours.stages == theirs.stages;
+        let (ours, theirs, same) = (&self.source, &old.source, self.is_like(old));
         if same {
             store.timers[self.timers()].copy_from_slice(&old_store.timers[old.timers()]);
             store.extras[ours.extras.clone()].swap_with_slice(&mut old_store.extras[theirs.extras.clone()]);

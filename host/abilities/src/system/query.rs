@@ -88,6 +88,7 @@ pub struct Prompt<'a> {
 
 impl AbilitySystem {
     /// One attribute of an actor.
+    #[inline]
     pub fn attribute(&self, actor: Actor, attribute: Name) -> Option<AttributeValue> {
         let found = self.actors.view(actor).attributes.iter().find(|other| other.name == attribute)?;
         Some(AttributeValue { current: found.current, base: found.base })

@@ -85,6 +85,10 @@ pub(crate) struct Context {
 }
 
 impl Tables {
+    pub fn pipelines(&self) -> impl Iterator<Item = &Pipeline> {
+        self.actions.iter().map(|it| &it.pipeline).chain(self.mappings.iter().map(|it| &it.pipeline))
+    }
+
     /// Every name must be defined, and the triggers free of cycles. The result is of no use after a fault.
     pub fn new(
         action_sources: &BTreeMap<Name, ActionDefinition>,
