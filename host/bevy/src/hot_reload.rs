@@ -55,6 +55,13 @@ impl HotReloadPlugin {
     ) -> impl Fn(&[Arc<Pack>], &Progress) -> Result<Vec<PathBuf>, Diagnostics> + Send + Sync + use<> {
         self.cargo.compiler()
     }
+
+    /// The same for [`HostBuilder::sandbox_compiler`](playset::HostBuilder::sandbox_compiler).
+    pub fn sandbox_compiler(
+        &self,
+    ) -> impl Fn(&[Arc<Pack>], &Progress) -> Result<Vec<PathBuf>, Diagnostics> + Send + Sync + use<> {
+        self.cargo.sandboxed().compiler()
+    }
 }
 
 impl Plugin for HotReloadPlugin {

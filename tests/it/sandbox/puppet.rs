@@ -1,4 +1,4 @@
-//! A module that hands the host whatever it is told to.
+//! A module that hands the host whatever it is told to. The fuzz target `wire` uses this file too.
 
 use std::fmt::Write;
 use std::fs;

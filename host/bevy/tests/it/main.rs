@@ -19,6 +19,8 @@ mod modes;
 mod net;
 #[cfg(feature = "physics")]
 mod physics;
+#[cfg(all(feature = "sandbox", feature = "hot_reload"))]
+mod sandbox;
 mod saves;
 mod scene;
 #[cfg(feature = "systems")]
