@@ -12,7 +12,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let hash = blake3::Hasher::new().update(bytes).update(&99_u64.to_le_bytes()).finalize();
     let seal = format!(r#"{{"ticks":99,"blake3":"{hash}"}}"#);
     let Ok(read) = Recording::parse(&[bytes, seal.as_bytes()].concat()) else { return };
-    let mut writer = Writer::new(read.header.tick_rate, read.header.seed);
+    let mut writer = Writer::new(read.header.tick_rate, read.header.seed, read.header.role());
     read.entries.iter().for_each(|entry| assert!(writer.add(entry)));
     assert_eq!(Recording::parse(&writer.finish(read.ticks)), Ok(read));
 });
