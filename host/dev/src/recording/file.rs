@@ -4,8 +4,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use playset::{Change, DeviceEvent, Diagnostic, Key, Role, replica};
+use playset::{Change, DeviceEvent, Diagnostic, Key, Name, Role, replica};
 use serde::{Deserialize, Serialize};
+
+/// A player, and one of its input actions or else its lag.
+pub type Slot = (String, Option<Name>);
 
 /// The newest. A recording that holds nothing of it is written in format 1, which release 1.0 reads.
 const FORMAT: u64 = 2;
@@ -62,7 +65,7 @@ pub enum Deed {
     /// By local player, the text of a profile. It stands for `Bindings` where one has more than those can hold.
     Profiles(BTreeMap<String, String>),
     Commit(Box<Commit>),
-    /// One that has a slot is done before every tick, until the slot gets another or is freed.
+    /// One that has a [`Slot`] is done before every tick, until the slot gets another or is freed.
     Server(replica::Deed),
     Free(Slot),
 }

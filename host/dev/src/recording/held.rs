@@ -2,11 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use playset::Name;
 use playset::replica::Deed;
 
-/// A player, and one of its input actions or else its lag.
-pub(super) type Slot = (String, Option<Name>);
+use super::file::Slot;
+
 pub(super) type Held = BTreeMap<Slot, Deed>;
 
 /// `None` for what happens once.
