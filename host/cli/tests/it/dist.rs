@@ -76,7 +76,10 @@ fn a_dist_for_one_side_leaves_out_the_others_code_and_still_plays_with_it() {
         out
     });
     let files = |game: &Game, pack| Vec::from_iter(tree(&game.root.join("features").join(pack)).into_keys());
-    assert_eq!([files(&client, "bots"), files(&server, "confetti-1.0.0")], [["feature.toml"]; 2]);
+    assert_eq!(
+        [files(&client, "bots"), files(&server, "confetti-1.0.0")],
+        [[".playset-left-out", "feature.toml"]; 2]
+    );
     assert_eq!(files(&server, "bots"), files(&game, "bots"));
     assert_eq!(files(&client, "confetti-1.0.0"), files(&game, "confetti-1.0.0"));
 

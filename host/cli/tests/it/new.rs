@@ -166,7 +166,8 @@ fn schemas_replace_only_schemas() {
 #[cfg(unix)]
 fn bash_completes_commands_and_options() {
     let script = Game::new().text(&["completions", "bash"]);
-    for (line, expected) in [("playset unin", "uninstall"), ("playset new game --sa", "--sample")] {
+    for (line, expected) in [("playset unin", "uninstall"), ("playset new game --sa", "--sample --sandboxed")]
+    {
         let ask = format!(
             "COMP_WORDS=({line}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
              _playset playset ${{COMP_WORDS[COMP_CWORD]}} ${{COMP_WORDS[COMP_CWORD - 1]}}; echo ${{COMPREPLY[@]}}"
