@@ -51,7 +51,9 @@ fn the_tools_pull_in_nothing_that_prints_or_handles_signals() {
         let mut found = among(package, &[WINDOW, NETWORK, "playset-cli clap rustyline indicatif ctrlc"]);
         // The file watcher waits for the system's notices with it.
         found.retain(|name| name != "mio");
-        assert_eq!(found, [""; 0], "in {package}");
+        // Indexes are fetched with these.
+        let fetching = if package == "playset-packaging" { &["http", "ureq", "ureq-proto"][..] } else { &[] };
+        assert_eq!(found, fetching, "in {package}");
     }
 }
 

@@ -1,7 +1,8 @@
 //! Playset in an engine of its own. This file and the loop in `main.rs` are all that joins the two.
-//! `scene.rs` is for network play, and `bin/` has the tools.
+//! `scene.rs` is for network play, `saves.rs` for saves, and `bin/` has the tools.
 
 pub mod engine;
+pub mod saves;
 pub mod scene;
 
 use engine::Engine;
@@ -14,25 +15,6 @@ pub fn builder() -> HostBuilder {
         .mirror(Engine::spawn, Engine::despawn)
         .service::<dyn ropes::Ropes, _>(Physics)
         .action::<SpawnTable>("spawn_table")
-        .save_section("bodies", save_bodies, load_bodies)
-}
-
-/// A load gives each actor a new body, so a save needs only what the physics has done with it.
-fn save_bodies(cx: &mut Context) -> Result<Vec<(Actor, [f32; 2])>> {
-    let (mut actors, mut places) = (Vec::new(), Vec::new());
-    cx.actors("Pawn", &mut actors);
-    for actor in actors {
-        let entity = cx.entity(actor)?;
-        places.extend(cx.with_game(|engine: &mut Engine| engine.position(entity))?.map(|at| (actor, at)));
-    }
-    Ok(places)
-}
-
-fn load_bodies(cx: &mut Context, places: Option<Vec<(Actor, [f32; 2])>>) -> Result<()> {
-    places.into_iter().flatten().try_for_each(|(actor, at)| {
-        let entity = cx.entity(actor)?;
-        cx.with_game(|engine: &mut Engine| engine.place(entity, at))
-    })
 }
 
 #[derive(Clone)]

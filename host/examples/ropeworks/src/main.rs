@@ -8,6 +8,7 @@ use std::process::ExitCode;
 
 use playset::{Change, DeviceEvent, Event, Key, PlayerKind, Save, WorldConfig};
 use ropeworks::engine::Engine;
+use ropeworks::saves;
 
 const GAME: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/game");
 
@@ -23,13 +24,12 @@ fn main() -> ExitCode {
 
 fn play() -> Result<(), Box<dyn Error>> {
     let mut engine = Engine::default();
-    let host = ropeworks::builder().root(GAME).compiler(playset_dev::Cargo::new().compiler()).build()?;
+    let host = saves::builder().root(GAME).compiler(playset_dev::Cargo::new().compiler()).build()?;
     let mut world = host.world(WorldConfig::default());
     let file = std::env::args_os().nth(1).map(PathBuf::from);
     let save = file.as_ref().filter(|file| file.exists()).map(Save::open).transpose()?;
-    world.add_player(PlayerKind::Local);
+    let player = world.add_player(PlayerKind::Local);
     world.with(&mut engine).apply(save.map_or(Change::switch("yard"), Change::load))?;
-    let player = world.players().next().ok_or("the yard has no player")?;
     for line in stdin().lock().lines() {
         for key in line?.split_whitespace().map(str::parse::<Key>) {
             let key = key?;
