@@ -39,6 +39,13 @@ fn all(game: &mut Game) -> Vec<(playset::Actor, Vec3, Tags, Option<Contents>)> {
     all
 }
 
+/// `Game::frame` expects the tick to go up by one, and a load sets it.
+fn run_a_load(game: &mut Game) {
+    game.app.insert_resource(bevy_time::TimeUpdateStrategy::FixedTimesteps(1)).update();
+    game.frame(1);
+    assert!(game.faults().is_empty());
+}
+
 fn play(game: &mut Game) {
     let (door, vase) = (keyed(game, "door").unwrap(), keyed(game, "vase").unwrap());
     let ecs = game.app.world_mut();
@@ -60,7 +67,8 @@ fn a_new_app_gets_its_entities_back_from_the_autosave_of_the_last() {
     let mut second = start(|_| {});
     let door = keyed(&mut second, "door").unwrap();
     second.app.world_mut().spawn(Actor::new("Prop.Litter"));
-    second.change(Load::file(&file).into());
+    second.playset().request(Load::file(&file).into());
+    run_a_load(&mut second);
     assert_eq!((all(&mut second), keyed(&mut second, "vase")), (all(&mut first), None));
     assert!(second.app.world().get::<Tags>(door).unwrap().has("State.Open"));
     let player = second.player;
@@ -72,7 +80,7 @@ fn a_new_app_gets_its_entities_back_from_the_autosave_of_the_last() {
         .service::<dyn Scene, _>(TransformScene::y_up())
         .saved_component::<Contents>("contents");
     let mut third = Game::with_plugins(host, Loading::Blocking, |app| _ = app.add_plugins(resume));
-    third.frame(2);
+    run_a_load(&mut third);
     let [door, vase] = ["door", "vase"]
         .map(|key| third.app.world_mut().spawn((Actor::new("Prop"), LevelKey::new(key))).id());
     third.frame(1);
@@ -92,7 +100,8 @@ fn a_load_in_the_same_app_leaves_no_entity_over_and_a_pawn_travels() {
     let ecs = game.app.world_mut();
     ecs.edit_actor(pawn, |cx, pawn| cx.add_tag(pawn, "Veteran")).unwrap();
     let veteran = ecs.save_actor(pawn).unwrap();
-    game.change(Change::load(save));
+    game.playset().request(Change::load(save));
+    run_a_load(&mut game);
     assert_eq!(all(&mut game), before);
 
     let pawn = game.app.world_mut().load_actor(&veteran, Some(player)).unwrap();
