@@ -14,7 +14,6 @@ mod hooks;
 mod input;
 mod mirror;
 mod query;
-mod read_ahead;
 mod restoring;
 mod saving;
 mod sets;
@@ -172,7 +171,6 @@ impl AbilitySystem {
         self.out.rest();
         self.timers.advance(self.now);
         while let Some(due) = self.timers.pop() {
-            self.read_ahead();
             match due {
                 Due::Period(handle) => self.run_periods(handle),
                 Due::Expiry(handle) => _ = self.end_effect(handle, CauseKind::Expiry),

@@ -91,16 +91,6 @@ impl Timers {
         self.ripe.sort_unstable_by_key(|&(order, _)| std::cmp::Reverse(order));
     }
 
-    /// How many are left to run in this tick.
-    pub fn left(&self) -> usize {
-        self.ripe.len()
-    }
-
-    /// Those, in order.
-    pub fn coming(&self) -> impl Iterator<Item = Due> {
-        self.ripe.iter().rev().filter_map(|&(_, key)| Some(self.timers.get(key)?.due))
-    }
-
     pub fn pop(&mut self) -> Option<Due> {
         loop {
             let (_, key) = self.ripe.pop()?;

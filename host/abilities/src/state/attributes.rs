@@ -22,13 +22,13 @@ pub(crate) struct Attribute {
     /// Whether play has ever changed its base.
     pub played: bool,
     /// The lower and upper limit of the first grant.
-    pub bounds: [Bound; 2],
+    bounds: [Bound; 2],
     /// The one that counts is first, and the rest are oldest first.
     pub grants: SmallVec<[(Owner, AttributeDefinition); 1]>,
 }
 
 #[derive(Clone, Copy)]
-pub(crate) enum Bound {
+enum Bound {
     Fixed(f64),
     /// The attribute at this place in the list.
     Follows(usize),
