@@ -159,7 +159,7 @@ fn completion_knows_what_each_word_stands_for() {
                 "LeftStickUp",
             ],
         ),
-        ("axis lefts", 5, &["LeftStick"]),
+        ("axis lefts", 5, &["LeftStick", "LeftStickDown", "LeftStickLeft", "LeftStickRight", "LeftStickUp"]),
         ("despawn \"red b", 8, &["\"red box\""]),
         ("activate player ", 16, &["fly"]),
         ("tag player -", 11, &["-Gear"]),
