@@ -12,6 +12,8 @@ pub(crate) struct Console {
     pub allowed: Option<Vec<String>>,
     /// What a UI has yet to show. `None` if there is no UI.
     pub unread: Option<Vec<Report>>,
+    /// The same for an operator.
+    pub overheard: Option<Vec<Report>>,
 }
 
 impl Console {
@@ -22,7 +24,7 @@ impl Console {
 
 impl Default for Console {
     fn default() -> Self {
-        Self { shell: SyncCell::new(None), allowed: None, unread: None }
+        Self { shell: SyncCell::new(None), allowed: None, unread: None, overheard: None }
     }
 }
 
@@ -41,9 +43,9 @@ pub(crate) fn with_shell(ecs: &mut World, body: impl FnOnce(&mut Shell, &mut Wor
     let Some(mut shell) = ecs.resource_mut::<Console>().shell.get().take() else { return Vec::new() };
     body(&mut shell, ecs);
     let reports = shell.drain_reports();
-    let mut console = ecs.resource_mut::<Console>();
+    let console = ecs.resource_mut::<Console>().into_inner();
     *console.shell.get() = Some(shell);
-    if let Some(unread) = &mut console.unread {
+    for unread in console.unread.iter_mut().chain(&mut console.overheard) {
         unread.extend(reports.iter().cloned());
     }
     reports
@@ -57,9 +59,10 @@ pub(crate) fn poll(world: &mut playset::World, ecs: &mut World) {
     }
 }
 
-/// Puts the events into words, if a UI will show them.
+/// Puts the events into words, if a UI or an operator will see them.
 pub(crate) fn hear(world: &playset::World, ecs: &mut World, events: &[playset::Event]) {
-    if ecs.resource::<Console>().unread.is_some() {
+    let console = ecs.resource::<Console>();
+    if console.unread.is_some() || console.overheard.is_some() {
         with_shell(ecs, |shell, _| {
             for event in events {
                 shell.hear(world, event);

@@ -21,6 +21,8 @@
 
 mod access;
 mod actor;
+#[cfg(feature = "admin")]
+pub mod admin;
 #[cfg(feature = "appearance")]
 pub mod appearance;
 #[cfg(feature = "assets")]

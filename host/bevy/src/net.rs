@@ -45,6 +45,7 @@ pub use playset_net;
 pub use playset_net::{ClientTransport, Listen, PrivateKey, ServerConfig, ServerTransport, Token};
 pub use roles::{NetPlayer, NetRole, WorldRole, has_authority};
 pub use tick::PlaysetNetwork;
+pub(crate) use tick::end as end_tick;
 
 use crate::control::PlaysetWorld;
 use crate::plugin::PlaysetSystems;
@@ -71,7 +72,7 @@ impl Plugin for NetPlugin {
             .add_systems(First, tick::keep_time.before(TimeSystems).run_if(is_online))
             .add_systems(PreUpdate, connection::advance.before(PlaysetSystems::ReadInput))
             .add_systems(FixedUpdate, roles::update.in_set(PlaysetSystems::Tick).after(step::tick))
-            .add_systems(FixedLast, tick::end.run_if(is_online));
+            .add_systems(FixedLast, end_tick.run_if(is_online));
         #[cfg(feature = "physics")]
         physics::build(app);
     }

@@ -39,7 +39,7 @@ fn begin(world: &mut playset::World, ecs: &mut World) {
     });
 }
 
-pub(super) fn end(ecs: &mut World) {
+pub(crate) fn end(ecs: &mut World) {
     step::exchange(ecs, |world, ecs| {
         ecs.resource_scope(|ecs, mut network: Mut<PlaysetNetwork>| network.get().end_tick(world, ecs));
     });
