@@ -4,6 +4,7 @@
 mod input;
 mod loading;
 mod matches;
+mod replication;
 
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
@@ -22,13 +23,14 @@ struct Row {
     measure: fn() -> Result<Times>,
 }
 
-const ROWS: [Row; 6] = [
+const ROWS: [Row; 7] = [
     Row { name: "input_1", least_ratio: 10.0, measure: || input::ticks(1) },
     Row { name: "input_1000", least_ratio: 20.0, measure: || input::ticks(1000) },
     Row { name: "toggle_10000", least_ratio: 50.0, measure: || input::toggle(10_000) },
     Row { name: "dylib_vs_linked", least_ratio: 0.95, measure: matches::dylib_vs_linked },
     Row { name: "load_50", least_ratio: 0.1, measure: loading::fifty },
     Row { name: "worlds_2_threads", least_ratio: 0.9, measure: matches::threads_vs_processes },
+    Row { name: "replicate_64", least_ratio: 2.0, measure: || replication::changes(64) },
 ];
 
 fn time(work: impl FnOnce()) -> f64 {

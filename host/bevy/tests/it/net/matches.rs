@@ -4,7 +4,7 @@ use std::time::Duration;
 use bevy_input::keyboard::KeyCode;
 use bevy_time::{Fixed, Time, Virtual};
 use playset::{Change, LoadState, PlayerKind, Role, WorldConfig};
-use playset_bevy::net::playset_net::Network;
+use playset_bevy::net::playset_net::{Network, Refusal, RefusalKind};
 use playset_bevy::net::*;
 use playset_bevy::*;
 
@@ -205,4 +205,25 @@ fn a_pause_menu_does_not_stop_a_match() {
     games[1].queue(hub.join("ann"));
     run(&mut games, 40);
     assert_eq!(games[1].players(), ["ann", "player"]);
+}
+
+#[test]
+fn a_client_waits_for_a_server_that_keeps_its_seat_and_hears_why_it_is_sent_away() {
+    let (mut games, hub, mut config) = ([game(), game()], Hub::default(), ServerConfig::default());
+    (config.keep_seat, config.client_timeout) = (Duration::from_secs(60), Duration::from_millis(500));
+    games[0].queue(Connect::dedicated_over(hub.clone(), config, "hero"));
+    games[1].queue(hub.join("ann"));
+    run(&mut games, 40);
+    run(&mut games[1..], 50);
+    assert_eq!(*games[1].connection(), Connection::Reconnecting);
+    run(&mut games, 10);
+    assert_eq!(*games[1].connection(), Connection::Playing);
+
+    let ban = Refusal::new(RefusalKind::Banned, "until Friday");
+    let server = games[0].ecs().resource_mut::<PlaysetNetwork>().into_inner().get().server_mut().unwrap();
+    let peer = server.clients().next().unwrap().peer;
+    server.refuse(peer, ban.clone());
+    run(&mut games, 10);
+    assert_eq!(games[1].ecs().get_resource(), Some(&Refused(ban)));
+    assert_in_menu(&mut games[1]);
 }
