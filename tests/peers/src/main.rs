@@ -5,6 +5,7 @@ mod input;
 mod loading;
 mod matches;
 mod replication;
+mod sandbox;
 
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
@@ -23,7 +24,7 @@ struct Row {
     measure: fn() -> Result<Times>,
 }
 
-const ROWS: [Row; 7] = [
+const ROWS: [Row; 9] = [
     Row { name: "input_1", least_ratio: 10.0, measure: || input::ticks(1) },
     Row { name: "input_1000", least_ratio: 20.0, measure: || input::ticks(1000) },
     Row { name: "toggle_10000", least_ratio: 50.0, measure: || input::toggle(10_000) },
@@ -31,6 +32,8 @@ const ROWS: [Row; 7] = [
     Row { name: "load_50", least_ratio: 0.1, measure: loading::fifty },
     Row { name: "worlds_2_threads", least_ratio: 0.9, measure: matches::threads_vs_processes },
     Row { name: "replicate_64", least_ratio: 2.0, measure: || replication::changes(64) },
+    Row { name: "sandbox_vs_dylib", least_ratio: 0.25, measure: sandbox::against_dylibs },
+    Row { name: "sandbox_vs_lua", least_ratio: 0.5, measure: sandbox::against_lua },
 ];
 
 fn time(work: impl FnOnce()) -> f64 {

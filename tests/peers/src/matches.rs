@@ -43,7 +43,7 @@ fn copy(from: &Path, to: &Path) -> Result<()> {
 }
 
 /// The sample game, with the dylibs that were built along with this program.
-fn game_folder() -> Result<TempDir> {
+pub fn game_folder() -> Result<TempDir> {
     let (project, game) = (Path::new(env!("CARGO_MANIFEST_DIR")).join("../.."), TempDir::new()?);
     let built = env::current_exe()?.with_file_name("deps");
     copy(&project.join("experiences"), &game.path().join("experiences"))?;
@@ -60,7 +60,7 @@ fn game_folder() -> Result<TempDir> {
     Ok(game)
 }
 
-fn host(folder: &Path, linked: &[&'static Pack]) -> Result<Host> {
+pub fn host(folder: &Path, linked: &[&'static Pack]) -> Result<Host> {
     Ok(linked
         .iter()
         .fold(playset_arena::install(Host::builder().root(folder)), |builder, pack| builder.link(pack))
@@ -73,7 +73,7 @@ fn world(host: &Host, seed: u64) -> Result<World> {
     Ok(world)
 }
 
-fn play(worlds: &mut [World], ticks: usize) {
+pub fn play(worlds: &mut [World], ticks: usize) {
     for _ in 0..ticks {
         for world in &mut *worlds {
             world.tick();
@@ -91,15 +91,19 @@ fn outcome(worlds: &mut [World]) -> u64 {
 
 pub fn dylib_vs_linked() -> Result<Times> {
     let folder = game_folder()?;
-    let (dylibs, linked) = (host(folder.path(), &[])?, host(folder.path(), &LINKED)?);
-    let (mut here, mut there, mut kills) = (world(&dylibs, 1)?, world(&linked, 1)?, 0);
+    compare(&host(folder.path(), &[])?, &host(folder.path(), &LINKED)?, 61)
+}
+
+/// Times one match on two builds of the packs.
+pub fn compare(ours: &Host, peer: &Host, rounds: usize) -> Result<Times> {
+    let (mut here, mut there, mut kills) = (world(ours, 1)?, world(peer, 1)?, 0);
     for tick in 0..MATCH_TICKS {
         here.tick();
         there.tick();
         let events = here.drain_json();
         kills += events.iter().filter(|event| event["event"] == "kill").count();
         if events != there.drain_json() || events.iter().any(|event| event["event"] == "error") {
-            return Err(format!("the dylibs and the linked packs differ, or fail, on tick {tick}").into());
+            return Err(format!("the two builds differ, or fail, on tick {tick}").into());
         }
     }
     if kills == 0 {
@@ -108,7 +112,7 @@ pub fn dylib_vs_linked() -> Result<Times> {
     let timed = |host: &Host| {
         world(host, 1).map(|world| [world]).map(|mut world| time(|| play(&mut world, MATCH_TICKS)))
     };
-    alternate(61, || timed(&dylibs), || timed(&linked))
+    alternate(rounds, || timed(ours), || timed(peer))
 }
 
 fn worlds(host: &Host, first: u64) -> Result<Vec<World>> {
