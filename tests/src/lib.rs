@@ -22,4 +22,6 @@ mod manual {
     mod saves {}
     #[doc = include_str!("../../docs/shipping.md")]
     mod shipping {}
+    #[doc = include_str!("../../sdk/playset-sdk/src/tour.md")]
+    mod sdk_tour {}
 }

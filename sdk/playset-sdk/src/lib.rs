@@ -1,31 +1,5 @@
-//! Write Playset feature packs in safe Rust.
-//!
-//! A pack is a `feature.toml`, a type that implements [`Feature`], and one [`export!`]. It has two phases:
-//!
-//! - **Staging** runs on any thread and may refuse. The [`Registrar`] takes declarations (handlers,
-//!   abilities, services, timers) and reaches no world.
-//! - **Playing** runs in callbacks. The [`Context`] reaches the world, and all that a pack adds through it
-//!   goes again when the pack does. A pack needs no clean-up code.
-//!
-//! ```
-//! use playset_sdk::prelude::*;
-//!
-//! struct Glow;
-//!
-//! impl Feature for Glow {
-//!     type Settings = ();
-//!
-//!     fn stage(_: (), registrar: &mut Registrar<Self>) -> Result<Self> {
-//!         registrar.on_extension("Pawn", |_, cx, pawn, event| match event {
-//!             Extension::Added | Extension::ReceiverAdded => cx.add_tag(pawn, "State.Glowing"),
-//!             _ => Ok(()),
-//!         })?;
-//!         Ok(Self)
-//!     }
-//! }
-//! ```
-//!
-//! Keep state in the feature or in components, never in statics: each world has its own instance.
+// The tour's examples need the host, so the `playset-tests` crate runs them. This crate does not depend on it.
+#![cfg_attr(not(doctest), doc = include_str!("tour.md"))]
 #![forbid(unsafe_code)]
 
 mod ability;
@@ -56,8 +30,10 @@ pub use events::{
 pub use feature::{Feature, Kinds, Saved};
 pub use input::{Modifier, Sample, Trigger, TriggerRole, TriggerState};
 pub use pack::Pack;
+#[doc(alias = "entity")]
+pub use playset_core::Actor;
 pub use playset_core::{
-    Actor, Cadence, Cause, CauseKind, Fault, Name, Player, Seconds, TickRate, Value, Vec3, from_value,
+    Cadence, Cause, CauseKind, Fault, Name, Player, Seconds, TickRate, Value, Vec3, from_value,
 };
 pub use playset_macros::{export, service};
 pub use registrar::operating::RequestOutcome;
