@@ -47,11 +47,13 @@ pub struct Context(Guest);
 
 /// A timer, an undo or a lasting effect, for [`Context::withdraw`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[doc(alias = "handle")]
 pub struct Ticket(pub(crate) u64);
 
 /// A game mode that can be switched to.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[non_exhaustive]
+#[doc(alias = "game_mode")]
 pub struct ExperienceInfo {
     /// Its name, for [`Context::switch`].
     pub name: String,
@@ -107,6 +109,7 @@ impl Context {
 
     /// The next number, from 0 up to but not including 1, of a stream that only this feature draws from. It
     /// depends on the world's seed and the two names, so no other pack changes its rolls. It goes on through a reload.
+    #[doc(alias = "rng", alias = "random")]
     pub fn roll(&mut self, stream: impl Into<Name>) -> Result<f64> {
         Ok((self.guest().draw(stream.into()).crossed()? >> 11) as f64 / (1u64 << 53) as f64)
     }
@@ -131,6 +134,7 @@ impl Context {
     /// ```
     ///
     /// In a game on Playset 1.0, where nobody could ask for a cause, it only runs `body`.
+    #[doc(alias = "with_cause")]
     pub fn because<T>(&mut self, cause: Cause, body: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let before = self.guest().because(Some(cause.into()).into(), true);
         let result = body(self);
@@ -188,6 +192,7 @@ impl Context {
     }
 
     /// Runs a closure after this long, with the feature or action that asks: `|this: &mut Self, cx| …`.
+    #[doc(alias = "timer", alias = "delay", alias = "timeout")]
     pub fn after<F: 'static>(
         &mut self,
         time: impl Into<Seconds>,
@@ -200,6 +205,7 @@ impl Context {
 
     /// For a service method: runs a closure when the caller is undone, or when `actor` despawns. This is
     /// how something that the provider keeps for the caller, such as a widget or a joint, goes away.
+    #[doc(alias = "cleanup")]
     pub fn on_undo<F: 'static>(
         &mut self,
         actor: Option<Actor>,
@@ -212,6 +218,7 @@ impl Context {
 
     /// Stops a timer, forgets an undo without running it, or takes back one application of an effect. One
     /// that is over already is no error.
+    #[doc(alias = "cancel_timer", alias = "remove_effect")]
     pub fn withdraw(&mut self, ticket: Ticket) -> Result<()> {
         self.guest().cancel(ticket.0).crossed()
     }
@@ -242,6 +249,7 @@ impl Context {
     ///
     /// # Errors
     /// That of `body`, or [`Unsupported`](crate::ErrorKind::Unsupported) in a game on Playset 1.0.
+    #[doc(alias = "persistent")]
     pub fn as_play<T>(&mut self, body: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let before = self.guest().as_play(true).crossed()?;
         let result = body(self);

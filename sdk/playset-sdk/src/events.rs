@@ -33,7 +33,7 @@ macro_rules! coded {
 pub(crate) use coded;
 
 coded! {
-    /// The steps that an actor climbs, unless a feature holds it.
+    /// The init states that a new actor moves through in order, unless a feature holds it in one.
     #[non_exhaustive]
     InitState {
         /// It exists.
@@ -120,6 +120,7 @@ coded! {
 /// What an extension handler hears about an actor of its class.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[doc(alias = "lifecycle")]
 pub enum Extension {
     /// The handler is new, and the actor was there already.
     Added,
@@ -133,7 +134,7 @@ pub enum Extension {
     BindInputsNow,
     /// The pawn has lost its player.
     UnbindInputsNow,
-    /// The actor has climbed to this step.
+    /// The actor has reached this init state.
     Reached(InitState),
     /// An event of a pack's own.
     Custom(Name),
@@ -300,6 +301,7 @@ pub struct AttributeChange {
 /// Something for the game to show or play. It changes nothing in the world.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
+#[doc(alias = "vfx", alias = "sound")]
 pub struct Cue {
     /// What to show, such as `Cue.Explosion`.
     pub name: Name,

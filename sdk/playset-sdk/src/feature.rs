@@ -11,12 +11,14 @@ use crate::instance::{Lifecycle, Staged, read_config};
 use crate::{Context, GameFeatureAction, Modifier, Registrar, Result, Trigger};
 
 /// The code of a pack. Each world in which the pack is active has its own instance.
+#[doc(alias = "plugin", alias = "mod")]
 pub trait Feature: Sized + Send + 'static {
     /// Read from the manifest's `[settings]`, with the experience's overrides. Use `()` for none.
     type Settings: DeserializeOwned;
 
     /// Makes the instance and declares what it handles. It may run on any thread, and an error refuses
     /// the whole change before the world is touched.
+    #[doc(alias = "init", alias = "register")]
     fn stage(settings: Self::Settings, registrar: &mut Registrar<Self>) -> Result<Self>;
 
     /// Names the kinds of action, trigger and modifier that the pack brings. List them in the manifest's
@@ -86,6 +88,7 @@ pub type Stager = fn(&str) -> Outcome<Instance>;
 
 /// The kinds that a pack or a game adds to the `type` keys of the files.
 #[derive(Debug, Default)]
+#[doc(alias = "registry")]
 pub struct Kinds {
     stagers: Vec<(u32, &'static str, Stager)>,
     schemas: Vec<(&'static str, Schema)>,

@@ -85,6 +85,7 @@ impl<F: Send + 'static> Registrar<F> {
 
     /// Adds an extension handler, which hears of every actor of this class or a subclass, present and
     /// future. The class `""` covers all actors.
+    #[doc(alias = "on_spawn", alias = "on_despawn", alias = "observer")]
     pub fn on_extension(
         &mut self,
         class: impl Into<Name>,
@@ -97,6 +98,7 @@ impl<F: Send + 'static> Registrar<F> {
     }
 
     /// Runs at the end of every tick, in activation order.
+    #[doc(alias = "update", alias = "fixed_update")]
     pub fn on_tick(
         &mut self,
         mut tick: impl FnMut(&mut F, &mut Context) -> Result<()> + Send + 'static,
@@ -105,6 +107,7 @@ impl<F: Send + 'static> Registrar<F> {
     }
 
     /// Runs after each `period`, counted from the commit.
+    #[doc(alias = "timer", alias = "interval")]
     pub fn every(
         &mut self,
         period: impl Into<Seconds>,
@@ -127,6 +130,7 @@ impl<F: Send + 'static> Registrar<F> {
     /// keeps things for its callers can wait until then to see which of them a new build gives again.
     ///
     /// In a game on Playset 1.0 it never runs.
+    #[doc(alias = "on_reload")]
     pub fn on_committed(
         &mut self,
         mut run: impl FnMut(&mut F, &mut Context) -> Result<()> + Send + 'static,
@@ -187,6 +191,7 @@ impl<F: Send + 'static> Registrar<F> {
 
     /// Hears a network message. On the server it comes with the player who sent it, and cannot be
     /// trusted. One that does not read as a `T`, or that holds a [`Name`] which does not exist here, is dropped.
+    #[doc(alias = "rpc")]
     pub fn on_message<T: DeserializeOwned>(
         &mut self,
         message: impl Into<Name>,

@@ -72,6 +72,7 @@ pub enum Content {
 
 /// One effect in a row of them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[doc(alias = "buff_icon")]
 pub struct Badge {
     /// What it is called.
     pub label: String,

@@ -8,6 +8,7 @@ pub type Color = [u8; 3];
 /// The value of the component [`Look::COMPONENT`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
+#[doc(alias = "appearance")]
 pub struct Look {
     /// What to draw.
     pub shape: Shape,

@@ -17,6 +17,7 @@ use crate::Scene;
 ///     as_seen_by(cx, scene, pawn, |cx| scene.raycast(cx, ray))
 /// }
 /// ```
+#[doc(alias = "lag_compensation", alias = "rewind")]
 pub fn as_seen_by<T>(
     cx: &mut Context,
     scene: Service<dyn Scene>,

@@ -25,11 +25,13 @@ pub struct Cooldown {
 /// # Abilities
 impl Context {
     /// Grants an ability set. Without authority over the actor, this does nothing.
+    #[doc(alias = "grant")]
     pub fn give(&mut self, actor: Actor, set: AbilitySet) -> Result<()> {
         self.guest().give(actor, set.0).crossed()
     }
 
     /// Takes back what [`give`](Self::give) granted.
+    #[doc(alias = "revoke")]
     pub fn take_back(&mut self, actor: Actor, set: AbilitySet) -> Result<()> {
         self.guest().take_back(actor, set.0).crossed()
     }
@@ -50,6 +52,7 @@ impl Context {
     }
 
     /// The current value of an attribute, if the actor has it.
+    #[doc(alias = "stat")]
     pub fn attribute(&self, actor: Actor, attribute: impl Into<Name>) -> Option<f64> {
         self.guest().attribute(actor, attribute.into()).ok()?.into()
     }
@@ -72,6 +75,7 @@ impl Context {
 
     /// Applies an effect. Gives a ticket if it lasts, its tag requirements let it in, and it need not
     /// wait for a [hook](crate::Registrar::before_effect) of the caller's own.
+    #[doc(alias = "apply_effect", alias = "buff")]
     pub fn apply(
         &mut self,
         target: Actor,
@@ -149,6 +153,7 @@ impl Context {
     }
 
     /// Keeps the user from starting any of an actor's abilities, or takes that back.
+    #[doc(alias = "disable_abilities")]
     pub fn inhibit(&mut self, actor: Actor, inhibited: bool) -> Result<()> {
         self.toggle(actor, grant::INHIBITION, Name::new(""), inhibited)
     }

@@ -44,6 +44,7 @@ impl Context {
     }
 
     /// Refills `list` with the actors of this class and its subclasses.
+    #[doc(alias = "query")]
     pub fn actors(&self, class: impl Into<Name>, list: &mut Vec<Actor>) {
         refill(list, |list| self.guest().list_actors(class.into(), list));
     }
@@ -53,14 +54,15 @@ impl Context {
         self.guest().send_extension(actor, event.into()).crossed()
     }
 
-    /// How far an actor has climbed.
+    /// The init state that an actor has reached.
     pub fn init_state(&self, actor: Actor) -> Result<InitState> {
         let name = self.guest().init_state(actor).crossed()?;
         let states = [InitState::Spawned, InitState::DataAvailable, InitState::DataInitialized];
         Ok(states.into_iter().find(|state| name == state.as_str()).unwrap_or(InitState::GameplayReady))
     }
 
-    /// Keeps an actor from climbing past this step.
+    /// Keeps an actor from moving past this init state.
+    #[doc(alias = "delay_init")]
     pub fn hold(&mut self, actor: Actor, state: InitState) -> Result<()> {
         self.guest().grant(actor, grant::HOLD, state.as_str().into()).crossed()
     }

@@ -11,6 +11,7 @@ use crate::{Context, Cooldown, Result};
 /// A lasting effect on an actor.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[doc(alias = "ActiveEffect")]
 pub struct HeldEffect {
     /// The effect.
     pub name: Name,
@@ -27,6 +28,7 @@ pub struct HeldEffect {
 /// An ability of an actor.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[doc(alias = "GrantedAbility")]
 pub struct HeldAbility {
     /// The ability.
     pub name: Name,

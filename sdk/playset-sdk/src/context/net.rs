@@ -62,6 +62,7 @@ impl Context {
     }
 
     /// Sends a message to the server, from a local player.
+    #[doc(alias = "rpc")]
     pub fn send_to_server(
         &mut self,
         from: Player,
@@ -72,6 +73,7 @@ impl Context {
     }
 
     /// With authority: sends a message to one player's machine, or to everybody's.
+    #[doc(alias = "rpc", alias = "broadcast")]
     pub fn send_to_clients(
         &mut self,
         to: Option<Player>,
@@ -95,6 +97,7 @@ impl Context {
 
     /// On a server: where a remote player saw the other actors as it gave this tick's input, within the
     /// server's limit on looking back. It is empty for anybody else, who sees things as they are.
+    #[doc(alias = "lag_compensation")]
     pub fn sightings(&self, player: Player) -> impl Iterator<Item = (Actor, Vec3)> + use<> {
         let mut seen = RVec::new();
         // Outside a callback nothing has been seen.

@@ -34,6 +34,7 @@ impl Context {
     }
 
     /// The pawn that a player possesses.
+    #[doc(alias = "character")]
     pub fn pawn(&self, player: Player) -> Option<Actor> {
         self.guest().pawn(player).ok()?.into()
     }
@@ -44,6 +45,7 @@ impl Context {
     }
 
     /// Queues a possession, or with `None` the end of one. A pawn's former player loses it.
+    #[doc(alias = "control")]
     pub fn possess(&mut self, player: Player, pawn: Option<Actor>) -> Result<()> {
         self.guest().possess(player, pawn.into()).crossed()
     }

@@ -52,6 +52,7 @@ impl<F: Send + 'static> Registrar<F> {
     ///     })
     /// }
     /// ```
+    #[doc(alias = "hook", alias = "damage")]
     pub fn before_change(
         &mut self,
         attribute: impl Into<Name>,
@@ -74,6 +75,7 @@ impl<F: Send + 'static> Registrar<F> {
 
     /// Runs before an effect with this name or tag is applied, with its target and its name, and says whether it
     /// may be. `""` covers all effects. The order and the waiting are those of [`before_change`](Self::before_change).
+    #[doc(alias = "hook", alias = "immunity")]
     pub fn before_effect(
         &mut self,
         kind: impl Into<Name>,

@@ -21,6 +21,7 @@ pub enum Presence {
 /// A game on Playset 1.0 never runs these handlers.
 impl<F: Send + 'static> Registrar<F> {
     /// Hears that a player is away, and back: on the server, and on the other players' clients.
+    #[doc(alias = "on_disconnect", alias = "on_reconnect")]
     pub fn on_presence(
         &mut self,
         mut handler: impl FnMut(&mut F, &mut Context, Player, Presence) -> Result<()> + Send + 'static,
