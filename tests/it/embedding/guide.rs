@@ -16,8 +16,11 @@ fn code(text: &str) -> Vec<&str> {
 #[test]
 fn each_listing_is_part_of_the_file_that_it_names() {
     let guide = read("docs/embedding.md") + &read("docs/bevy.md");
-    let listings: Vec<_> = guide.split("```rust\n").skip(1).collect();
+    let mut listings: Vec<_> = guide.split("```rust\n").skip(1).collect();
     assert!(!listings.is_empty());
+    // The README's other samples are doctests, which have no Bevy.
+    let readme = read("README.md");
+    listings.extend(readme.split("```rust,ignore\n").skip(1));
     for listing in listings {
         let (first, listing) = listing.split("```").next().unwrap().split_once('\n').unwrap();
         let path = first.strip_prefix("// ").expect("a listing starts with its file");

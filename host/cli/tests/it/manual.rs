@@ -159,7 +159,7 @@ fn every_slow_command_runs() {
 fn every_block_says_what_it_holds() {
     for page in pages() {
         for label in page.text.split("```").skip(1).step_by(2).map(|block| block.lines().next().unwrap()) {
-            let known = ["toml", "playset", "sh", "rust", "console", "text"];
+            let known = ["toml", "playset", "sh", "rust", "rust,ignore", "console", "text"];
             assert!(known.contains(&label), "{}: ```{label}", page.path.display());
         }
     }
