@@ -292,6 +292,11 @@ impl Server {
         self.connections.get(&peer).is_some_and(|connection| connection.is_welcome)
     }
 
+    /// Whether the last tick has served a client's download.
+    pub(crate) fn is_downloading(&self, peer: Peer) -> bool {
+        self.connections.get(&peer).is_some_and(|connection| connection.orders.served == Some(self.now))
+    }
+
     pub(crate) fn note_link(&mut self, peer: Peer, round_trip: Duration, loss: f32) {
         if let Some(connection) = self.connections.get_mut(&peer) {
             (connection.round_trip, connection.loss) = (round_trip, loss);

@@ -104,9 +104,11 @@ impl SimulatedLink {
             self.lanes.iter_mut().for_each(|lane| lane.flying.clear());
             client.reconnect();
         }
-        let datagrams = channels::send_to_client(server, self.peer, &mut self.near, 0);
+        let mut datagrams = Vec::new();
+        channels::send_to_client(server, self.peer, &mut self.near, 0, |it| datagrams.push(it.to_vec()));
         self.launch(1, datagrams);
-        let datagrams = channels::send_to_server(client, &mut self.far);
+        let mut datagrams = Vec::new();
+        channels::send_to_server(client, &mut self.far, |it| datagrams.push(it.to_vec()));
         self.launch(0, datagrams);
 
         let step = Duration::from_secs(1) / server.tick_rate().hertz();

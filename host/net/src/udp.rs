@@ -2,6 +2,7 @@
 
 pub(crate) mod channels;
 mod client;
+mod deferred;
 mod door;
 mod netcode;
 mod screen;

@@ -41,59 +41,58 @@ pub(crate) fn config() -> ConnectionConfig {
     }
 }
 
-/// The payloads of the datagrams for a client. Between updates there would be only acknowledgements, so there are
+/// Gives the payloads of the datagrams for a client. Between updates there would be only acknowledgements, so there are
 /// none.
 pub(crate) fn send_to_client(
     server: &mut Server,
     peer: Peer,
     renet: &mut RenetServer,
     id: ClientId,
-) -> Vec<Vec<u8>> {
+    send: impl FnMut(&[u8]),
+) {
     let packets = server.take_packets(peer);
     if packets.is_empty() && server.is_connected(peer) {
-        return Vec::new();
+        return;
     }
     for packet in packets {
         renet.send_message(id, if packet.reliable { RELIABLE } else { UNRELIABLE }, packet.bytes);
     }
     server.note_link(peer, Duration::from_secs_f64(renet.rtt(id)), renet.packet_loss(id) as f32);
     let packets = renet.get_packets_to_send(id).unwrap_or_default();
-    if server.has_welcomed(peer) { bundle(packets) } else { packets }
+    bundle(&packets, if server.has_welcomed(peer) { MOST_BUNDLED } else { 0 }, send);
 }
 
 /// The same for the server.
-pub(crate) fn send_to_server(client: &mut Client, renet: &mut RenetClient) -> Vec<Vec<u8>> {
+pub(crate) fn send_to_server(client: &mut Client, renet: &mut RenetClient, send: impl FnMut(&[u8])) {
     let packets = client.take_packets();
     if packets.is_empty() && *client.status() == Status::Playing {
-        return Vec::new();
+        return;
     }
     for packet in packets {
         renet.send_message(if packet.reliable { RELIABLE } else { UNRELIABLE }, packet.bytes);
     }
-    let packets = renet.get_packets_to_send();
-    if client.is_welcome() { bundle(packets) } else { packets }
+    bundle(&renet.get_packets_to_send(), if client.is_welcome() { MOST_BUNDLED } else { 0 }, send);
 }
 
-fn bundle(packets: Vec<Vec<u8>>) -> Vec<Vec<u8>> {
-    let mut payloads: Vec<Vec<u8>> = Vec::with_capacity(1);
+/// A packet that fits no bundle of `room` bytes goes alone.
+fn bundle(packets: &[Vec<u8>], room: usize, mut send: impl FnMut(&[u8])) {
+    let (mut bytes, mut held) = ([BUNDLE; MOST_BUNDLED], 1);
     for packet in packets {
-        let fits = |held: usize| held + 2 + packet.len() <= MOST_BUNDLED;
-        let bundle = match payloads.iter().rposition(|it| it[0] == BUNDLE && fits(it.len())) {
-            Some(at) => &mut payloads[at],
-            None if fits(1) => {
-                let bundle = payloads.push_mut(Vec::with_capacity(MOST_BUNDLED));
-                bundle.push(BUNDLE);
-                bundle
-            }
-            None => {
-                payloads.push(packet);
-                continue;
-            }
-        };
-        bundle.extend((packet.len() as u16).to_le_bytes());
-        bundle.extend(packet);
+        let size = 2 + packet.len();
+        if 1 + size > room {
+            send(packet);
+            continue;
+        }
+        if held + size > room {
+            send(&bytes[..std::mem::replace(&mut held, 1)]);
+        }
+        bytes[held..][..2].copy_from_slice(&(packet.len() as u16).to_le_bytes());
+        bytes[held..][2..size].copy_from_slice(packet);
+        held += size;
     }
-    payloads
+    if held > 1 {
+        send(&bytes[..held]);
+    }
 }
 
 /// renet's packets in a datagram. What is wrong with a bundle gives an empty one, which is malformed.

@@ -133,11 +133,11 @@ impl UdpClient {
         if !self.netcode.is_connected() {
             return;
         }
-        for payload in channels::send_to_server(client, &mut self.renet) {
-            if let Ok((_, datagram)) = self.netcode.generate_payload_packet(&payload) {
+        channels::send_to_server(client, &mut self.renet, |payload| {
+            if let Ok((_, datagram)) = self.netcode.generate_payload_packet(payload) {
                 self.outlet.send(datagram);
             }
-        }
+        });
     }
 
     fn read_socket(&mut self) {

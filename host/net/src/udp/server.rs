@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::io;
 use std::net::SocketAddr;
+use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
 
@@ -11,6 +12,7 @@ use renet::{ClientId, RenetServer};
 use renetcode::{NETCODE_MAX_PACKET_BYTES, NetcodeServer, ServerAuthentication, ServerResult};
 
 use super::channels;
+use super::deferred::{Deferred, Finish};
 use super::door::{Door, INNER_ADDRESS, Verdict};
 use super::netcode::{DATAGRAMS_A_CALL, PROTOCOL_ID, unix_time};
 use super::screen::{is_well_framed, screen};
@@ -54,10 +56,17 @@ pub enum Access {
 /// [`send`](Self::send) after it.
 pub struct UdpServer {
     address: SocketAddr,
+    listener: Deferred<Listener>,
+}
+
+struct Listener {
     netcode: NetcodeServer,
     ends: Ends,
     refusals: Refusals,
     polled: Instant,
+    /// The payloads for clients that download. To seal and send those would take as long as a small match's tick.
+    backlog: Vec<(ClientId, Range<usize>)>,
+    backlog_bytes: Vec<u8>,
 }
 
 /// The tokens that have been refused of late.
@@ -125,13 +134,15 @@ impl UdpServer {
         let (renet, polled) = (RenetServer::new(channels::config()), Instant::now());
         let ends = Ends { outlet: Outlet { socket, door }, renet, remotes: BTreeMap::new() };
         let refusals = Refusals { warned: BTreeMap::new(), addresses: VecDeque::new(), events: (polled, 0) };
-        Ok(Self { address, netcode, ends, refusals, polled })
+        let listener =
+            Listener { netcode, ends, refusals, polled, backlog: Vec::new(), backlog_bytes: Vec::new() };
+        Ok(Self { address, listener: Deferred::new(listener) })
     }
 
     /// Also takes the tokens that were made with this key, as while one key replaces another. A server that was
     /// bound with no key stays open.
     pub fn add_key(&mut self, key: &PrivateKey) {
-        self.ends.outlet.door.add_key(key);
+        self.listener.lock().ends.outlet.door.add_key(key);
     }
 
     /// The address that it is bound to.
@@ -139,8 +150,30 @@ impl UdpServer {
         self.address
     }
 
-    /// Hands the server what has arrived. It never waits.
+    /// Hands the server what has arrived. It never waits for the network.
     pub fn receive(&mut self, server: &mut Server) {
+        self.listener.lock().receive(server);
+    }
+
+    /// Sends what the server has to say. Another thread sends to the clients that are downloading.
+    pub fn send(&mut self, server: &mut Server) {
+        let mut listener = self.listener.lock();
+        listener.send(server);
+        let has_backlog = !listener.backlog.is_empty();
+        drop(listener);
+        if has_backlog {
+            self.listener.wake();
+        }
+    }
+
+    /// Tells every client why the server goes, and lets go of them.
+    pub fn close(&mut self, server: &mut Server, reason: &str) {
+        self.listener.lock().close(server, reason);
+    }
+}
+
+impl Listener {
+    fn receive(&mut self, server: &mut Server) {
         let now = Instant::now();
         let elapsed = now - std::mem::replace(&mut self.polled, now);
         self.netcode.update(elapsed);
@@ -188,27 +221,31 @@ impl UdpServer {
         while ends.renet.get_event().is_some() {}
     }
 
-    /// Sends what the server has to say.
-    pub fn send(&mut self, server: &mut Server) {
+    fn send(&mut self, server: &mut Server) {
         let Ends { outlet, renet, remotes } = &mut self.ends;
         for (&id, remote) in remotes {
             if !server.is_connected(remote.peer) {
                 remote.closed.get_or_insert_with(Instant::now);
             }
-            for payload in channels::send_to_client(server, remote.peer, renet, id) {
-                if let Ok((to, datagram)) = self.netcode.generate_payload_packet(id, &payload) {
+            let is_downloading = server.is_downloading(remote.peer);
+            channels::send_to_client(server, remote.peer, renet, id, |payload| {
+                if is_downloading {
+                    let start = self.backlog_bytes.len();
+                    self.backlog_bytes.extend_from_slice(payload);
+                    self.backlog.push((id, start..self.backlog_bytes.len()));
+                } else if let Ok((to, datagram)) = self.netcode.generate_payload_packet(id, payload) {
                     outlet.send(to, datagram);
                 }
-            }
+            });
         }
     }
 
-    /// Tells every client why the server goes, and lets go of them.
-    pub fn close(&mut self, server: &mut Server, reason: &str) {
+    fn close(&mut self, server: &mut Server, reason: &str) {
         for remote in self.ends.remotes.values() {
             server.refuse(remote.peer, RefusalKind::Closing.because(reason));
         }
         self.send(server);
+        self.finish();
         let time = self.netcode.current_time();
         for id in self.netcode.clients_id() {
             self.ends.handle(self.netcode.disconnect(id), server, time);
@@ -222,6 +259,17 @@ impl UdpServer {
             Verdict::Ignore => {}
             Verdict::Refuse(reason) => self.refusals.note(from, reason, server),
         }
+    }
+}
+
+impl Finish for Listener {
+    fn finish(&mut self) {
+        for (id, range) in self.backlog.drain(..) {
+            if let Ok((to, datagram)) = self.netcode.generate_payload_packet(id, &self.backlog_bytes[range]) {
+                self.ends.outlet.send(to, datagram);
+            }
+        }
+        self.backlog_bytes.clear();
     }
 }
 
