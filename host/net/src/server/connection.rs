@@ -244,12 +244,12 @@ impl Connection {
         let (now, mut replica) = (world.ticks(), world.replica());
         self.messages.drain(..).for_each(|(name, payload)| replica.deliver(name, Some(player), payload));
         let frame = self.inputs.next();
-        for action in frame.actions {
+        for action in &frame.actions {
             let Some(name) = names.name(action.name) else { continue };
             replica.drive(player, name, action.state(), action.value());
         }
         replica.set_view(player, Some(frame.view.clamp(now.saturating_sub(rewind), now)));
-        for asked in frame.requests {
+        for &asked in &frame.requests {
             let request = match asked {
                 Asked::Activate(ability) => names.name(ability).map(Request::Activate),
                 Asked::Targeted(ability) => names.name(ability).map(Request::Targeted),

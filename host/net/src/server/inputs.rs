@@ -1,10 +1,10 @@
 //! A client's input, waiting for its ticks. One frame is played a tick, so sending more gains nothing.
 
-use std::collections::BTreeMap;
+use std::collections::VecDeque;
 
 use playset::TickRate;
 
-use crate::protocol::{Action, Frame, MAX_ACTIONS, MAX_REQUESTS, MAX_TICK, action_changes, input_interval};
+use crate::protocol::{Action, Frame, MAX_ACTIONS, MAX_REQUESTS, MAX_TICK, input_interval};
 
 /// How many frames should wait against jitter, just before the next packet is due.
 const CUSHION: usize = 2;
@@ -12,11 +12,15 @@ const CUSHION: usize = 2;
 const LARGEST_VALUE: f32 = 1e9;
 
 pub(super) struct Inputs {
-    waiting: BTreeMap<u64, Frame>,
+    /// In the order of their keys.
+    waiting: VecDeque<(u64, Frame)>,
+    /// Its actions are those that are held, and then those that it has let go of.
+    played: Frame,
+    /// The lists of frames that have been played, kept for their memory.
+    spare: Vec<Vec<Action>>,
     /// The key of the last frame that was played.
     pub confirmed: u64,
     held: Vec<Action>,
-    view: u64,
     /// For how many ticks there has been no frame.
     starved: usize,
     /// The fewest frames that waited in this period, and its age.
@@ -33,10 +37,11 @@ pub(super) struct Inputs {
 impl Inputs {
     pub fn new(rate: TickRate) -> Self {
         Self {
-            waiting: BTreeMap::new(),
+            waiting: VecDeque::new(),
+            played: Frame::default(),
+            spare: Vec::new(),
             confirmed: 0,
             held: Vec::new(),
-            view: 0,
             starved: 0,
             fewest: usize::MAX,
             age: 0,
@@ -64,40 +69,44 @@ impl Inputs {
             if actions.len() > MAX_ACTIONS || frame.requests.len() > MAX_REQUESTS {
                 return Err(IMPOSSIBLE);
             }
-            if key > self.confirmed {
-                self.waiting.entry(key).or_insert_with(|| Frame { actions: actions.clone(), ..frame });
+            if key > self.confirmed
+                && let Err(at) = self.waiting.binary_search_by_key(&key, |it| it.0)
+            {
+                let mut own = self.spare.pop().unwrap_or_default();
+                own.clone_from(&actions);
+                self.waiting.insert(at, (key, Frame { actions: own, ..frame }));
             }
         }
         while self.waiting.len() > self.period * 4 {
-            self.waiting.pop_first();
+            self.waiting.pop_front();
         }
         Ok(())
     }
 
     /// This tick's frame, with the actions that it lets go of. While none comes, the last goes on for a
     /// while, and then every key is released.
-    pub fn next(&mut self) -> Frame {
+    pub fn next(&mut self) -> &Frame {
         self.shed_delay();
         let is_filling = self.confirmed == 0 && self.waiting.len() < CUSHION + self.batch - 1;
-        let mut frame = match (!is_filling).then(|| self.waiting.pop_first()).flatten() {
-            Some((key, frame)) => {
-                (self.confirmed, self.starved) = (key, 0);
-                frame
-            }
-            None => {
-                self.starved = self.starved.saturating_add(1);
-                let actions = if self.starved * 2 <= self.period { self.held.clone() } else { Vec::new() };
-                Frame { view: self.view.saturating_add(1), actions, requests: Vec::new() }
-            }
-        };
+        if let Some((key, frame)) = self.waiting.pop_front_if(|_| !is_filling) {
+            (self.confirmed, self.starved) = (key, 0);
+            self.spare.push(std::mem::replace(&mut self.played, frame).actions);
+        } else {
+            self.starved = self.starved.saturating_add(1);
+            self.played.view = self.played.view.saturating_add(1);
+            self.played.requests.clear();
+            self.played.actions.truncate(if self.starved * 2 <= self.period { self.held.len() } else { 0 });
+        }
         // What is held is set anew too, since its action may only now have been defined.
-        let released =
-            action_changes(&self.held, &frame.actions).filter(|action| *action == action.at_rest());
-        let released = Vec::from_iter(released);
-        self.held.clone_from(&frame.actions);
-        self.view = frame.view;
-        frame.actions.extend(released);
-        frame
+        let (held, actions) = (self.played.actions.len(), &mut self.played.actions);
+        for old in &self.held {
+            if actions[..held].iter().all(|new| new.name != old.name) {
+                actions.push(old.at_rest());
+            }
+        }
+        self.held.clear();
+        self.held.extend_from_slice(&actions[..held]);
+        &self.played
     }
 
     /// What lets go of all that is held.
@@ -116,12 +125,12 @@ impl Inputs {
         let states = |action: &Action| (action.name, action.state);
         while self.surplus > 0
             && self.waiting.len() > CUSHION
-            && let Some(first) = self.waiting.first_entry()
-            && first.get().requests.is_empty()
-            && first.get().actions.len() == self.held.len()
-            && first.get().actions.iter().all(|new| self.held.iter().any(|old| states(old) == states(new)))
+            && let Some((_, first)) = self.waiting.front()
+            && first.requests.is_empty()
+            && first.actions.len() == self.held.len()
+            && first.actions.iter().all(|new| self.held.iter().any(|old| states(old) == states(new)))
         {
-            first.remove();
+            self.waiting.pop_front();
             self.surplus -= 1;
         }
     }

@@ -60,6 +60,8 @@ pub(super) struct Piece {
     pub position: Option<Vec3>,
     pub is_controller: bool,
     pub is_new: bool,
+    /// Whether it is the same for everybody, and as it was.
+    pub is_quiet: bool,
     pub moves: Moves,
     /// What has changed, for anybody.
     pub public: Range<usize>,
@@ -76,6 +78,8 @@ pub(super) enum Moves {
 /// A cue or an event.
 pub(super) struct ShownPiece {
     pub actor: Option<Actor>,
+    /// Whether that is among the round's actors.
+    pub is_alive: bool,
     pub at: Option<Vec3>,
     /// The actor's owner, who gets `private` in place of `public`. Either may be empty.
     pub owner: Option<Player>,
@@ -276,6 +280,7 @@ impl Shadow {
             position,
             is_controller,
             is_new,
+            is_quiet: !seen.is_moving && public.is_empty() && private.is_none(),
             moves,
             public,
             private,
@@ -319,7 +324,8 @@ impl Shadow {
             true => write(Audience::Owner, Visibility::Owner),
             false => public.clone(),
         };
-        self.round.shown.push(ShownPiece { actor, at, owner, public, private });
+        let is_alive = actor.is_some_and(|actor| self.get(actor).is_some());
+        self.round.shown.push(ShownPiece { actor, is_alive, at, owner, public, private });
     }
 }
 

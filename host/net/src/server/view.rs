@@ -36,6 +36,8 @@ pub(super) struct Limits {
 pub(super) struct Scratch {
     relevant: Vec<bool>,
     answers: Vec<(Actor, bool)>,
+    /// The places in the round of the actors that there may be something to tell of.
+    noted: Vec<usize>,
     /// The places in the round of the actors that wait for the budget, each with its priority.
     waiting: Vec<(f32, usize)>,
     /// The places in the round of those whose moves are sent.
@@ -52,22 +54,16 @@ pub(super) struct View {
     /// Whether the client has been told to start from nothing.
     has_begun: bool,
     era: u8,
-    /// By the index of each actor.
-    slots: Vec<Slot>,
+    /// In which form the client has each actor, by its index. Every update reads all of it, so it is kept small.
+    has: Vec<Option<Audience>>,
+    /// What the budget has held back, in the same order. With no budget it is empty.
+    debts: Vec<Option<Box<Debt>>>,
     /// Where its pawn is, or last was.
     eye: Vec3,
     /// How many bytes it may still be sent.
     credit: f32,
     /// How long its last update was.
     length: usize,
-}
-
-#[derive(Clone, Default)]
-struct Slot {
-    /// In which form the client has the actor.
-    has: Option<Audience>,
-    /// What the budget has held back.
-    debt: Option<Box<Debt>>,
 }
 
 #[derive(Clone, Default)]
@@ -160,19 +156,20 @@ impl View {
         scratch: &mut Scratch,
     ) {
         let (pieces, Scratch { relevant, answers, .. }) = (&shadow.round.actors, scratch);
-        let slots = pieces.last().map_or(0, |piece| piece.actor.index() + 1);
-        self.slots.resize(slots.max(self.slots.len()), Slot::default());
-        let own =
-            world.pawn(player).and_then(|pawn| pieces.binary_search_by_key(&pawn.index(), index_of).ok());
+        let slots = pieces.last().map_or(0, |piece| piece.actor.index() + 1).max(self.has.len());
+        self.has.resize(slots, None);
+        self.debts.resize(if limits.budget.is_some() { slots } else { 0 }, None);
+        let find = |pawn: Actor| pieces.binary_search_by_key(&pawn.index(), |it| it.actor.index()).ok();
+        let own = world.pawn(player).and_then(find);
         self.eye = own.and_then(|at| pieces[at].position).unwrap_or(self.eye);
 
         relevant.clear();
         relevant.resize(pieces.len(), true);
         if limits.distance.is_some() {
             for (is_relevant, piece) in relevant.iter_mut().zip(pieces) {
-                let stays = !piece.is_new && self.slots[piece.actor.index()].has.is_some();
-                *is_relevant = piece.owner == Some(player)
-                    || self.is_near(piece.position, limits, if stays { LINGER } else { 1.0 });
+                let stays = !piece.is_new & self.has[piece.actor.index()].is_some();
+                let is_near = self.is_near(piece.position, limits, [1.0, LINGER][usize::from(stays)]);
+                *is_relevant = is_near | (piece.owner == Some(player));
             }
         }
         if limits.has_rules {
@@ -219,7 +216,7 @@ impl View {
         }
         let mut despawned = Vec::new();
         for actor in shadow.round.gone.iter().map(|gone| gone.actor) {
-            if self.slots.get_mut(actor.index()).and_then(|slot| std::mem::take(slot).has).is_some() {
+            if self.forget(actor) {
                 Delta::Despawn(id_of(actor)).write(&mut update.bytes);
                 despawned.push(actor);
             }
@@ -227,20 +224,21 @@ impl View {
 
         scratch.moving.clear();
         scratch.waiting.clear();
-        for at in 0..shadow.round.actors.len() {
+        self.note_actors(&shadow.round.actors, scratch);
+        for &at in &scratch.noted {
             let piece = &shadow.round.actors[at];
-            let slot = &mut self.slots[piece.actor.index()];
+            let debt = self.debts.get(piece.actor.index()).and_then(Option::as_deref);
             let (audience, deltas) = piece.deltas_for(player);
-            let is_current = slot.has == Some(audience) && slot.debt.is_none();
+            let is_current = self.has[piece.actor.index()] == Some(audience) && debt.is_none();
             let moves = !matches!(piece.moves, Moves::No);
             if !scratch.relevant[at] {
-                if std::mem::take(slot).has.is_some() {
+                if self.forget(piece.actor) {
                     Delta::Leave(id_of(piece.actor)).write(update.bytes(shadow));
                 }
             } else if limits.budget.is_some() && !piece.is_controller && piece.owner != Some(player) {
                 if !is_current || moves || !deltas.is_empty() {
                     let distance = piece.position.map_or(0.0, |it| vector::distance(it, self.eye));
-                    let priority = slot.debt.as_ref().map_or(0.0, |debt| debt.priority);
+                    let priority = debt.map_or(0.0, |debt| debt.priority);
                     scratch.waiting.push((priority + 1.0 / (1.0 + distance.min(1e6)), at));
                 }
             } else {
@@ -277,13 +275,40 @@ impl View {
         }
     }
 
+    /// Leaves out those that stay out of view, and those that stay as the client has them. Which they are cannot be
+    /// predicted, so it takes no branch on that.
+    fn note_actors(&self, pieces: &[Piece], Scratch { relevant, noted, .. }: &mut Scratch) {
+        let (mut count, may_owe) = (0, !self.debts.is_empty());
+        noted.resize(pieces.len(), 0);
+        for (at, (piece, &is_relevant)) in pieces.iter().zip(&*relevant).enumerate() {
+            let has = self.has[piece.actor.index()];
+            let stays_in = is_relevant & piece.is_quiet & (has == Some(Audience::Anybody));
+            let stays_out = !is_relevant & has.is_none();
+            noted[count] = at;
+            count += usize::from(may_owe | !(stays_in | stays_out));
+        }
+        noted.truncate(count);
+    }
+
+    /// Says whether the client had it.
+    #[inline]
+    fn forget(&mut self, actor: Actor) -> bool {
+        self.take_debt(actor);
+        self.has.get_mut(actor.index()).and_then(Option::take).is_some()
+    }
+
+    #[inline]
+    fn take_debt(&mut self, actor: Actor) -> Option<Box<Debt>> {
+        self.debts.get_mut(actor.index())?.take()
+    }
+
     /// Brings the client's copy of an actor up to date, whatever it has of it.
     fn write_actor(&mut self, at: usize, player: Player, shadow: &mut Shadow, update: &mut Update) {
         let piece = &shadow.round.actors[at];
-        let (actor, slot) = (piece.actor, &mut self.slots[piece.actor.index()]);
-        let ((audience, deltas), debt) = (piece.deltas_for(player), slot.debt.take());
+        let (actor, (audience, deltas)) = (piece.actor, piece.deltas_for(player));
+        let debt = self.take_debt(actor);
         let is_new = piece.is_new || debt.as_ref().is_some_and(|debt| debt.is_new);
-        match (slot.has.replace(audience), debt.map(|debt| debt.deltas)) {
+        match (self.has[actor.index()].replace(audience), debt.map(|debt| debt.deltas)) {
             (None, _) => {
                 let arrive = if is_new { Delta::Spawn } else { Delta::Enter };
                 let bytes = update.bytes(shadow);
@@ -324,9 +349,9 @@ impl View {
         scratch.waiting.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
         for (place, &(priority, at)) in scratch.waiting.iter().enumerate() {
             let piece = &shadow.round.actors[at];
-            let slot = &mut self.slots[piece.actor.index()];
+            let (has, debt) = (self.has[piece.actor.index()], &mut self.debts[piece.actor.index()]);
             // Even if what must be sent takes the whole budget, one goes that has waited for a second.
-            let is_starving = place == 0 && slot.debt.as_ref().is_some_and(|it| it.rounds as f32 >= a_second);
+            let is_starving = place == 0 && debt.as_ref().is_some_and(|it| it.rounds as f32 >= a_second);
             if self.credit > 0.0 || is_starving {
                 let moves = match piece.moves {
                     Moves::No => 0.0,
@@ -341,10 +366,9 @@ impl View {
             }
             let (audience, deltas) = piece.deltas_for(player);
             let first = || Debt { deltas: Some(Vec::new()), is_new: piece.is_new, ..Debt::default() };
-            let debt = slot.debt.get_or_insert_with(|| Box::new(first()));
+            let debt = debt.get_or_insert_with(|| Box::new(first()));
             (debt.priority, debt.rounds) = (priority, debt.rounds.saturating_add(1));
-            debt.deltas
-                .take_if(|missed| slot.has != Some(audience) || missed.len() + deltas.len() > MOST_OWED);
+            debt.deltas.take_if(|missed| has != Some(audience) || missed.len() + deltas.len() > MOST_OWED);
             if let Some(missed) = &mut debt.deltas {
                 missed.extend_from_slice(&shadow.round.bytes[deltas.clone()]);
             }
@@ -361,22 +385,15 @@ impl View {
         despawned: &[Actor],
         update: &mut Update,
     ) {
-        let pieces = &shadow.round.actors;
-        let has = |actor: Actor| {
-            let is_alive = pieces
-                .binary_search_by_key(&actor.index(), index_of)
-                .is_ok_and(|at| pieces[at].actor == actor);
-            if is_alive { self.slots[actor.index()].has.is_some() } else { despawned.contains(&actor) }
+        let has = |actor: Actor, is_alive: bool| {
+            if is_alive { self.has[actor.index()].is_some() } else { despawned.contains(&actor) }
         };
         let hears_all = limits.distance.is_none() && !limits.has_rules;
         for shown in &shadow.round.shown {
-            if hears_all || shown.actor.map_or_else(|| self.is_near(shown.at, limits, 1.0), has) {
+            let is_near = || self.is_near(shown.at, limits, 1.0);
+            if hears_all || shown.actor.map_or_else(is_near, |actor| has(actor, shown.is_alive)) {
                 update.add(shadow, if shown.owner == Some(player) { &shown.private } else { &shown.public });
             }
         }
     }
-}
-
-fn index_of(piece: &Piece) -> usize {
-    piece.actor.index()
 }
