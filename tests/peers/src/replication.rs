@@ -1,8 +1,8 @@
 //! A server that sends changes to its clients in memory, against bevy_replicon.
 //!
 //! Each actor has two numbers, and in each round one of them changes on every actor. The time is the server's: it
-//! takes in what its clients sent, ticks, and gives out the bytes for each. Making the changes and the clients'
-//! work are not timed.
+//! makes the changes, takes in what its clients sent, ticks, and gives out the bytes for each. The clients' work is
+//! not timed.
 
 mod ours;
 mod peer;

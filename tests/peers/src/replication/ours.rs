@@ -47,10 +47,11 @@ impl Side {
     pub fn round(&mut self) -> Result<f64> {
         self.rounds += 1;
         let (name, mut actors) = (Name::new("Health"), self.actors.iter().enumerate());
-        self.world.edit(|cx| {
-            actors.try_for_each(|(at, &it)| cx.set_attribute(it, name, health(at, self.rounds)))
-        })?;
+        let mut changed = Ok(());
         let seconds = time(|| {
+            changed = self.world.edit(|cx| {
+                actors.try_for_each(|(at, &it)| cx.set_attribute(it, name, health(at, self.rounds)))
+            });
             for Remote { peer, packets, .. } in &mut self.clients {
                 packets.drain(..).for_each(|packet| self.server.receive(*peer, &packet.bytes));
             }
@@ -60,6 +61,7 @@ impl Side {
                 *packets = self.server.take_packets(*peer);
             }
         });
+        changed?;
         for Remote { world, client, packets, .. } in &mut self.clients {
             packets.drain(..).for_each(|packet| client.receive(&packet.bytes));
             client.tick(world);

@@ -36,12 +36,11 @@ impl Side {
 
     pub fn round(&mut self) -> f64 {
         self.rounds += 1;
-        let world = self.server.world_mut();
-        for (number, mut old) in world.query::<(&Number, &mut Health)>().iter_mut(world) {
-            old.0 = health(number.0 as usize, self.rounds);
-        }
-        let mut sent = Vec::new();
+        let (mut actors, mut sent) = (self.server.world_mut().query::<(&Number, &mut Health)>(), Vec::new());
         let seconds = time(|| {
+            for (number, mut old) in actors.iter_mut(self.server.world_mut()) {
+                old.0 = health(number.0 as usize, self.rounds);
+            }
             self.server.update();
             sent.extend(self.server.world_mut().resource_mut::<ServerMessages>().drain_sent());
         });
