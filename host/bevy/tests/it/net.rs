@@ -1,8 +1,8 @@
 //! Servers and clients, each an app with no window.
 
-#[cfg(all(feature = "appearance", feature = "physics"))]
 #[cfg(all(unix, feature = "admin"))]
 mod admin;
+#[cfg(all(feature = "appearance", feature = "physics"))]
 mod bad_link;
 #[cfg(feature = "physics")]
 mod bodies;
