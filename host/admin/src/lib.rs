@@ -4,7 +4,7 @@
 //! ever holding up a tick. Each works without the others, and none owns the loop.
 //!
 //! ```no_run
-//! use playset::{Change, Host, Role, Shell, WorldConfig};
+//! use playset::{Change, Host, Report, Role, Shell, World, WorldConfig};
 //! use playset_admin::{Admin, Log, LogConfig, Metrics};
 //! use playset_net::{Listen, Network, Pace};
 //!
@@ -22,16 +22,22 @@
 //!     shell.poll(&mut world);
 //!     network.tick(&mut world);
 //!     metrics.observe(&world, &network);
-//!     for event in Vec::from_iter(world.drain_events()) {
-//!         shell.hear(&world, &event);
-//!     }
-//!     let reports = shell.drain_reports();
+//!     let reports = drain_reports(&mut shell, &mut world);
 //!     reports.iter().for_each(|report| log.report(report));
 //!     admin.follow(&reports, shell.view(&world), Some(&network));
 //!     while let Some(line) = admin.next_line() {
 //!         let step = shell.execute(&mut world, line.as_str());
-//!         admin.answer(step, &shell.drain_reports(), shell.view(&world));
+//!         let reports = drain_reports(&mut shell, &mut world);
+//!         reports.iter().for_each(|report| log.report(report));
+//!         admin.answer(step, &reports, shell.view(&world));
 //!     }
+//! }
+//!
+//! fn drain_reports(shell: &mut Shell, world: &mut World) -> Vec<Report> {
+//!     for event in Vec::from_iter(world.drain_events()) {
+//!         shell.hear(world, &event);
+//!     }
+//!     shell.drain_reports()
 //! }
 //! # Ok::<(), playset::Diagnostics>(())
 //! ```

@@ -15,10 +15,12 @@
 use bevy_app::prelude::*;
 use bevy_ecs::prelude::*;
 use bevy_platform::cell::SyncCell;
-use playset::{Report, Shell, Step};
+use playset::{ConsoleView, Report, Shell, Step};
 pub use playset_admin::{self, Admin, Log, LogConfig, Metrics};
+use playset_net::Network;
 
 use crate::console::{self, Console};
+use crate::control::PlaysetWorld;
 use crate::net::PlaysetNetwork;
 use crate::step;
 
@@ -77,50 +79,64 @@ impl Operator {
 }
 
 fn operate(ecs: &mut World) {
-    let is_new_match = ecs.is_resource_added::<PlaysetNetwork>();
+    let is_new = ecs.is_resource_added::<PlaysetNetwork>() || ecs.is_resource_added::<Operator>();
     ecs.try_resource_scope(|ecs, mut operator: Mut<Operator>| {
         let parts = operator.0.get();
-        let reports = ecs.resource_mut::<Console>().overheard.replace(Vec::new()).unwrap_or_default();
-        let mut is_over = false;
-        step::exchange(ecs, |world, ecs| {
-            if is_new_match && parts.metrics.is_some() {
+        let is_drained = attend(ecs, |reports, shell, world, network| {
+            if is_new && network.is_some() && parts.metrics.is_some() {
                 world.set_profiling(true);
             }
-            console::with_shell(ecs, |shell, ecs| is_over = parts.attend(&reports, shell, world, ecs));
+            parts.follow(reports, shell.view(world), network);
+            world.is_drained()
         });
-        if is_over {
+        if is_drained == Some(true) || parts.run_line(ecs) == Some(Step::Quit) {
             ecs.write_message(AppExit::Success);
         }
     });
 }
 
+/// Lends what the console has reported since the last call, with all that it takes to pass that on.
+fn attend<T>(
+    ecs: &mut World,
+    body: impl FnOnce(&[Report], &Shell, &mut playset::World, Option<&Network>) -> T,
+) -> Option<T> {
+    ecs.resource_scope(|ecs, mut world: Mut<PlaysetWorld>| {
+        ecs.resource_scope(|ecs, mut console: Mut<Console>| {
+            let reports = console.overheard.replace(Vec::new()).unwrap_or_default();
+            let network = ecs.get_resource_mut::<PlaysetNetwork>().map(|it| &*it.into_inner().get());
+            Some(body(&reports, console.shell()?, world.get(), network))
+        })
+    })
+}
+
 impl Parts {
-    /// Says whether the server should end.
-    fn attend(
-        &mut self,
-        reports: &[Report],
-        shell: &mut Shell,
-        world: &mut playset::World,
-        ecs: &mut World,
-    ) -> bool {
-        let network = ecs.get_resource_mut::<PlaysetNetwork>().map(|network| &*network.into_inner().get());
+    fn follow(&mut self, reports: &[Report], console: ConsoleView<'_>, network: Option<&Network>) {
         if let Some(log) = &self.log {
             reports.iter().for_each(|report| log.report(report));
         }
         if let (Some(metrics), Some(network)) = (&mut self.metrics, network) {
             metrics.set_dropped_lines(self.log.as_ref().map_or(0, Log::dropped));
-            metrics.observe(world, network);
+            metrics.observe(console.world(), network);
         }
-        let mut is_over = world.is_drained();
         if let Some(admin) = &mut self.admin {
-            admin.follow(reports, shell.view(world), network);
-            if let Some(line) = admin.next_line() {
-                let step = shell.execute_with(world, ecs, line.as_str());
-                admin.answer(step, &shell.drain_reports(), shell.view(world));
-                is_over |= step == Step::Quit;
-            }
+            admin.follow(reports, console, network);
         }
-        is_over
+    }
+
+    /// Runs a line from the socket. Its caller gets its answer and its events, and the log gets the events.
+    fn run_line(&mut self, ecs: &mut World) -> Option<Step> {
+        let (line, mut step) = (self.admin.as_mut()?.next_line()?, Step::Failed);
+        step::exchange(ecs, |world, ecs| {
+            console::with_shell(ecs, |shell, ecs| step = shell.execute_with(world, ecs, line.as_str()))
+        });
+        attend(ecs, |reports, shell, world, network| {
+            let is_news = |report: &&Report| {
+                report.event().is_some() && (step != Step::Failed || report.diagnostic().is_none())
+            };
+            self.follow(&Vec::from_iter(reports.iter().filter(is_news).cloned()), shell.view(world), network);
+            self.admin.iter_mut().for_each(|admin| admin.answer(step, reports, shell.view(world)));
+            step
+        })
     }
 }
 

@@ -22,7 +22,7 @@ fn an_operator_lists_the_players_reads_the_metrics_and_drains_the_server() {
     let mut games = [server, Game::online(|_| ())];
     games[0].queue(Connect::dedicated(Listen::new("127.0.0.1:0").unwrap(), "hero"));
     until(&mut games, |games| games[0].is_in_match());
-    games[1].queue(Connect::join(games[0].address()).name("ann"));
+    games[1].queue(Connect::join(&games[0].address()).name("ann"));
     until(&mut games, |games| games[1].is_in_match());
 
     let caller = thread::spawn(move || {
@@ -40,11 +40,15 @@ fn an_operator_lists_the_players_reads_the_metrics_and_drains_the_server() {
             .and_then(|()| stream.read_to_string(&mut page))
             .unwrap();
         assert!(page.contains("playset_clients 1\n"), "{page}");
-        assert!(ctl("drain").0 && ctl("kick ann").0);
+        assert!(matches!(ctl("disable dash"), (true, text) if text.contains("dash")));
+        assert!(matches!(ctl("drain"), (true, text) if !text.is_empty()));
+        assert!(ctl("kick ann").0);
     });
     until(&mut games, |_| caller.is_finished());
     caller.join().unwrap();
     until(&mut games, |games| games[0].app.should_exit() == Some(AppExit::Success));
+    assert!(games[0].world().is_profiling() && !games[0].world().is_active("dash"));
     drop(games);
-    assert!(std::fs::read_to_string(folder.path().join("log")).unwrap().contains(r#""event":"drain""#));
+    let log = std::fs::read_to_string(folder.path().join("log")).unwrap();
+    assert_eq!(log.matches(r#""event":"drain""#).count(), 1, "{log}");
 }
