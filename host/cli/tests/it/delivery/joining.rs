@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::signing::keygen;
 use super::web::WebServer;
-use super::{Studio, text};
+use super::{Studio, noise, text};
 use crate::archives::{install, pack, tree};
 use crate::game::{Game, JETPACK, Live, Printed, repository};
 
@@ -70,6 +70,24 @@ fn a_server_points_at_an_index_behind_a_web_server() {
     assert!(web.requests.lock().unwrap().is_empty());
     player.write("playset.toml", format!("{game}indexes = ['{}/']", web.url("moved")));
     assert_eq!(visit(&player, &address, &["--download"]).ok().features(), ["jetpack 1.0.0"]);
+}
+
+/// A limit on a file's size kills it half way. With that signal ignored, the write fails as on a full disk.
+#[test]
+#[cfg(target_os = "linux")]
+fn a_download_that_is_killed_or_cannot_be_written_is_never_played_and_goes_on_later() {
+    let (own, player) = (Game::with_jetpack(), empty());
+    own.write("features/jetpack-1.0.0/assets/roar.raw", noise(400_000));
+    let (_server, address) = serve(&own, &["--share"]);
+    let join = ["join", &address, "--download", "--script", &player.script("tick 5")];
+    let limited = |first: &str| player.under(&format!("{first}; ulimit -f 200"), &join).output().unwrap();
+    assert_eq!(limited("ulimit -c 0").status.code(), None);
+    Printed::of(limited("trap '' XFSZ")).refused(&["jetpack", "cannot write"]);
+    assert!(!tree(&player.root).keys().any(|path| path.ends_with("feature.toml")));
+
+    let played = visit(&player, &address, &["--download"]).ok();
+    assert_eq!(played.features(), ["jetpack 1.0.0"]);
+    assert!((1..310_000).contains(&played.all("download")[0]["bytes"].as_u64().unwrap()));
 }
 
 #[test]
