@@ -48,14 +48,14 @@ fn a_client_with_an_empty_folder_walks_by_a_sandboxed_pack_that_it_downloads() {
     let folders = [crate::game::folder(), tempfile::tempdir().unwrap()];
     fs::copy(&built.unwrap()[0], folders[0].path().join("features/movement/movement.wasm")).unwrap();
     let mut games = folders.map(|folder| {
-        let host = Host::builder().prefer_sandbox().service::<dyn Scene, _>(TransformScene::y_up());
+        let host = Host::builder().service::<dyn Scene, _>(TransformScene::y_up());
         let host = host.experience("walk", "pawn = 'Pawn.Hero'\nfeatures = ['movement']");
         Game::in_folder(folder, host, Loading::Blocking, |app| _ = app.add_plugins(NetPlugin::default()))
     });
 
     games[0].queue(Connect::dedicated(Listen::new("127.0.0.1:0").unwrap().share(Sharing::new()), "walk"));
     until(&mut games, |games| games[0].is_in_match());
-    games[1].queue(Connect::join(games[0].address()).download(Downloads::new()).name("ann"));
+    games[1].queue(Connect::join(&games[0].address()).download(Downloads::new()).name("ann"));
     until(&mut games, |games| games[1].is_in_match());
     let world = games[1].world();
     assert_eq!(Vec::from_iter(world.features().map(|it| world.host().runs_sandboxed(&it.pack))), [true]);
