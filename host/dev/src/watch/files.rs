@@ -1,7 +1,7 @@
 //! The files that are watched, as they were last seen.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::Metadata;
+use std::fs::{File, Metadata};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -16,11 +16,14 @@ pub(super) struct Files {
     /// Files elsewhere that count too.
     others: BTreeSet<PathBuf>,
     stamps: BTreeMap<PathBuf, Stamp>,
+    /// Each file as it was when its last save was reported, unless it could not be read.
+    reported: BTreeMap<PathBuf, Option<(Stamp, blake3::Hash)>>,
 }
 
 impl Files {
     pub fn new(trees: Vec<PathBuf>) -> Self {
-        let mut files = Self { trees, others: BTreeSet::new(), stamps: BTreeMap::new() };
+        let mut files =
+            Self { trees, others: BTreeSet::new(), stamps: BTreeMap::new(), reported: BTreeMap::new() };
         files.look_at_all();
         files
     }
@@ -51,7 +54,7 @@ impl Files {
         let found = walk.filter_entry(|entry| self.counts(entry.path())).flatten();
         let now = BTreeMap::from_iter(found.filter_map(|entry| {
             let about = entry.metadata().ok().filter(Metadata::is_file)?;
-            Some((entry.into_path(), (about.modified().ok(), about.len())))
+            Some((entry.into_path(), stamp(&about)))
         }));
         let known = self.stamps.range(path.to_owned()..).map(|(file, _)| file);
         let known = known.take_while(|file| file.starts_with(path));
@@ -66,6 +69,20 @@ impl Files {
         }
         changed
     }
+
+    /// Says whether a file is other than at the last call. One save makes several notices, and on a busy
+    /// machine some come after it has been reported.
+    pub fn is_news(&mut self, path: &Path) -> bool {
+        let read = |file: File| {
+            Some((stamp(&file.metadata().ok()?), blake3::Hasher::new().update_reader(file).ok()?.finalize()))
+        };
+        let now = path.is_file().then(|| File::open(path).ok().and_then(read)).flatten();
+        self.reported.insert(path.to_owned(), now) != Some(now)
+    }
+}
+
+fn stamp(about: &Metadata) -> Stamp {
+    (about.modified().ok(), about.len())
 }
 
 /// Leaves out what editors and cargo write for themselves. The path starts inside one of the trees.

@@ -201,8 +201,11 @@ impl Lookout {
             self.is_trouble_told = true;
         }
         if !self.saved.is_empty() && self.last_save.elapsed() >= QUIET {
-            let saved = std::mem::take(&mut self.saved);
-            self.send(&News::Saved(saved));
+            let mut saved = std::mem::take(&mut self.saved);
+            saved.retain(|path| self.files.is_news(path));
+            if !saved.is_empty() {
+                self.send(&News::Saved(saved));
+            }
         }
     }
 
@@ -246,6 +249,27 @@ mod tests {
         let file = tree.path().join("main.toml");
         fs::write(&file, "").unwrap();
         await_save(&news, &file);
+    }
+
+    #[test]
+    fn a_late_notice_makes_no_second_save_and_a_write_that_keeps_the_time_and_size_does() {
+        let tree = tempfile::tempdir().unwrap();
+        let (file, (sender, news)) = (tree.path().join("main.toml"), mpsc::channel());
+        let mut lookout =
+            Lookout::new(vec![tree.path().to_owned()], RecommendedWatcher::new(|_| (), Config::default()));
+        lookout.subscribers.push(sender);
+        let mut saves_after_a_notice = || {
+            lookout.hear(Event::new(EventKind::Any).add_path(file.clone()));
+            lookout.last_save -= QUIET;
+            lookout.tell();
+            news.try_iter().filter(|news| matches!(news, News::Saved(_))).count()
+        };
+        fs::write(&file, "a").unwrap();
+        assert_eq!([saves_after_a_notice(), saves_after_a_notice()], [1, 0]);
+        let time = fs::metadata(&file).and_then(|about| about.modified()).unwrap();
+        fs::write(&file, "b").unwrap();
+        fs::File::options().write(true).open(&file).and_then(|file| file.set_modified(time)).unwrap();
+        assert_eq!([saves_after_a_notice(), saves_after_a_notice()], [1, 0]);
     }
 
     #[test]
