@@ -73,9 +73,16 @@ pub enum Deed {
 impl Deed {
     fn is_in_format_1(&self) -> bool {
         match self {
-            Self::Commit(commit) => !matches!(commit.change, Change::Keep { .. }),
-            Self::Server(_) | Self::Free(_) => false,
-            _ => true,
+            Self::Commit(commit) => matches!(
+                commit.change,
+                Change::Switch { .. }
+                    | Change::Enable(_)
+                    | Change::Disable { .. }
+                    | Change::Reload(_)
+                    | Change::Refresh
+            ),
+            Self::Device(_) | Self::ReleaseKeys | Self::Line(_) | Self::Bindings(_) => true,
+            Self::Profiles(_) | Self::Server(_) | Self::Free(_) => false,
         }
     }
 }
@@ -248,6 +255,12 @@ mod tests {
     fn only_a_recording_that_needs_the_second_format_has_it() {
         let format = |deed| Recording::parse(&written(&[Entry(0, deed)])).unwrap().header.playset_recording;
         assert_eq!([format(Deed::ReleaseKeys), format(Deed::Free(("ann".into(), None)))], [1, 2]);
+        assert_eq!(format(Deed::Profiles(BTreeMap::new())), 2);
+        let commit = |change| {
+            let (blocks, pins, mode, packs) = Default::default();
+            format(Deed::Commit(Box::new(Commit { change, blocks, pins, mode, packs })))
+        };
+        assert_eq!([commit(Change::Refresh), commit(Change::ReloadChanged)], [1, 2]);
     }
 
     #[test]
