@@ -140,6 +140,11 @@ impl Outbox {
         !(self.work.is_empty() && self.stale.is_empty())
     }
 
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.notices.is_empty() && self.heard.is_none() && !self.has_work() && self.proposals.is_idle()
+    }
+
     /// Takes work that may run now, and makes it the cause of what follows.
     pub fn take_work(&mut self) -> Option<Work> {
         if self.work.is_empty() || self.questions > 0 || self.answering || !self.proposals.is_idle() {
@@ -169,6 +174,7 @@ impl Outbox {
     }
 
     /// What follows is the game's own doing.
+    #[inline]
     pub fn rest(&mut self) {
         (self.depth, self.causes, self.spent) = (0, 0, 0);
         (self.answering, self.reported) = (false, false);

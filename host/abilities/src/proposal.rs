@@ -18,7 +18,7 @@ pub struct Proposal {
     pub what: Proposed,
     /// With the amount that is asked for.
     pub cause: Cause,
-    /// That of its cause, and once it is taken, that to go back to.
+    /// That of its cause, and once it is with the hooks, that to go back to.
     pub(crate) depth: u32,
 }
 
@@ -38,7 +38,7 @@ pub(crate) struct Proposals {
     /// The names and tags of the effects that have hooks.
     pub effects: Vec<Name>,
     pub waiting: VecDeque<Proposal>,
-    /// While one is with the hooks, how many they have caused. Those go before all others.
+    /// While the first is with the hooks, how many they have caused. Those go before all others.
     pub nested: Option<usize>,
 }
 
@@ -46,15 +46,15 @@ impl Proposals {
     /// Whether none waits, or is with the hooks.
     #[inline]
     pub fn is_idle(&self) -> bool {
-        self.waiting.is_empty() && self.nested.is_none()
+        self.waiting.is_empty()
     }
 
     #[inline]
     pub fn push(&mut self, proposal: Proposal) {
         match &mut self.nested {
             Some(count) => {
-                self.waiting.insert(*count, proposal);
                 *count += 1;
+                self.waiting.insert(*count, proposal);
             }
             None => self.waiting.push_back(proposal),
         }

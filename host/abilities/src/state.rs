@@ -122,6 +122,8 @@ impl Actors {
     }
 }
 
+/// What a change of an attribute uses comes first, to lie in as few cache lines as it can.
+#[repr(C)]
 pub(crate) struct State {
     pub actor: Actor,
     pub may_act: bool,
@@ -137,6 +139,8 @@ pub(crate) struct State {
     pub attributes: Vec<Attribute>,
     /// Those of the effects that are not suspended, by rank and then by age.
     pub modifiers: Vec<LastingModifier>,
+    /// Oldest first.
+    pub waits: Vec<Wait>,
     /// Sorted by name.
     pub tags: Vec<Tag>,
     pub loose_tags: Vec<(Name, Owner)>,
@@ -146,8 +150,6 @@ pub(crate) struct State {
     pub abilities: Vec<Granted>,
     /// Oldest first.
     pub running: Vec<Activation>,
-    /// Oldest first.
-    pub waits: Vec<Wait>,
     pub held: Vec<Held>,
     pub blocked_inputs: Vec<(Name, Owner)>,
     pub inhibitors: Vec<Owner>,

@@ -188,8 +188,17 @@ impl AbilitySystem {
     ///
     /// What the game does before the next poll counts as a reaction to it. That is how a loop that runs
     /// through the game's code is found and [cut off](crate::Error::Runaway).
+    #[inline]
     pub fn poll(&mut self) -> Option<Notice> {
         self.supplied = None;
+        if self.out.is_empty() {
+            self.out.rest();
+            return None;
+        }
+        self.next_notice()
+    }
+
+    fn next_notice(&mut self) -> Option<Notice> {
         loop {
             self.out.answered();
             self.settle();

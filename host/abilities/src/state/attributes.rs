@@ -12,6 +12,8 @@ use crate::{
     SavedAttribute, Task,
 };
 
+/// What a change uses comes first, to lie in as few cache lines as it can.
+#[repr(C)]
 pub(crate) struct Attribute {
     pub name: Name,
     pub base: f64,
@@ -19,22 +21,19 @@ pub(crate) struct Attribute {
     pub current: f64,
     /// The current value as it was last told, which differs only during a change.
     told: f64,
+    /// The lower and upper limit of the first grant, where they are numbers.
+    bounds: [f64; 2],
+    /// The places of the attributes that those limits follow, or [`FIXED`].
+    follows: [u32; 2],
     /// Whether play has ever changed its base.
     pub played: bool,
-    /// The lower and upper limit of the first grant.
-    bounds: [Bound; 2],
     /// The one that counts is first, and the rest are oldest first.
     pub grants: SmallVec<[(Owner, AttributeDefinition); 1]>,
 }
 
-#[derive(Clone, Copy)]
-enum Bound {
-    Fixed(f64),
-    /// The attribute at this place in the list.
-    Follows(usize),
-}
-
-const UNBOUNDED: [Bound; 2] = [Bound::Fixed(f64::MIN), Bound::Fixed(f64::MAX)];
+/// The place of no attribute.
+const FIXED: u32 = u32::MAX;
+const UNBOUNDED: [f64; 2] = [f64::MIN, f64::MAX];
 
 pub(crate) struct LastingModifier {
     /// That of its effect.
@@ -104,6 +103,7 @@ impl State {
                     told: f64::NAN,
                     played: false,
                     bounds: UNBOUNDED,
+                    follows: [FIXED; 2],
                     grants: smallvec![(owner, grant)],
                 }),
             }
@@ -198,11 +198,16 @@ impl State {
         for at in 0..self.attributes.len() {
             let attribute = &mut self.attributes[at];
             let AttributeDefinition { min, max, .. } = attribute.grants[0].1;
-            let bound = |limit| match limit? {
-                Limit::Fixed(number) => Some(Bound::Fixed(number)),
-                Limit::Attribute(name) => places.get(&name).copied().map(Bound::Follows),
-            };
-            attribute.bounds = [bound(min).unwrap_or(UNBOUNDED[0]), bound(max).unwrap_or(UNBOUNDED[1])];
+            (attribute.bounds, attribute.follows) = (UNBOUNDED, [FIXED; 2]);
+            for (side, limit) in [min, max].into_iter().enumerate() {
+                match limit {
+                    Some(Limit::Fixed(number)) => attribute.bounds[side] = number,
+                    Some(Limit::Attribute(name)) => {
+                        attribute.follows[side] = places.get(&name).map_or(FIXED, |&place| place as u32);
+                    }
+                    None => {}
+                }
+            }
             self.compute(at, &SET_UP, out);
         }
     }
@@ -266,7 +271,7 @@ impl State {
     pub fn recompute(&mut self, at: usize, by: &Cause, out: &mut Outbox) {
         if self.compute(at, by, out) {
             for later in at + 1..self.attributes.len() {
-                if self.attributes[later].bounds.iter().any(|bound| matches!(bound, Bound::Follows(_))) {
+                if self.attributes[later].follows != [FIXED; 2] {
                     self.compute(later, &by.of_kind(CauseKind::Limit), out);
                 }
             }
@@ -275,10 +280,8 @@ impl State {
 
     #[inline]
     fn limits(&self, at: usize) -> [f64; 2] {
-        self.attributes[at].bounds.map(|bound| match bound {
-            Bound::Fixed(number) => number,
-            Bound::Follows(other) => self.attributes[other].current,
-        })
+        let Attribute { bounds, follows, .. } = &self.attributes[at];
+        [0, 1].map(|side| self.attributes.get(follows[side] as usize).map_or(bounds[side], |it| it.current))
     }
 
     /// How low the base may go. What lasting effects add can be spent, so it lies that far below the limit.
@@ -305,6 +308,20 @@ impl State {
             .any(|rival| rival.rivalry == modifier.rivalry && strength(rival) > strength(modifier))
     }
 
+    /// What the lasting modifiers make of an attribute's base.
+    #[inline(never)]
+    fn modified(&self, at: usize, mut sum: f64) -> f64 {
+        let (mut factor, mut newest) = (1.0, None);
+        for modifier in self.modifiers_of(at) {
+            match modifier.op {
+                Op::Add => sum = finite(sum + modifier.value),
+                Op::Multiply => factor = finite(factor * modifier.value),
+                Op::Override => newest = Some(modifier.value),
+            }
+        }
+        newest.unwrap_or(sum * factor)
+    }
+
     /// Says whether the current value changed.
     fn compute(&mut self, at: usize, by: &Cause, out: &mut Outbox) -> bool {
         let [min, max] = self.limits(at);
@@ -317,15 +334,7 @@ impl State {
             attribute.played |= base != sum && !out.is_granting;
             (attribute.base, sum) = (base, base);
         }
-        let (mut factor, mut newest) = (1.0, None);
-        for modifier in self.modifiers_of(at) {
-            match modifier.op {
-                Op::Add => sum = finite(sum + modifier.value),
-                Op::Multiply => factor = finite(factor * modifier.value),
-                Op::Override => newest = Some(modifier.value),
-            }
-        }
-        let new = clamp(newest.unwrap_or(sum * factor));
+        let new = clamp(if self.modifiers.is_empty() { sum } else { self.modified(at, sum) });
         let attribute = &mut self.attributes[at];
         let old = std::mem::replace(&mut attribute.current, new);
         if old.is_nan() {

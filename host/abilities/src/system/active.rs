@@ -19,27 +19,29 @@ const FROM_PLAY: u32 = u32::MAX;
 /// The value of each modifier, for one stack.
 pub(super) type Amounts = SmallVec<[f64; 2]>;
 
+/// What a period uses comes first, to lie in as few cache lines as it can.
+#[repr(C)]
 pub(super) struct ActiveEffect {
-    pub name: Name,
+    pub period: Option<(Cadence, Key)>,
     pub definition: Arc<EffectDefinition>,
     pub actor: Actor,
-    pub owner: Option<Owner>,
+    pub amounts: Amounts,
+    /// That of its latest application.
+    pub age: u64,
+    /// Counted beyond the stack limit, so that each can be taken back.
+    pub applications: u32,
+    pub suspended: bool,
     /// That of its latest application, with the kind and the amount of what it did last.
     pub cause: Cause,
-    pub amounts: Amounts,
+    pub name: Name,
+    pub owner: Option<Owner>,
     /// The caller's numbers, if a formula may have to be worked out again.
     pub given: Box<[(Name, f64)]>,
     /// How many ticks it lasts in all, if it expires.
     pub length: Option<u64>,
-    /// Counted beyond the stack limit, so that each can be taken back.
-    pub applications: u32,
-    /// That of its latest application.
-    pub age: u64,
     /// Its modifiers are in order of this, and then of age.
     pub rank: u32,
-    pub suspended: bool,
     pub expiry: Option<Key>,
-    pub period: Option<(Cadence, Key)>,
 }
 
 impl ActiveEffect {
@@ -149,6 +151,7 @@ fn stacked(op: Op, amount: f64, stacks: u32) -> f64 {
 }
 
 /// `powi` may round differently from one platform to the next, and this does not.
+#[inline(never)]
 fn power(base: f64, exponent: u32) -> f64 {
     (0..u32::BITS - exponent.leading_zeros())
         .rev()

@@ -225,14 +225,18 @@ impl AbilitySystem {
             return None;
         }
         effect.age = self.next_age();
-        let stack = self.actors.view(actor).effects.iter().copied().find(|it| joins(&self.effects[it.0]));
+        let others = self.actors.view(actor).effects.iter().copied();
+        let stack = others.take_while(|_| stacks).find(|it| joins(&self.effects[it.0]));
+        let grants_tags = !effect.definition.grants_tags.is_empty();
         let handle = match stack {
             Some(handle) => self.join(handle, effect),
             None => self.begin(effect),
         };
         self.follow(handle);
         self.renew(handle);
-        self.update_suspensions(actor);
+        if grants_tags {
+            self.update_suspensions(actor);
+        }
         self.effects.get(handle.0).map(|_| handle)
     }
 
@@ -263,12 +267,18 @@ impl AbilitySystem {
     }
 
     /// The places of the modifiers of a periodic effect for which a stronger application stands in.
-    #[inline]
+    #[inline(always)]
     fn outdone(&self, handle: EffectHandle) -> SmallVec<[usize; 4]> {
         let effect = &self.effects[handle.0];
         if effect.definition.combine == Combine::All {
-            return SmallVec::new();
+            SmallVec::new()
+        } else {
+            self.outdone_by_rivals(effect)
         }
+    }
+
+    #[cold]
+    fn outdone_by_rivals(&self, effect: &ActiveEffect) -> SmallVec<[usize; 4]> {
         let state = self.actors.view(effect.actor);
         let strength = |it: &ActiveEffect, at| {
             let (attribute, op, value) = it.changes().nth(at)?;
@@ -309,14 +319,15 @@ impl AbilitySystem {
     pub(super) fn run_periods(&mut self, handle: EffectHandle) {
         let outdone = self.outdone(handle);
         let effect = &mut self.effects[handle.0];
-        let Some((mut cadence, _)) = effect.period else { return };
+        let Some((mut cadence, timer)) = effect.period else { return };
         let state = self.actors.living(effect.actor);
         while cadence.take(self.now) {
             if !effect.suspended {
                 effect.act(&outdone, state, &mut self.out);
             }
         }
-        effect.period = Some((cadence, self.timers.set(cadence.due(), effect.age, Due::Period(handle))));
+        effect.period = Some((cadence, timer));
+        self.timers.repeat(timer, cadence.due(), effect.age);
     }
 
     pub(super) fn take_back(&mut self, handle: EffectHandle) -> bool {
@@ -332,9 +343,12 @@ impl AbilitySystem {
     }
 
     pub(super) fn end_effect(&mut self, handle: EffectHandle, how: CauseKind) -> bool {
-        let Some(actor) = self.effects.get(handle.0).map(|effect| effect.actor) else { return false };
+        let Some(effect) = self.effects.get(handle.0) else { return false };
+        let (actor, grants_tags) = (effect.actor, !effect.definition.grants_tags.is_empty());
         self.drop_effect_as(handle, how);
-        self.update_suspensions(actor);
+        if grants_tags {
+            self.update_suspensions(actor);
+        }
         true
     }
 

@@ -27,26 +27,29 @@ impl AbilitySystem {
         self.last_waiting.take().map(Proposed::Effect)
     }
 
-    /// Takes the [next proposal](Self::next_proposal), which must be answered before any other is taken.
+    /// Hands the [next proposal](Self::next_proposal) to the hooks, and gives its amount. No other has its turn
+    /// until this is answered.
     #[doc(hidden)]
     #[inline]
-    pub fn take_proposal(&mut self) -> Option<Proposal> {
-        let mut proposal = self.out.proposals.waiting.pop_front()?;
+    pub fn open_proposal(&mut self) -> Option<f64> {
+        let proposal = self.out.proposals.waiting.front_mut()?;
         self.out.proposals.nested = Some(0);
-        proposal.depth = std::mem::replace(&mut self.out.depth, proposal.depth + 1);
+        let depth = proposal.depth + 1;
+        proposal.depth = std::mem::replace(&mut self.out.depth, depth);
+        let state = || self.actors.view(proposal.actor);
         if let Proposed::Change(op @ (Op::Multiply | Op::Override), value) = proposal.what
-            && let Some(base) = self.attribute(proposal.actor, proposal.name).map(|it| it.base)
+            && let Some(base) = state().find_attribute(proposal.name).map(|at| state().attributes[at].base)
         {
             proposal.cause.amount = crate::state::finite(op.apply(base, value) - base);
         }
-        Some(proposal)
+        Some(proposal.cause.amount)
     }
 
-    /// Lets it happen with this amount, or stops it. Gives the handle of an effect that lasts.
+    /// Lets the open proposal happen with this amount, or stops it. Gives the handle of an effect that lasts.
     #[doc(hidden)]
     #[inline]
-    pub fn answer_proposal(&mut self, proposal: Proposal, amount: Option<f64>) -> Option<EffectHandle> {
-        let Proposal { actor, name, what, cause, depth } = proposal;
+    pub fn answer_proposal(&mut self, amount: Option<f64>) -> Option<EffectHandle> {
+        let Proposal { actor, name, what, cause, depth } = *self.out.proposals.waiting.front()?;
         let mut handle = None;
         match what {
             Proposed::Change(op, value) => {
@@ -67,6 +70,7 @@ impl AbilitySystem {
             }
         }
         self.out.proposals.nested = None;
+        self.out.proposals.waiting.pop_front();
         self.settle();
         self.out.depth = depth;
         handle
@@ -78,20 +82,16 @@ impl AbilitySystem {
     /// starts and tasks that an event or a change brings about.
     #[inline]
     pub fn cause(&self) -> &Cause {
-        self.out.heard.as_ref().unwrap_or(&Cause::NONE)
+        match self.out.proposals.nested.and(self.out.proposals.waiting.front()) {
+            Some(open) => &open.cause,
+            None => self.out.heard.as_ref().unwrap_or(&Cause::NONE),
+        }
     }
 
     /// Gives a cause to the changes, applications and events that follow, until the next poll. Gives the old one.
     #[inline]
     pub fn because(&mut self, cause: Option<Cause>) -> Option<Cause> {
         std::mem::replace(&mut self.supplied, cause)
-    }
-
-    /// Replaces what [`cause`](Self::cause) gives, and gives the old one.
-    #[doc(hidden)]
-    #[inline]
-    pub fn hear(&mut self, cause: Option<Cause>) -> Option<Cause> {
-        std::mem::replace(&mut self.out.heard, cause)
     }
 
     /// The cause of what the game does now. An instigator that it names here goes first.

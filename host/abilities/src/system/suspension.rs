@@ -59,18 +59,22 @@ impl AbilitySystem {
     /// Follows every change to an actor's tags. One switch may call for the next, so it goes on until all
     /// is still, and removes an effect that keeps that from happening.
     pub(super) fn update_suspensions(&mut self, actor: Actor) {
-        let mut switches = 0;
+        // The effects before `first` are as they should be.
+        let (mut switches, mut first) = (0, 0);
         while self.actors.view(actor).conditional_effects > 0 {
             let state = self.actors.living(actor);
-            let Some(handle) = state.effects.iter().copied().find(|handle| {
-                let effect = &self.effects[handle.0];
+            let Some(at) = (first..state.effects.len()).find(|&at| {
+                let effect = &self.effects[state.effects[at].0];
                 effect.suspended == state.meets(&effect.definition.ongoing)
             }) else {
                 return;
             };
+            let handle = state.effects[at];
             let effect = &mut self.effects[handle.0];
             // One that grants no tag is only swept along.
-            switches += u32::from(!effect.definition.grants_tags.is_empty());
+            let grants_tags = !effect.definition.grants_tags.is_empty();
+            switches += u32::from(grants_tags);
+            first = if grants_tags { 0 } else { at };
             if switches > SWITCHES * state.conditional_effects {
                 self.out.push(Notice::Error { actor, error: Error::Runaway { actor, name: effect.name } });
                 self.drop_effect(handle);

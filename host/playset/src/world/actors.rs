@@ -132,8 +132,10 @@ impl Actors {
 
     #[inline]
     pub(super) fn forget_old_names(&mut self) {
-        self.departed.swap(0, 1);
-        self.departed[0].clear();
+        if self.departed.iter().any(|names| !names.is_empty()) {
+            self.departed.swap(0, 1);
+            self.departed[0].clear();
+        }
     }
 }
 

@@ -156,6 +156,7 @@ impl World {
     }
 
     /// Takes the events so far, oldest first. Past a million that nobody has taken, the older half is dropped.
+    #[inline]
     pub fn drain_events(&mut self) -> std::vec::Drain<'_, Event> {
         self.0.actors.forget_old_names();
         self.0.output.events.drain(..)

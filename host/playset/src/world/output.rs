@@ -26,9 +26,10 @@ pub(super) struct Output {
 }
 
 impl Output {
-    #[inline]
-    pub(super) fn emit(&mut self, tick: u64, kind: EventKind) {
-        self.events.push(Event { tick, kind, cause: None });
+    /// The event is made in its place. `push` would make it on the stack, and stall the processor in copying it.
+    #[inline(always)]
+    pub(super) fn emit(&mut self, tick: u64, kind: impl FnOnce() -> EventKind) {
+        self.events.extend(std::iter::once_with(|| Event { tick, kind: kind(), cause: None }));
     }
 
     /// Keeps a world that nobody listens to from growing without end. Says whether events were dropped.

@@ -115,7 +115,7 @@ impl State {
                     declared_units.push(Arc::new(declared));
                     instances.push(instance);
                 }
-                Err(fault) => output.emit(0, EventKind::Diagnostic(Box::new(fault))),
+                Err(fault) => output.emit(0, || EventKind::Diagnostic(Box::new(fault))),
             }
         }
         let mode = Mode {
@@ -173,7 +173,7 @@ impl State {
 
     #[inline]
     pub(super) fn emit(&mut self, kind: EventKind) {
-        self.output.emit(self.clock.now(), kind);
+        self.output.emit(self.clock.now(), || kind);
     }
 
     pub(super) fn emit_experience(&mut self, name: Name, state: LoadState) {

@@ -6,7 +6,7 @@
 use playset_abi::code::{hook, message};
 use playset_abi::{Message, RSome};
 use playset_abilities::{Proposal, Proposed};
-use playset_core::{Fault, Name};
+use playset_core::{Actor, Fault, Name};
 use smallvec::SmallVec;
 
 use super::{Caller, Terms};
@@ -24,13 +24,13 @@ impl Caller<'_> {
     /// Gives the ticket of this application, if it comes through now and lasts.
     pub(super) fn run_hooks_for(&mut self, wanted: Option<Proposed>) -> Option<Token> {
         let mut ticket = None;
-        let (supplied, heard) = (self.abilities.because(None), self.abilities.hear(None));
-        while let Some(next) = self.abilities.next_proposal() {
-            let targets = match next.what {
+        let supplied = self.abilities.because(None);
+        while let Some(&Proposal { actor, name, what, .. }) = self.abilities.next_proposal() {
+            let targets = match what {
                 Proposed::Change(..) => {
-                    SmallVec::from_slice(self.units.hooks().all(hook::BEFORE_CHANGE, next.name))
+                    SmallVec::from_slice(self.units.hooks().all(hook::BEFORE_CHANGE, name))
                 }
-                Proposed::Effect(_) => self.hooks_before(next.name),
+                Proposed::Effect(_) => self.hooks_before(name),
             };
             let is_busy = |it: &Target| {
                 self.units.get(it.unit).is_some_and(|it| it.takes_calls() && it.instance.is_none())
@@ -38,21 +38,20 @@ impl Caller<'_> {
             if targets.iter().any(is_busy) {
                 break;
             }
-            let Some(proposal) = self.abilities.take_proposal() else { break };
+            let Some(asked) = self.abilities.open_proposal() else { break };
             let authors = &mut self.judging.authors;
-            let by = authors.iter().position(|it| it.0 == proposal.what).map(|at| authors.swap_remove(at).1);
-            let amount = self.judge(&proposal, &targets);
+            let by = authors.iter().position(|it| it.0 == what).map(|at| authors.swap_remove(at).1);
+            let amount = self.judge(actor, name, asked, &targets);
             // Nothing is added for an owner that is being undone.
             let stays =
                 |by: Author| self.units.life(by.owner).max(self.units.life(by.maker)) <= Life::Started;
             let amount = amount.filter(|_| by.is_none_or(stays));
-            if let Some((handle, by)) = self.abilities.answer_proposal(proposal, amount).zip(by) {
-                let token = self.enter_application(proposal.actor, proposal.name, handle, by);
-                ticket = ticket.or((wanted == Some(proposal.what)).then_some(token));
+            if let Some((handle, by)) = self.abilities.answer_proposal(amount).zip(by) {
+                let token = self.enter_application(actor, name, handle, by);
+                ticket = ticket.or((wanted == Some(what)).then_some(token));
             }
         }
         self.abilities.because(supplied);
-        self.abilities.hear(heard);
         ticket
     }
 
@@ -63,14 +62,9 @@ impl Caller<'_> {
     }
 
     /// The amount that the hooks leave, or `None` if one stops it. A hook that fails changes nothing.
-    fn judge(&mut self, proposal: &Proposal, targets: &[Target]) -> Option<f64> {
-        let (mut amount, mut reply) = (Some(proposal.cause.amount), std::mem::take(&mut self.judging.reply));
-        let mut message = Message {
-            actor: RSome(proposal.actor),
-            name: RSome(proposal.name),
-            ..Message::new(message::HOOK)
-        };
-        self.abilities.hear(Some(proposal.cause));
+    fn judge(&mut self, actor: Actor, name: Name, asked: f64, targets: &[Target]) -> Option<f64> {
+        let (mut amount, mut reply) = (Some(asked), std::mem::take(&mut self.judging.reply));
+        let mut message = Message { actor: RSome(actor), name: RSome(name), ..Message::new(message::HOOK) };
         for &Target { unit, callback } in targets {
             let Some(so_far) = amount else { break };
             if self.units.life(unit) != Life::Started {
@@ -83,8 +77,7 @@ impl Caller<'_> {
                 (Ok(answer), _) if answer.code == 1 => amount = None,
                 (Ok(_), altered) if altered.is_finite() => amount = Some(altered),
                 (Ok(_), altered) => {
-                    let fault =
-                        Fault::new(format!("its hook made a change of `{}` {altered}", proposal.name));
+                    let fault = Fault::new(format!("its hook made a change of `{name}` {altered}"));
                     self.blame(unit, &fault.help("leave a finite amount").into());
                 }
                 (Err(failure), _) => {

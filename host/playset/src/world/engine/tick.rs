@@ -66,7 +66,12 @@ impl Engine<'_> {
             let (id, actor) = (player.id(), player.pawn().unwrap_or(player.id().controller()));
             player.input.tick(|input| {
                 let InputEvent { action, value, .. } = input;
-                state.output.emit(tick, EventKind::Input { actor, action, phase: phase(input.phase), value });
+                state.output.emit(tick, || EventKind::Input {
+                    actor,
+                    action,
+                    phase: phase(input.phase),
+                    value,
+                });
                 if hears_input || input.is_press() || input.is_release() {
                     self.inputs.push((id, actor, input));
                 }
