@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use playset_core::Name;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::link::read_file;
 use crate::resolve::resolve_with;
@@ -32,15 +33,68 @@ fn plan_alone(catalog: &Catalog, pack: &Arc<Pack>, game: &Provided) -> Result<Pl
     {
         let mut unpatched = Request { keep_as_configured: Some(Vec::new()), ..request.clone() };
         unpatched.enabled.insert(target.name);
-        if resolve_with(catalog, &unpatched, Some(pack)).is_ok() {
+        if resolve_with(catalog, &unpatched, &[pack]).is_ok() {
             request.enabled.insert(target.name);
         }
     }
-    let plan = resolve_with(catalog, &request, Some(pack));
+    let plan = resolve_with(catalog, &request, &[pack]);
     plan.map_err(|mut faults| {
         read_file(SourceId::Feature(pack.name), &pack.origin, Some(&pack.settings), &mut faults);
         faults
     })
+}
+
+/// A group of fewer packs is not tried: each is checked alone.
+const SMALLEST_GROUP: usize = 8;
+
+/// The packs that need no check of their own, since they resolve, link and pass `test` in a larger group. Checking each
+/// with all its dependencies would take the square of the time. A group that fails is halved.
+///
+/// A pack sees only what it requires, so company hides none of its faults, unless it has optional dependencies,
+/// a patch changes something, or there is a choice of versions.
+pub fn sound_packs(
+    catalog: &Catalog,
+    game: &Provided,
+    test: impl Fn(&Plan, &Linked) -> bool,
+) -> FxHashSet<Name> {
+    let plain = plain_packs(catalog);
+    let (mut sound, mut groups) = (FxHashSet::default(), vec![&plain[..]]);
+    while let Some(group) = groups.pop() {
+        if group.len() < SMALLEST_GROUP {
+            continue;
+        }
+        let names = group.iter().map(|pack| pack.name);
+        let request = Request { game: game.clone(), enabled: names.clone().collect(), ..Request::default() };
+        let plan = resolve_with(catalog, &request, group);
+        if plan.is_ok_and(|plan| link(&plan, false).is_ok_and(|linked| test(&plan, &linked))) {
+            sound.extend(names);
+        } else {
+            groups.extend(<[_; 2]>::from(group.split_at(group.len() / 2)));
+        }
+    }
+    sound
+}
+
+/// Those with one version, no patch and no optional dependency, of which the same holds for all that they require.
+fn plain_packs(catalog: &Catalog) -> Vec<&Arc<Pack>> {
+    let is_plain = |pack: &Pack| {
+        catalog.versions(pack.name).len() == 1
+            && pack.patches.is_empty()
+            && pack.dependencies.iter().all(|dependency| !dependency.optional)
+    };
+    let mut users = FxHashMap::<Name, Vec<Name>>::default();
+    for pack in catalog.packs() {
+        for dependency in pack.required() {
+            users.entry(dependency.name).or_default().push(pack.name);
+        }
+    }
+    let mut next = Vec::from_iter(catalog.packs().filter(|pack| !is_plain(pack)).map(|pack| pack.name));
+    let mut others = FxHashSet::default();
+    while let Some(name) = next.pop() {
+        others.insert(name);
+        next.extend(users.remove(&name).into_iter().flatten());
+    }
+    catalog.packs().filter(|pack| !others.contains(&pack.name)).collect()
 }
 
 /// Every error and warning of every pack, experience and action set, used or not, each once. Packs that
@@ -60,7 +114,8 @@ pub fn check(catalog: &Catalog, game: &Provided) -> Diagnostics {
 
     // Linking a pack checks its dependencies too, so start with those that nothing requires.
     let required = FxHashSet::from_iter(catalog.packs().flat_map(|pack| pack.required()).map(|d| d.name));
-    let mut packs = Vec::from_iter(catalog.packs());
+    let sound = sound_packs(catalog, game, |_, _| true);
+    let mut packs = Vec::from_iter(catalog.packs().filter(|pack| !sound.contains(&pack.name)));
     packs.sort_by_key(|pack| required.contains(&pack.name));
     let mut checked = FxHashSet::default();
     for pack in packs {

@@ -48,7 +48,7 @@ pub use semver::{Version, VersionReq};
 #[doc(hidden)]
 pub use self::{
     catalog::{MAX_PACKS, PENDING_FILE},
-    check::{check, link_alone},
+    check::{check, link_alone, sound_packs},
     contents::{hash_assets, is_litter},
     disk::{
         FolderLock, MAX_FILE_BYTES, decode_stream, decode_text, lock_folder, read_text, write_atomically,

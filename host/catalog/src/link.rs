@@ -12,8 +12,9 @@ use std::sync::Arc;
 use playset_abilities::{AbilityDefinition, AbilitySetDefinition, EffectDefinition};
 use playset_core::{DefinitionKind, Fault, Name, Value};
 use playset_input::{ActionDefinition, ContextDefinition, OptionDefinition};
+use playset_reader::MAX_FAULTS;
 
-use self::scope::Scope;
+use self::scope::{Advice, Scope};
 pub(crate) use self::unit::read_file;
 use self::unit::{Body, Unit};
 use crate::pack::CodeKind;
@@ -101,7 +102,7 @@ impl Linked {
     /// # Errors
     /// It is not defined, or the source does not see it. The fault has no path.
     pub fn require(&self, source: SourceId, kind: DefinitionKind, name: Name) -> Result<(), Fault> {
-        self.scope.require(source, kind, name)
+        self.scope.require(source, kind, name, Advice::Searched)
     }
 
     /// The actions of one file.
@@ -220,9 +221,9 @@ pub fn link(plan: &Plan, lenient: bool) -> Result<Linked, Diagnostics> {
     let scope = Arc::new(scope);
     let mut linked = Linked { sources, pruned, scope: scope.clone(), ..Linked::default() };
     for unit in units {
-        // Each of these searches for a near name, which is too slow to do without end.
-        if faults.len() < 10 * playset_reader::MAX_FAULTS {
-            faults.extend(scope.dangling(&unit).map(|fault| unit.origin.diagnose(&fault)));
+        if faults.len() < 10 * MAX_FAULTS {
+            let advice = if faults.len() < MAX_FAULTS { Advice::Searched } else { Advice::General };
+            faults.extend(scope.dangling(&unit, advice).map(|fault| unit.origin.diagnose(&fault)));
         }
         match (unit.defines, unit.body) {
             (_, Body::Action(mut action)) => {

@@ -34,7 +34,7 @@ struct Problem<'a> {
     roots: Vec<Root>,
     /// For each name that a root can lead to, its packs: the most preferred first.
     candidates: BTreeMap<Name, Vec<Arc<Pack>>>,
-    /// Whether one pack is checked outside any mode, so that any installed pack may serve it.
+    /// Whether packs are checked outside any mode, so that any installed pack may serve them.
     alone: bool,
 }
 
@@ -57,7 +57,7 @@ struct Problem<'a> {
 /// A feature is missing, no version fits, features conflict, share a slot or form a cycle, a service
 /// has no provider or two, a setting or a patch is at fault, or a disabled feature is required.
 pub fn resolve(catalog: &Catalog, request: &Request) -> Result<Plan, Diagnostics> {
-    resolve_with(catalog, request, None)
+    resolve_with(catalog, request, &[])
 }
 
 /// The first step of [`resolve()`] alone: one version of each feature, in activation order. Services, settings
@@ -66,17 +66,18 @@ pub fn resolve(catalog: &Catalog, request: &Request) -> Result<Plan, Diagnostics
 /// # Errors
 /// A feature is missing, no version fits, or features conflict, share a slot or form a cycle.
 pub fn choose_versions(catalog: &Catalog, request: &Request) -> Result<Vec<Arc<Pack>>, Diagnostics> {
-    let problem = Problem::new(catalog, request, None);
+    let problem = Problem::new(catalog, request, &[]);
     let off = Off::new(&problem);
     problem.missing_roots(&off).or(())?;
     let chosen = search::choose(&problem, &off).map_err(|failure| explain::failure(&problem, failure))?;
     Ok(order::activation(&chosen, &mut Vec::new())?.into_iter().cloned().collect())
 }
 
+/// `alone` has the packs that are checked outside any mode. No other version of theirs is chosen.
 pub(crate) fn resolve_with(
     catalog: &Catalog,
     request: &Request,
-    alone: Option<&Arc<Pack>>,
+    alone: &[&Arc<Pack>],
 ) -> Result<Plan, Diagnostics> {
     let problem = Problem::new(catalog, request, alone);
     problem.unreadable_reloads().or(())?;
@@ -127,7 +128,7 @@ pub(crate) fn resolve_with(
 }
 
 impl<'a> Problem<'a> {
-    fn new(catalog: &'a Catalog, request: &'a Request, alone: Option<&Arc<Pack>>) -> Self {
+    fn new(catalog: &'a Catalog, request: &'a Request, alone: &[&Arc<Pack>]) -> Self {
         let mut roots = Vec::new();
         if let Some(experience) = &request.experience {
             let own = experience
@@ -153,6 +154,7 @@ impl<'a> Problem<'a> {
 
         let kept = request.active.iter().filter(|pack| !request.reload.contains(&pack.name));
         let active: FxHashMap<Name, &Arc<Pack>> = kept.map(|pack| (pack.name, pack)).collect();
+        let alone = FxHashMap::from_iter(alone.iter().map(|&pack| (pack.name, pack)));
         let mut candidates = BTreeMap::new();
         let mut next =
             Vec::from_iter(roots.iter().map(|root| root.name).chain(request.disabled.iter().copied()));
@@ -165,14 +167,14 @@ impl<'a> Problem<'a> {
                     packs.retain(|pack| pack.version != active.version);
                     packs.insert(0, active.clone());
                 }
-                if let Some(alone) = alone.filter(|pack| pack.name == name) {
+                if let Some(&alone) = alone.get(&name) {
                     packs = vec![alone.clone()];
                 }
                 next.extend(packs.iter().flat_map(|pack| pack.required()).map(|dependency| dependency.name));
                 packs
             });
         }
-        Self { catalog, request, roots, candidates, alone: alone.is_some() }
+        Self { catalog, request, roots, candidates, alone: !alone.is_empty() }
     }
 
     fn packs(&self, name: Name) -> &[Arc<Pack>] {

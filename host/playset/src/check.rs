@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use playset_catalog::{Diagnostics, Pack, Plan, Request, link, link_alone, resolve};
+use playset_catalog::{Diagnostics, Pack, Plan, Request, link, link_alone, resolve, sound_packs};
 
 use crate::prepare::{Depth, rehearse};
 use crate::{Host, Progress};
@@ -34,7 +34,10 @@ impl Host {
             // it comes up again below, with the pack that it is about.
             let packs: Vec<_> = catalog.packs().cloned().collect();
             let _ = self.build_packs(&packs, progress);
-            for pack in &packs {
+            let sound = sound_packs(&catalog, self.provided(), |plan, linked| {
+                rehearse(self, plan, linked, Depth::Code, progress).is_ok()
+            });
+            for pack in packs.iter().filter(|pack| !sound.contains(&pack.name)) {
                 // The catalog's own check has reported what does not link.
                 let Ok((plan, linked)) = link_alone(&catalog, pack, self.provided()) else { continue };
                 found.extend(

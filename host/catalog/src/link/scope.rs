@@ -30,6 +30,14 @@ pub(super) struct Scope {
     catalog: Catalog,
 }
 
+/// What to say about a name that nothing defines.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Advice {
+    /// What was meant. That takes a search through all names and packs.
+    Searched,
+    General,
+}
+
 impl Scope {
     pub fn new(plan: &Plan, sources: &[Source], units: &[Unit]) -> Self {
         let mut scope =
@@ -81,9 +89,11 @@ impl Scope {
     }
 
     /// The faults of the names in a unit, each with its path.
-    pub fn dangling(&self, unit: &Unit) -> impl Iterator<Item = Fault> {
-        let definitions =
-            unit.references.iter().map(|to| (self.require(unit.source, to.kind, to.name), &to.path));
+    pub fn dangling(&self, unit: &Unit, advice: Advice) -> impl Iterator<Item = Fault> {
+        let definitions = unit
+            .references
+            .iter()
+            .map(move |to| (self.require(unit.source, to.kind, to.name, advice), &to.path));
         let kinds =
             unit.kinds.iter().map(|(kind, name, path)| (self.require_kind(unit.source, *kind, *name), path));
         let faults = definitions.chain(kinds).filter_map(|(checked, path)| {
@@ -94,7 +104,13 @@ impl Scope {
         faults.take(playset_reader::MAX_FAULTS)
     }
 
-    pub fn require(&self, source: SourceId, kind: DefinitionKind, name: Name) -> Result<(), Fault> {
+    pub fn require(
+        &self,
+        source: SourceId,
+        kind: DefinitionKind,
+        name: Name,
+        advice: Advice,
+    ) -> Result<(), Fault> {
         if self.sees_definition(source, kind, name) {
             return Ok(());
         }
@@ -115,6 +131,12 @@ impl Scope {
                 Fault::new(format!("{source} does not see the {kind} `{name}` of {definer}")).help(help)
             );
         }
+        let fault = Fault::new(format!("there is no {kind} `{name}`"));
+        if advice == Advice::General {
+            return Err(
+                fault.help(format!("check its spelling, or define it as [{}.{name}]", kind.section()))
+            );
+        }
         let visible =
             self.definers.keys().filter(|it| it.0 == kind && self.sees_definition(source, kind, it.1));
         let near = nearest(name.as_str(), visible.map(|(_, name)| name))
@@ -124,7 +146,7 @@ impl Scope {
         if help.is_empty() {
             help.push(format!("define it as [{}.{name}]", kind.section()));
         }
-        Err(Fault::new(format!("there is no {kind} `{name}`")).help(help.join(" Or: ")))
+        Err(fault.help(help.join(" Or: ")))
     }
 
     fn require_kind(&self, source: SourceId, kind: CodeKind, name: Name) -> Result<(), Fault> {

@@ -27,7 +27,7 @@ pub(super) fn misspelt_names(linked: &Linked) -> Vec<Diagnostic> {
         given.extend(name.ancestors().take(depth).map(|name| (word, name)));
     }
     let mut told = BTreeSet::new();
-    Vec::from_iter(mentions().filter_map(|(origin, Mention { word, name, path, .. })| {
+    let warnings = mentions().filter_map(|(origin, Mention { word, name, path, .. })| {
         if given.contains(&(*word, *name)) || !told.insert((*word, *name)) {
             return None;
         }
@@ -40,7 +40,8 @@ pub(super) fn misspelt_names(linked: &Linked) -> Vec<Diagnostic> {
         let place = path.iter().fold(origin.clone(), |place, step| place.child(step.clone()));
         let warning = Diagnostic::warning(format!("no file {verb} the {noun} `{name}`")).at(&place, "");
         Some(warning.help(format!("did you mean `{meant}`?")))
-    }))
+    });
+    warnings.take(playset_reader::MAX_FAULTS).collect()
 }
 
 /// The keys of an ability set among those of an action, as `add_abilities` has them.

@@ -1,6 +1,8 @@
 //! `playset list`
 
-use playset_catalog::{Pack, PackKind, Plan, Wanted};
+use std::collections::BTreeMap;
+
+use playset_catalog::{Pack, PackKind, Wanted};
 use serde_json::json;
 
 use crate::app::App;
@@ -19,15 +21,24 @@ impl List {
         let plans =
             Vec::from_iter(catalog.experience_names().map(|name| (name, host.plan(name.as_str()).ok())));
 
+        let (mut modes_of, mut dependents) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::<_, Vec<_>>::new());
+        for (name, plan) in &plans {
+            for feature in plan.iter().flat_map(|plan| &plan.features) {
+                modes_of.entry((feature.pack.name, &feature.pack.version)).or_default().push(*name);
+            }
+        }
+        for pack in catalog.packs() {
+            for dependency in pack.required() {
+                dependents.entry(dependency.name).or_default().push((pack.name, dependency));
+            }
+        }
+
         let (mut packs, mut pack_rows) = (Vec::new(), Vec::new());
         for pack in catalog.packs() {
-            let runs_it =
-                |plan: &Plan| plan.feature(pack.name).is_some_and(|f| f.pack.version == pack.version);
-            let used_by = plans.iter().filter(|(_, plan)| plan.as_ref().is_some_and(runs_it));
-            let used_by = Vec::from_iter(used_by.map(|(name, _)| *name));
-            let needs_it =
-                |other: &Pack| other.required().any(|d| d.name == pack.name && d.accepts(&pack.version));
-            let mut required_by = Vec::from_iter(catalog.packs().filter(|p| needs_it(p)).map(|p| p.name));
+            let used_by = modes_of.get(&(pack.name, &pack.version)).map_or(&[][..], Vec::as_slice);
+            let needs_it = dependents.get(&pack.name).into_iter().flatten();
+            let needs_it = needs_it.filter(|(_, dependency)| dependency.accepts(&pack.version));
+            let mut required_by = Vec::from_iter(needs_it.map(|&(name, _)| name));
             required_by.dedup();
             let blocked = overrides.blocks.contains(&pack.name);
             let pinned = overrides.pins.get(&pack.name) == Some(&pack.version);
@@ -37,7 +48,7 @@ impl List {
                 pinned.then(|| "pinned".to_owned()),
                 is_sandboxed.then(|| "sandboxed".to_owned()),
                 phrase("asks for", &pack.permissions),
-                phrase("in", &used_by),
+                phrase("in", used_by),
                 phrase("required by", &required_by),
             ];
             let notes = Vec::from_iter(notes.into_iter().flatten()).join("; ");

@@ -87,3 +87,22 @@ fn a_full_disk_is_a_failure() {
     assert_eq!(output.status.code(), Some(1));
     assert!(String::from_utf8_lossy(&output.stderr).contains("cannot write the output"));
 }
+
+#[test]
+fn check_finds_each_fault_among_many_sound_packs() {
+    let game = Game::new();
+    for index in 0..64 {
+        game.feature(&format!("pack{index}"), "1.0.0", &format!("effects.glow{index} = {{}}"));
+    }
+    game.command(&["check"]).ok();
+    let stages_badly = "actions = [{ type = 'add_abilities', target = 'Pawn', effects = ['nothing'] }]";
+    game.feature("pack1a", "1.0.0", stages_badly);
+    game.feature("pack3a", "1.0.0", "abilities.shine.effects = ['glow30']");
+    // These are sound in company, where `pack5b` holds `base` at its old version.
+    game.feature("base", "1.0.0", "effects.old = {}");
+    game.feature("base", "2.0.0", "");
+    game.feature("pack5a", "1.0.0", "dependencies.base = '>=1'\nabilities.fade.effects = ['old']");
+    game.feature("pack5b", "1.0.0", "dependencies.base = '1'");
+    let printed = game.command(&["check"]).refused(&["`nothing`"]).refused(&["`glow30`"]).refused(&["`old`"]);
+    assert_eq!(printed.messages("error").len(), 3);
+}
