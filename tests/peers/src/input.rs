@@ -28,6 +28,9 @@ const SCRIPT: [(Key, KeyCode, usize, usize); 12] = [
     (Key::R, KeyCode::KeyR, 52, 56),
 ];
 
+/// Ticks of the script that release the keys of its first, and then one in which nothing happens.
+const RELEASES: [usize; 3] = [25, 30, TICKS - 1];
+
 /// Which pawn, by the order of spawning, had which action triggered on one tick.
 type Triggered = BTreeSet<(usize, &'static str)>;
 
@@ -74,7 +77,7 @@ pub fn ticks(pawns: usize) -> Result<Times> {
     )
 }
 
-/// Seconds to add the context to every pawn, and to remove it again.
+/// Seconds to add the context to every pawn and remove it again, each time until the pawns have answered to a key.
 pub fn toggle(pawns: usize) -> Result<Times> {
     let (mut ours, mut peer) = (ours::Side::new(pawns)?, peer::Side::new(pawns));
     for (on, actions) in [(true, 8), (false, 0)] {
@@ -82,19 +85,21 @@ pub fn toggle(pawns: usize) -> Result<Times> {
         peer.toggle(on);
         expect_actions(actions, &mut ours, &mut peer)?;
     }
-    // A tick after each step, which is not timed, keeps either side from merging the two.
+    // The script's first tick presses two keys. The rest, which releases them, is not timed.
     alternate(
         9,
         || {
-            [true, false]
-                .into_iter()
-                .map(|on| ours.toggle(on).inspect(|_| ours.tick_and_drain(TICKS - 1)))
-                .sum()
+            let steps = [true, false].map(|on| {
+                let seconds = ours.toggle(on)? + time(|| ours.tick_and_drain(0));
+                RELEASES.into_iter().for_each(|tick| ours.tick_and_drain(tick));
+                Ok(seconds)
+            });
+            steps.into_iter().sum()
         },
         || {
             let steps = [true, false].map(|on| {
-                let seconds = peer.toggle(on);
-                peer.tick(TICKS - 1);
+                let seconds = peer.toggle(on) + time(|| peer.tick(0));
+                RELEASES.into_iter().for_each(|tick| peer.tick(tick));
                 seconds
             });
             Ok(steps.iter().sum())

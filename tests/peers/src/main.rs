@@ -25,11 +25,11 @@ struct Row {
 }
 
 const ROWS: [Row; 9] = [
-    Row { name: "input_1", least_ratio: 10.0, measure: || input::ticks(1) },
-    Row { name: "input_1000", least_ratio: 20.0, measure: || input::ticks(1000) },
-    Row { name: "toggle_10000", least_ratio: 50.0, measure: || input::toggle(10_000) },
-    Row { name: "dylib_vs_linked", least_ratio: 0.95, measure: matches::dylib_vs_linked },
-    Row { name: "load_50", least_ratio: 0.1, measure: loading::fifty },
+    Row { name: "input_1", least_ratio: 25.0, measure: || input::ticks(1) },
+    Row { name: "input_1000", least_ratio: 50.0, measure: || input::ticks(1000) },
+    Row { name: "toggle_10000", least_ratio: 75.0, measure: || input::toggle(10_000) },
+    Row { name: "dylib_vs_linked", least_ratio: 0.97, measure: matches::dylib_vs_linked },
+    Row { name: "load_50", least_ratio: 0.2, measure: loading::fifty },
     Row { name: "worlds_2_threads", least_ratio: 0.9, measure: matches::threads_vs_processes },
     Row { name: "replicate_64", least_ratio: 2.0, measure: || replication::changes(64) },
     Row { name: "sandbox_vs_dylib", least_ratio: 0.25, measure: sandbox::against_dylibs },

@@ -235,15 +235,16 @@ fn saves() {
     while world.players().count() < 64 {
         world.add_player(PlayerKind::Local);
     }
-    let take = |world: &mut World| {
+    // All are kept, so that each needs new memory as a game's does. Otherwise only a large one would.
+    let mut kept = Vec::new();
+    let mut take = |world: &mut World| {
         (0..10).for_each(|_| tick(world));
-        let mut save = None;
-        time(|| save = Some(world.save().expect("it can be saved")))
+        time(|| kept.push(world.save().expect("it can be saved")))
     };
     println!("taking a save, 64 players: {}", spread((0..200).map(|_| take(&mut world))));
     for actors in [1000, 10_000, 100_000] {
         let mut world = crowd("Pawn", actors, 60);
-        println!("taking a save, {actors} busy actors: {}", spread((0..50).map(|_| take(&mut world))));
+        println!("taking a save, {actors} busy actors: {}", spread((0..9).map(|_| take(&mut world))));
         let (save, mut bytes) = (world.save().expect("it can be saved"), Vec::new());
         let writing = spread((0..9).map(|_| time(|| bytes = save.to_bytes().expect("it is small enough"))));
         println!("  its {} bytes, on another thread: {writing}", bytes.len());
@@ -255,14 +256,23 @@ fn saves() {
     }
 }
 
+/// Words after `--` choose some parts.
 fn main() {
+    let parts: [(&str, fn()); 6] = [
+        ("switch", switch_with_64_players),
+        ("loading", ticks_during_a_load),
+        ("actors", ten_thousand_actors),
+        ("hooks", changes_through_hooks),
+        ("saves", saves),
+        ("scaling", scaling),
+    ];
+    let (flags, words): (Vec<_>, Vec<_>) = std::env::args().skip(1).partition(|word| word.starts_with('-'));
     // `cargo test --all-targets` runs this too, without the flag.
-    if std::env::args().any(|argument| argument == "--bench") {
-        switch_with_64_players();
-        ticks_during_a_load();
-        ten_thousand_actors();
-        changes_through_hooks();
-        saves();
-        scaling();
+    if flags.iter().any(|flag| flag == "--bench") {
+        for (name, part) in parts {
+            if words.is_empty() || words.iter().any(|word| word == name) {
+                part();
+            }
+        }
     }
 }
