@@ -1,4 +1,4 @@
-//! What users have from earlier releases goes on working. See `tests/fixtures/release-1.0`.
+//! What users have from earlier releases goes on working. See `tests/fixtures/release-1.0` and `release-1.1`.
 
 use std::fs;
 
@@ -101,4 +101,56 @@ fn a_source_digest_of_the_first_format_is_read_and_still_fits_its_source() {
         digest(game.root.join("features/retired")),
         digest(repository().join(RELEASE).join("features/veteran"))
     );
+}
+
+/// The game folder of the second release.
+fn quarry() -> Game {
+    let game = Game::new();
+    copy(&repository().join("tests/fixtures/release-1.1/quarry"), &game.root);
+    game
+}
+
+#[test]
+fn a_save_a_lock_file_and_a_profile_of_the_second_release_open_whole() {
+    let game = quarry();
+    let script = game.script(
+        "state; expect state actors.player.attributes.Gold=6 actors.player.attributes.Breath=98
+        press F; tick; expect ability what=failed reason=cooldown
+        release F; tick 60; press G; tick; state; expect state actors.player.attributes.Gold=12
+        press C; tick; release C; tick 2; expect input action=Crouch phase=triggered tick=137
+        load-actor stored/miner.save --player player; state; expect state actors.player.attributes.Gold=6
+        option stride",
+    );
+    let printed =
+        game.command(&["run", "--locked", "--load", "stored/quarry.save", "--script", &script]).ok();
+    assert_eq!(printed.messages("warning"), [""; 0]);
+    assert_eq!(printed.messages("options"), ["stride: 2.5"]);
+}
+
+#[test]
+fn an_index_a_signature_and_the_keys_of_the_second_release_still_fit() {
+    let game = quarry();
+    let printed = game.text(&["install", "lamp", "--from", &path(&game, "stored/index")]);
+    assert!(printed.contains("6486c7dbe54ea493"), "{printed}");
+    assert_eq!(game.read("features/lamp-1.0.0/assets/motto.txt"), "Bright\n");
+
+    let [key, archive] = ["stored/example-signing.key", "miner.zip"].map(|file| path(&game, file));
+    // Git keeps no permissions.
+    #[cfg(unix)]
+    fs::set_permissions(&key, std::os::unix::fs::PermissionsExt::from_mode(0o600)).unwrap();
+    game.command(&["pack", "miner", "--sign", &key, "--out", &archive]).ok();
+    game.command(&["publish", &archive, "--to", &path(&game, "stored/index")]).ok();
+    game.command(&["trust", &format!("{key}.pub"), "--remove"]).ok();
+    assert!(!game.read("trusted-keys.txt").contains("example-signing"));
+}
+
+#[test]
+fn the_recordings_of_the_second_release_replay() {
+    let game = quarry();
+    for (recording, actor) in [("stored/quarry.jsonl", "player"), ("stored/served.jsonl", "ann")] {
+        let printed = game.command(&["run", "--headless", "--replay", &path(&game, recording)]).ok();
+        assert_eq!(printed.messages("warning"), [""; 0]);
+        let digs = printed.all("ability").into_iter().filter(|event| event["what"] == "committed");
+        assert_eq!(Vec::from_iter(digs.map(|event| &event["actor"])), [actor]);
+    }
 }
