@@ -2,9 +2,11 @@
 
 pub(crate) use system::{keep_ignoring_hangups, remember, restore, take_stdout};
 
+/// Windows and macOS always claim one, so a variable can say that there is none.
 pub(crate) fn has_display() -> bool {
     let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
-    cfg!(any(windows, target_os = "macos")) || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")
+    !is_set("PLAYSET_NO_DISPLAY")
+        && (cfg!(any(windows, target_os = "macos")) || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY"))
 }
 
 #[cfg(unix)]

@@ -27,6 +27,8 @@ actions = [
 ]
 "#;
 
+pub const NO_DISPLAY: &str = "PLAYSET_NO_DISPLAY";
+
 pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap()
 }
@@ -40,7 +42,7 @@ pub fn scratch(name: &str) -> PathBuf {
 /// workspace's would replace a library that other tests link.
 pub fn playset() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_playset"));
-    command.env("CARGO_TARGET_DIR", scratch("packs")).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
+    command.env("CARGO_TARGET_DIR", scratch("packs")).env(NO_DISPLAY, "1");
     command.stdin(Stdio::null());
     command
 }
@@ -126,7 +128,7 @@ impl Game {
         let (program, mut shell) = (self.playset(arguments), Command::new("sh"));
         shell.arg("-c").arg(format!("{limits}; exec \"$0\" \"$@\" --json"));
         shell.arg(program.get_program()).args(program.get_args()).stdin(Stdio::null());
-        shell.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
+        shell.env(NO_DISPLAY, "1");
         shell
     }
 

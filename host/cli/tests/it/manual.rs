@@ -5,7 +5,7 @@ use std::net::UdpSocket;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use crate::game::{Game, Printed, repository};
+use crate::game::{Game, NO_DISPLAY, Printed, repository};
 
 /// It is followed step by step in `studio.rs`.
 const TUTORIAL: &str = "first-pack.md";
@@ -135,7 +135,7 @@ fn every_command_runs() {
             script += "for job in $(jobs -p); do kill $job; wait $job; done";
             let mut shell = Command::new("bash");
             shell.args(["-ec", &script]).current_dir(&game.root).env("PATH", &path).stdin(Stdio::null());
-            let output = shell.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").output().unwrap();
+            let output = shell.env(NO_DISPLAY, "1").output().unwrap();
             let stderr = String::from_utf8_lossy(&output.stderr);
             assert!(output.status.success(), "{}:\n{sample}\n{stderr}", page.path.display());
         }

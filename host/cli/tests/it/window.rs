@@ -6,7 +6,7 @@ use std::{env, fs};
 
 use serde_json::Value;
 
-use crate::game::{Game, Live, Printed, Process};
+use crate::game::{Game, Live, NO_DISPLAY, Printed, Process};
 
 /// Two minutes of ticks.
 const PATIENCE: u64 = 7200;
@@ -58,6 +58,7 @@ impl Desk {
         let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next();
         let display = format!(":{}", number.expect("Xvfb did not start").unwrap());
         assert!(Command::new("setxkbmap").env("DISPLAY", &display).arg(layout).status().unwrap().success());
+        command.env_remove(NO_DISPLAY).env_remove("WAYLAND_DISPLAY");
         command.env("DISPLAY", &display).env("WINIT_X11_SCALE_FACTOR", "1");
         Some(Self { game: Live::start(&mut command), display, events: Vec::new(), _server: server })
     }
@@ -242,8 +243,15 @@ fn where_no_window_can_be_had_one_line_says_so_and_the_bots_finish_a_match() {
     let game = Game::sample();
     let manifest = "features/elimination/feature.toml";
     game.write(manifest, game.read(manifest).replace("score_limit = 25", "score_limit = 2"));
-    for (display, reason) in [("", "there is no display"), ("nonsense", "no window can be opened")] {
-        let output = game.playset(&["run", "elimination"]).env("DISPLAY", display).output().unwrap();
+    let (none, broken) = ("there is no display", "no window can be opened");
+    for (hidden, display, reason) in [("", "", none), ("1", "nonsense", none), ("", "nonsense", broken)] {
+        let mut command = game.playset(&["run", "elimination"]);
+        let output = command
+            .env(NO_DISPLAY, hidden)
+            .env("DISPLAY", display)
+            .env_remove("WAYLAND_DISPLAY")
+            .output()
+            .unwrap();
         let [text, notes] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         assert!(output.status.success() && notes.lines().count() == 1 && notes.contains(reason), "{notes}");
         let last = text.lines().last().unwrap();
@@ -256,7 +264,8 @@ fn where_no_window_can_be_had_one_line_says_so_and_the_bots_finish_a_match() {
 fn with_wayland_alone_the_advice_is_for_a_player() {
     let game = Game::with_jetpack();
     let mut command = game.playset(&["run", "main", "--listen", "127.0.0.1:0", "--insecure"]);
-    let output = command.env("DISPLAY", "").env("WAYLAND_DISPLAY", "absent").output().unwrap();
+    let output =
+        command.env_remove(NO_DISPLAY).env("DISPLAY", "").env("WAYLAND_DISPLAY", "absent").output().unwrap();
     let notes = String::from_utf8(output.stderr).unwrap();
     assert!(notes.contains("needs X11 or XWayland") && notes.contains("--headless"), "{notes}");
 }
