@@ -82,6 +82,7 @@ impl Diagnostic {
 
     /// Says which feature it is about, unless that is known already.
     #[must_use]
+    #[doc(hidden)]
     pub fn about(mut self, feature: Name) -> Self {
         self.feature.get_or_insert(feature);
         self

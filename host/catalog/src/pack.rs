@@ -55,15 +55,6 @@ pub enum Permission {
     ChangeMode,
 }
 
-impl Permission {
-    /// What it allows, for a player to read after "it may".
-    pub fn meaning(self) -> &'static str {
-        match self {
-            Self::ChangeMode => "switch the mode, and enable and disable features",
-        }
-    }
-}
-
 impl fmt::Display for Permission {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
@@ -125,6 +116,7 @@ pub struct Provided {
     pub actions: BTreeSet<Name>,
     /// Those of them whose code asks for every definition that it needs while it is staged. An action of
     /// another kind is taken to need each definition whose name is among its values.
+    #[doc(hidden)]
     pub exact_actions: BTreeSet<Name>,
     /// Kinds of input trigger.
     pub triggers: BTreeSet<Name>,
@@ -250,6 +242,7 @@ impl Pack {
     }
 
     /// Its WebAssembly build, if it is a built pack that has one: `NAME.wasm` beside the manifest.
+    #[doc(hidden)]
     pub fn module(&self) -> Option<PathBuf> {
         self.module_in(self.folder.as_ref().filter(|_| matches!(self.kind, PackKind::Built { .. }))?)
     }

@@ -122,6 +122,7 @@ impl Planned {
     }
 
     /// The features, action sets and experience whose patches have changed it, sorted.
+    #[doc(hidden)]
     pub fn patchers(&self) -> BTreeSet<Name> {
         self.edits().iter().map(|edit| edit.by).collect()
     }

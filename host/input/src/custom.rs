@@ -96,6 +96,7 @@ pub trait TriggerKind: Send + Sync {
 
     /// The same kind with another table, for a player whose options fill it in otherwise. With `None` such a
     /// value is refused, unless it is a flag, a choice or an end of the option's range.
+    #[doc(hidden)]
     fn with_config(&self, config: &Value) -> Option<Arc<dyn TriggerKind>> {
         let _ = config;
         None
@@ -113,6 +114,7 @@ pub trait ModifierKind: Send + Sync {
     }
 
     /// As [`TriggerKind::with_config`].
+    #[doc(hidden)]
     fn with_config(&self, config: &Value) -> Option<Arc<dyn ModifierKind>> {
         let _ = config;
         None

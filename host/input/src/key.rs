@@ -109,6 +109,7 @@ impl Key {
     }
 
     /// Whether it can do a button's work, as a trigger or one direction of a stick can and a whole stick cannot.
+    #[doc(hidden)]
     pub const fn is_pressable(self) -> bool {
         (self as u8) < Self::LeftStick as u8 || self.direction().is_some()
     }

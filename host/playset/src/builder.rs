@@ -177,6 +177,7 @@ impl HostBuilder {
     }
 
     /// The same, for an engine's plugin that keeps more with the type.
+    #[doc(hidden)]
     pub fn component_type(mut self, component: ComponentType) -> Self {
         self.components.push(component);
         self

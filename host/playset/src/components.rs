@@ -9,6 +9,7 @@ use serde::de::DeserializeOwned;
 
 /// A component that the game has [registered](crate::HostBuilder::component).
 #[derive(Clone)]
+#[doc(hidden)]
 pub struct ComponentType {
     name: Name,
     type_name: &'static str,
@@ -39,11 +40,6 @@ impl ComponentType {
     /// The name that packs use.
     pub fn name(&self) -> Name {
         self.name
-    }
-
-    /// The name of the Rust type.
-    pub fn type_name(&self) -> &'static str {
-        self.type_name
     }
 
     /// The JSON Schema of its values.

@@ -140,11 +140,13 @@ impl Host {
     }
 
     /// The components that the game has given types, by name.
+    #[doc(hidden)]
     pub fn component_types(&self) -> impl Iterator<Item = &ComponentType> {
         self.0.components.values()
     }
 
     /// One of those.
+    #[doc(hidden)]
     pub fn component_type(&self, name: Name) -> Option<&ComponentType> {
         self.0.components.get(&name)
     }

@@ -70,6 +70,7 @@ impl HostBuilder {
 
 /// How an engine's plugin that keeps its own record of actors and entities is asked about them. With one,
 /// [`Entities`] works without [`HostBuilder::mirror`], and with it, each actor still has one entity.
+#[doc(hidden)]
 pub struct EntityStore<E> {
     find: InGame<Actor, Option<E>>,
     link: InGame<(Actor, Name, E), ()>,
@@ -105,6 +106,7 @@ impl<E> std::fmt::Debug for EntityStore<E> {
 
 impl World {
     /// Makes [`Entities`] use this store. Call it before the world has actors.
+    #[doc(hidden)]
     pub fn set_entity_store<E: Send + 'static>(&mut self, store: EntityStore<E>) {
         if self.state::<Waiting<E>>().is_none() {
             self.add_state(Box::new(Waiting::<E>::new()));

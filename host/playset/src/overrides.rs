@@ -41,7 +41,8 @@ impl Override {
         Ok(overrides)
     }
 
-    /// Makes this change to the saved overrides, by [`Host::update_overrides`], and gives the result.
+    /// Makes this change to the saved overrides, and gives the result. Two changes at once, from any thread or
+    /// program, are both kept.
     ///
     /// # Errors
     /// As [`applied`](Self::applied), or the file cannot be written.
@@ -104,7 +105,7 @@ impl Host {
     ///
     /// # Errors
     /// Those of `change`, or the file is damaged or cannot be written. Nothing has changed then.
-    pub fn update_overrides(
+    pub(crate) fn update_overrides(
         &self,
         change: impl FnOnce(&mut Overrides) -> Result<(), Diagnostics>,
     ) -> Result<Overrides, Diagnostics> {

@@ -13,6 +13,7 @@ use crate::Host;
 /// ```
 /// assert_eq!(playset::schemas()["feature.json"]["required"][0], "name");
 /// ```
+#[doc(hidden)]
 pub fn schemas() -> BTreeMap<&'static str, Value> {
     playset_catalog::schemas(playset_stock::KEYS, |_| {})
 }

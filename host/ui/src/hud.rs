@@ -47,6 +47,7 @@ pub struct HudPainter {
 impl HudPainter {
     /// Sets a line of small print to show under the mode's title.
     #[must_use]
+    #[doc(hidden)]
     pub fn hint(self, hint: impl Into<String>) -> Self {
         Self { hint: hint.into(), ..self }
     }
@@ -72,6 +73,7 @@ impl HudPainter {
     }
 
     /// The part of an area that is left between the rows of widgets at its top and bottom.
+    #[doc(hidden)]
     pub fn free_area(area: Rect) -> Rect {
         Rect::from_min_max(area.min + vec2(MARGIN, TOP_BAND), area.max - vec2(MARGIN, BOTTOM_BAND))
     }
@@ -89,6 +91,7 @@ impl HudPainter {
 
     /// Like [`draw`](Self::draw), for a game whose level fills only this part of the [free area](Self::free_area).
     /// The feed, the prompts and the menus then lie on the level.
+    #[doc(hidden)]
     pub fn draw_around<'a>(
         &mut self,
         ui: &Ui,

@@ -107,6 +107,7 @@ impl Inspector {
     }
 
     /// The actor that it shows.
+    #[doc(hidden)]
     pub fn inspected(&self, console: ConsoleView<'_>) -> Option<Actor> {
         let (world, player) = (console.world(), console.player());
         let own = player.map(|player| world.pawn(player).unwrap_or(player.controller()));

@@ -25,6 +25,7 @@ pub struct Asset(String);
 
 impl Asset {
     /// What the long form starts with.
+    #[doc(hidden)]
     pub const PREFIX: &str = "pack://";
     /// Stands for the pack when a file is in the game folder's own `assets/`.
     pub const GAME: &str = "@game";
@@ -91,6 +92,7 @@ impl Visitor<'_> for AssetVisitor {
 /// against the types that the game has registered, and puts each [`Asset`] in it into the long form.
 ///
 /// Whatever is wrong refuses the change, with the line that it is on. In pack code this does nothing.
+#[doc(hidden)]
 pub fn check_components<'a>(key: &str, components: impl IntoIterator<Item = (Name, &'a mut Value)>) {
     let Some(checker) = checker() else { return };
     for (name, value) in components {

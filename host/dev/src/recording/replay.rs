@@ -87,6 +87,7 @@ impl Replay {
     }
 
     /// Whether something must be done before the next tick.
+    #[doc(hidden)]
     pub fn is_due(&self, world: &World) -> bool {
         self.entries.front().is_some_and(|entry| entry.0 <= world.ticks())
     }

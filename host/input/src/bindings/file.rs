@@ -81,6 +81,7 @@ impl BindingsFile {
     ///
     /// # Errors
     /// The damage is outside the entries, or the text is of a newer version.
+    #[doc(hidden)]
     pub fn salvage(text: &str) -> Result<(Self, Vec<Fault>), Fault> {
         let (mut file, mut faults) = (Self::default(), Vec::new());
         let table: toml::Table = parse_toml(text).or_else(|fault| {

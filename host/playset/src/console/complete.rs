@@ -51,6 +51,7 @@ impl<'a> ConsoleView<'a> {
     }
 
     /// Whether the game allows the command of this name.
+    #[doc(hidden)]
     pub fn allows(&self, command: &str) -> bool {
         self.state.allows(command)
     }

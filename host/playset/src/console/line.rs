@@ -14,6 +14,7 @@ impl<'a> Line<'a> {
     }
 
     /// The text of a line that has these words, each in quotes if it needs them.
+    #[doc(hidden)]
     pub fn join(words: &[impl AsRef<str>]) -> String {
         Vec::from_iter(words.iter().map(|word| super::words::quote(word.as_ref()))).join(" ")
     }

@@ -28,7 +28,7 @@ pub(crate) struct Sandbox {
 
 impl Host {
     /// Whether a pack of this name may be a dylib. See [`HostBuilder::native_packs`](crate::HostBuilder::native_packs).
-    pub fn may_be_native(&self, pack: Name) -> bool {
+    pub(crate) fn may_be_native(&self, pack: Name) -> bool {
         self.0.sandbox.native.as_ref().is_none_or(|native| native.contains(&pack))
     }
 
@@ -47,6 +47,7 @@ impl Host {
     }
 
     /// Whether this pack asks for a permission, and the game lets it have that.
+    #[doc(hidden)]
     pub fn permits(&self, pack: &Pack, permission: Permission) -> bool {
         pack.permissions.contains(&permission)
             && self.0.sandbox.permit.as_ref().is_none_or(|permit| permit(pack, permission))

@@ -33,7 +33,7 @@ pub struct SaveSummary {
     /// The names of the game's own sections.
     pub sections: BTreeSet<String>,
     /// What had no home when it was last loaded, in words.
-    pub homeless: BTreeSet<String>,
+    pub unrestored: BTreeSet<String>,
 }
 
 /// A pack of a [`SaveSummary`].
@@ -78,7 +78,7 @@ impl SaveSummary {
             players: things.players.iter().map(|player| (player.name.clone(), player.kind)).collect(),
             actors,
             sections: things.sections.keys().cloned().collect(),
-            homeless: body.reported.clone(),
+            unrestored: body.reported.clone(),
         }
     }
 }
@@ -105,7 +105,7 @@ impl fmt::Display for SaveSummary {
             ),
             ("actors", self.actors.iter().map(|(class, count)| format!("{count} {class}")).collect()),
             ("sections", self.sections.iter().cloned().collect()),
-            ("no home", self.homeless.iter().cloned().collect()),
+            ("not restored", self.unrestored.iter().cloned().collect()),
         ];
         let text = |line: &str| printable(&line.replace('\n', "\\n")).into_owned();
         f.write_str(&text(&head))?;
