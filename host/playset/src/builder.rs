@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use playset_abi::code::{create, hook};
-use playset_catalog::{Catalog, Diagnostic, Diagnostics, Folders, Game, Overrides, Pack, Provided};
+use playset_catalog::{Catalog, Diagnostic, Diagnostics, Folders, Game, Overrides, Pack, PackKind, Provided};
 use playset_core::Name;
 use playset_loader::{Candidate, Loader, Options, Probe};
 use playset_sdk::__private::{action_schemas, stage_feature, stage_service};
@@ -251,7 +251,11 @@ impl HostBuilder {
         {
             // Parsed twice, since the label that its messages will show holds its name.
             let name = Pack::parse("linked/feature.toml", text)?.name;
-            let pack = Pack::parse(&format!("linked/{name}/feature.toml"), text)?;
+            let mut pack = Pack::parse(&format!("linked/{name}/feature.toml"), text)?;
+            if entry.is_some() {
+                // The manifest of a source pack need not name its library.
+                Arc::make_mut(&mut pack).kind = PackKind::Linked;
+            }
             linked
                 .extend(entry.map(|entry| ((name, pack.version.clone()), Arc::new(entry) as Arc<dyn Code>)));
             catalog = catalog.with_pack(pack);

@@ -152,3 +152,20 @@ fn messages_reach_their_handlers_with_no_network() {
     rig.world.edit(|cx| cx.send_to_server(rig.player, "ask", &"four")).unwrap();
     assert_eq!(rig.notes(), ["4"]);
 }
+
+#[test]
+fn a_linked_pack_runs_though_its_manifest_names_no_library() {
+    struct Greeter;
+    impl Feature for Greeter {
+        type Settings = ();
+
+        fn stage((): (), registrar: &mut Registrar<Self>) -> Result<Self> {
+            registrar.command("greet", "greets", |_, _, _| Ok("hello".to_owned())).map(|()| Self)
+        }
+    }
+    static GREETER: Pack = Pack::new::<Greeter>("name = 'greeter'\nversion = '1.0.0'");
+    let host = playset::Host::builder().link(&GREETER).experience("main", "features = ['greeter']");
+    let mut world = host.build().unwrap().world(playset::WorldConfig::default());
+    world.apply(playset::Change::switch("main")).unwrap();
+    assert_eq!(world.run_command("greet", &[]).unwrap(), "hello");
+}
