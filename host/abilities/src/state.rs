@@ -133,6 +133,8 @@ pub(crate) struct State {
     pub unsettled: bool,
     /// Whether a live magnitude may follow one of its attributes.
     pub is_followed: bool,
+    /// Whether a limit of an attribute may follow another.
+    pub has_moving_limits: bool,
     /// How many of its effects have ongoing requirements.
     pub conditional_effects: u32,
     /// Each comes after those that its limits name.
@@ -227,6 +229,7 @@ impl State {
             retrying: false,
             unsettled: false,
             is_followed: false,
+            has_moving_limits: false,
             conditional_effects: 0,
             attributes: Vec::new(),
             modifiers: Vec::new(),

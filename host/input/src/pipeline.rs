@@ -111,7 +111,7 @@ impl Pipeline {
         length_squared(value) >= self.release
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn modify(&self, mut value: Vec3, frame: &mut Frame<'_>) -> Vec3 {
         for modifier in &self.modifiers {
             value = modifier.apply(value, frame);

@@ -189,7 +189,8 @@ impl State {
             out.mark_stale(self.actor);
         }
         let mut places = FxHashMap::default();
-        if self.attributes.iter().any(|attribute| attribute.grants[0].1.follows().next().is_some()) {
+        self.has_moving_limits = self.attributes.iter().any(|it| it.grants[0].1.follows().next().is_some());
+        if self.has_moving_limits {
             places.extend(self.attributes.iter().enumerate().map(|(at, attribute)| (attribute.name, at)));
             let ranks = self.ranks(&places);
             self.attributes.sort_by_key(|attribute| ranks[places[&attribute.name]]);
@@ -268,8 +269,9 @@ impl State {
     }
 
     /// Brings an attribute up to date, and those whose limits follow it.
+    #[inline]
     pub fn recompute(&mut self, at: usize, by: &Cause, out: &mut Outbox) {
-        if self.compute(at, by, out) {
+        if self.compute(at, by, out) && self.has_moving_limits {
             for later in at + 1..self.attributes.len() {
                 if self.attributes[later].follows != [FIXED; 2] {
                     self.compute(later, &by.of_kind(CauseKind::Limit), out);

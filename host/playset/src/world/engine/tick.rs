@@ -65,13 +65,9 @@ impl Engine<'_> {
         for player in state.players.iter_mut() {
             let (id, actor) = (player.id(), player.pawn().unwrap_or(player.id().controller()));
             player.input.tick(|input| {
-                let InputEvent { action, value, .. } = input;
-                state.output.emit(tick, || EventKind::Input {
-                    actor,
-                    action,
-                    phase: phase(input.phase),
-                    value,
-                });
+                // Taken apart, since copying the array whole into the event stalls the processor.
+                let (action, phase, [x, y, z]) = (input.action, phase(input.phase), input.value);
+                state.output.emit(tick, move || EventKind::Input { actor, action, phase, value: [x, y, z] });
                 if hears_input || input.is_press() || input.is_release() {
                     self.inputs.push((id, actor, input));
                 }
