@@ -1,22 +1,30 @@
 //! One running instance of a module, as its host calls it.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use playset_abi::code::{failure, message};
-use playset_abi::wire::{self, DONE, Exchange, INBOX, Misuse, Reader, WORDS, Words, Writer, bytes_at};
+use playset_abi::wire::{self, DONE, Exchange, INBOX, MESSAGE, Misuse, Reader, WORDS, Words, bytes_at};
 use playset_abi::{Answer, Callee, Failure, Message, Outcome, RVec};
-use playset_core::replace_names_added;
+use playset_core::{Fault, replace_names_added};
 use wasmi::{Extern, Memory, Store, TrapCode, TypedFunc};
 
 use crate::Limits;
 use crate::account::Account;
 use crate::rules::ENTRY;
 use crate::runtime::Compiled;
-use crate::state::{OWED, State, write};
+use crate::state::{OWED, State};
 use crate::stop::{Limit, Stop};
 
 /// A larger buffer is given back after the call that needed it.
 const LARGEST_KEPT: usize = 64 << 10;
+/// An instance that calls another takes some of the host's own stack, and a pack can have many instances.
+const DEEPEST: u32 = 16;
+
+thread_local! {
+    /// How many instances are in a call on this thread.
+    static DEPTH: Cell<u32> = const { Cell::new(0) };
+}
 
 type Export = TypedFunc<(), u32>;
 
@@ -54,6 +62,9 @@ impl Callee for Running {
         let Some(machine) = &mut self.0 else {
             return Err(Failure::text(failure::PANICKED, "the sandbox has stopped it before"));
         };
+        if DEPTH.get() >= DEEPEST {
+            return Err(too_deep());
+        }
         let fuel = match message.kind {
             message::SAVE | message::RESTORE => Limit::FuelToLoad,
             message::SAMPLE | message::TRIGGER_ROLE => Limit::FuelPerSample,
@@ -108,7 +119,7 @@ impl Machine {
         let (memory, frame, [call, destroy, create]) =
             start(&mut store).map_err(|error| cause(store.data_mut(), &error, Limit::FuelToLoad))?;
         // A memory never shrinks, so this holds for good.
-        let end = bytes_at(memory.data(&store), frame, WORDS * 8 + INBOX)
+        let end = bytes_at(memory.data(&store), frame, WORDS * 8 + MESSAGE + INBOX)
             .map(|all| frame.checked_add(all.len() as u32));
         end?.ok_or(Misuse::OutOfBounds)?;
         store.data_mut().frame = Some((memory, frame));
@@ -129,15 +140,7 @@ impl Machine {
         reply: &mut RVec<u8>,
     ) -> Result<Outcome<Answer>, Stop> {
         let (memory, state) = self.memory.data_and_store_mut(&mut self.store);
-        let mut exchange = Exchange::new(memory, self.frame, &mut state.names, &mut state.out, 0);
-        message.write(&mut exchange);
-        if message.bytes.len() > INBOX {
-            exchange.put_bytes(&message.bytes);
-        } else {
-            exchange.put(message.bytes.len() as u64);
-            write(memory, self.frame + WORDS as u32 * 8, &message.bytes)?;
-        }
-        state.deliver(memory, self.frame)?;
+        wire::write_message(message, memory, self.frame, &mut state.names, &mut state.out)?;
         (state.standing, state.log_text) = (wire::with_host(|host| host?.standing()), 0);
 
         let status = self.run(export, fuel)?;
@@ -191,7 +194,9 @@ impl Machine {
             (fuel, limit) = (left_in_tick, Limit::FuelPerTick);
         }
 
+        let depth = DEPTH.replace(DEPTH.get() + 1);
         let status = self.store.set_fuel(fuel).and_then(|()| export.call(&mut self.store, ()));
+        DEPTH.set(depth);
 
         let used = ENTRY.saturating_add(fuel - self.store.get_fuel().unwrap_or(0));
         if is_charged {
@@ -203,6 +208,13 @@ impl Machine {
         replace_names_added(names_added);
         status.map_err(|error| cause(self.store.data_mut(), &error, limit))
     }
+}
+
+/// The instance that is called is not at fault, so it goes on.
+#[cold]
+fn too_deep() -> Failure {
+    let fault = Fault::new(format!("sandboxed packs can call each other only {DEEPEST} calls deep"));
+    Failure::new(failure::BUSY, &fault.help("shorten the chain of service calls, or go on from a timer"))
 }
 
 /// `fuel` is the limit that the call ran under.

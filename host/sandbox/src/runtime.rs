@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use playset_abi::{Host, Instance, Log, Message, Outcome, enter, guard, wire};
 use playset_core::{Fault, one_line};
-use wasmi::{Config, CustomFuelCosts, EnforcedLimits, Engine, ImportType, Module};
+use wasmi::{CompilationMode, Config, CustomFuelCosts, EnforcedLimits, Engine, ImportType, Module};
 
 use crate::account::{Account, Logger};
 use crate::imports::Import;
@@ -51,7 +51,7 @@ impl Runtime {
         &self.limits
     }
 
-    /// Checks a module, and runs none of it. `hash` tells its bytes from all others.
+    /// Checks all of a module but the code of its functions, and runs none of it. `hash` tells its bytes from all others.
     ///
     /// # Errors
     /// It is not valid, imports what the host lacks, or is not this pack's. The message continues a sentence whose
@@ -90,7 +90,9 @@ impl Runtime {
             fuel_per_bytes_translated: 0,
             fuel_per_bytes_validated: 0,
         };
+        // Each function is checked just before it first runs. Checking them all would be half of a load.
         config
+            .compilation_mode(CompilationMode::Lazy)
             .consume_fuel(true)
             .fuel_cost(costs)
             .allow_start_fn(false)

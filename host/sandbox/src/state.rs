@@ -149,7 +149,7 @@ impl State {
 
     /// Writes the outbox to the frame, and its bytes to the room for them if they fit.
     #[inline]
-    pub(crate) fn deliver(&self, memory: &mut [u8], frame: u32) -> Result<(), Misuse> {
+    fn deliver(&self, memory: &mut [u8], frame: u32) -> Result<(), Misuse> {
         let Outbox { words, count, bytes, room, .. } = &self.out;
         if *count > 0 {
             write(memory, frame, words[..*count].as_flattened())?;

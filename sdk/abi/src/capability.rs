@@ -83,8 +83,8 @@ macro_rules! capability {
                 answer: |exchange| {
                     $( let mut $arg = <$ty as $crate::wire::Argument>::read(exchange); )*
                     let result = exchange.check().and_then(|()| {
-                        let mut host = $crate::Guest::INNERMOST;
-                        $api::$method(&mut host, $(<$ty as $crate::wire::Argument>::lend(&mut $arg)),*)
+                        $( let $arg = <$ty as $crate::wire::Argument>::lend(&mut $arg); )*
+                        $crate::wire::ask(|host| $api::$method(host, $($arg),*))
                     });
                     $( <$ty as $crate::wire::Argument>::finish($arg, exchange); )*
                     result.map(|result| $crate::wire::Returned::give(result, exchange))

@@ -10,8 +10,8 @@ use playset_core::{Name, own_name};
 pub use types::ROption::{RNone, RSome};
 pub use types::{RBox, ROption, RSlice, RStr, RString, RVec};
 
-use crate::wire::{DONE, FAILED, Frame, Words};
-use crate::{Answer, Callee, Exports, Failure, Message, Outcome};
+use crate::wire::{self, DONE, FAILED, Frame, Words};
+use crate::{Answer, Callee, Exports, Failure, Outcome};
 
 #[link(wasm_import_module = "playset")]
 unsafe extern "C" {
@@ -47,7 +47,27 @@ impl Guest {
 }
 
 /// A feature, action, trigger or modifier.
-pub struct Instance(Box<dyn Callee>);
+pub struct Instance(Box<dyn Wired>);
+
+/// A callee that takes its message and leaves its answer by itself, so that neither is copied on the way.
+trait Wired {
+    /// # Safety
+    /// The host has just written a message.
+    unsafe fn call(&mut self) -> u32;
+}
+
+impl<C: Callee> Wired for C {
+    unsafe fn call(&mut self) -> u32 {
+        let reply = &raw mut REPLY;
+        // SAFETY: the host makes one call at a time, and these are used only in this one.
+        let (message, reply) = unsafe { (wire::message(), &mut *reply) };
+        reply.clear();
+        match self.receive(message, reply) {
+            Ok(answer) => done(answer, reply),
+            Err(failure) => failed(failure),
+        }
+    }
+}
 
 impl Instance {
     /// Boxes a callee.
@@ -108,10 +128,9 @@ impl Entry {
             // SAFETY: the host only reads the text.
             unsafe { panic(text.as_ptr(), text.len()) }
         }));
-        let (frame, mut large) = (&mut Frame::start(), Vec::new());
-        let order = Message::read(frame);
-        // SAFETY: they are used only in this call.
-        let text = String::from_utf8_lossy(unsafe { frame.bytes_of_message(&mut large) });
+        // SAFETY: it is used only in this call.
+        let order = unsafe { wire::message() };
+        let text = String::from_utf8_lossy(&order.bytes);
         let (kind, config) = text.split_at(order.detail as usize);
         (self.connect)(&Process);
         match (self.create)(order.kind, kind, config) {
@@ -127,17 +146,9 @@ impl Entry {
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn playset_call() -> u32 {
-    let (frame, mut large) = (&mut Frame::start(), Vec::new());
-    let (mut message, instance, reply) = (Message::read(frame), &raw mut INSTANCE, &raw mut REPLY);
-    // SAFETY: the host makes one call at a time, and these are used only in this one.
-    let (bytes, instance, reply) =
-        unsafe { (frame.bytes_of_message(&mut large), &mut *instance, &mut *reply) };
-    message.bytes = bytes.into();
-    reply.clear();
-    match instance.as_mut().map_or(Ok(Answer::default()), |instance| instance.0.receive(&message, reply)) {
-        Ok(answer) => done(answer, reply),
-        Err(failure) => failed(failure),
-    }
+    let instance = &raw mut INSTANCE;
+    // SAFETY: the host has made the instance, calls it with a message, and makes one call at a time.
+    unsafe { (*instance).as_mut().unwrap_unchecked().0.call() }
 }
 
 #[unsafe(no_mangle)]

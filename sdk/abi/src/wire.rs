@@ -1,8 +1,7 @@
 //! The boundary of a sandboxed pack: a WebAssembly module, which shares no memory with its host.
 //!
-//! A module has a *frame* of [`WORDS`] little-endian 64-bit words, and after it an inbox of [`INBOX`] bytes. The
-//! caller writes its arguments there, and the callee its results. No instance is re-entered, so one frame serves
-//! all calls in both directions.
+//! A module has a *frame* of [`WORDS`] little-endian 64-bit words. It writes its arguments and its answers there,
+//! and the host writes its results. No instance is re-entered, so one frame serves all calls.
 //!
 //! | a value | as words |
 //! |---|---|
@@ -14,6 +13,10 @@
 //! | text or a list, from the module | its address, with its length in the upper half |
 //! | a list for the host to fill | the spare room, likewise. The answer is the number of items |
 //! | text from the host | its length |
+//!
+//! After the frame come [`MESSAGE`] bytes for the host's [`Message`](crate::Message), and an inbox of [`INBOX`] bytes
+//! for that message's bytes. The message is laid out as wasm32 lays out the struct, so the module need not copy it.
+//! An option there starts with 1 or 0 in 32 bits. The name is its number, and the last field has only its length.
 //!
 //! What does not fit the room or the inbox waits in the host, until the module calls `fetch`.
 //!
@@ -30,7 +33,7 @@
 //! |---|---|
 //! | `memory`, `playset_frame() -> i32` | where the frame is |
 //! | `playset_pack_NAME@VERSION() -> i32` | makes the one instance. The message's `kind` says what, and its bytes are the name of the kind, of length `detail`, and the configuration |
-//! | `playset_call() -> i32` | takes a message and the length of its bytes. The frame then has an answer and the reply, or a failure's code and text |
+//! | `playset_call() -> i32` | takes a message. The frame then has an answer and the reply, or a failure's code and text |
 //! | `playset_destroy() -> i32` | drops the instance |
 
 #[cfg(target_arch = "wasm32")]
@@ -47,6 +50,8 @@ pub use words::{Reader, Words, Writer};
 
 /// How many words a frame has.
 pub const WORDS: usize = 32;
+/// The size of a message.
+pub const MESSAGE: usize = 120;
 /// The most bytes of a message that come with it.
 pub const INBOX: usize = 1024;
 /// What a call gives if it has succeeded.

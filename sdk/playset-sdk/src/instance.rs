@@ -86,6 +86,21 @@ impl<F: Send + 'static> Staged<F> {
                     return lend(&mut self.body, || ability(cx, message));
                 }
             }
+            _ => return self.dispatch_rare(cx, message, reply),
+        }
+        Ok(Answer::default())
+    }
+
+    /// Apart, since the sandbox charges fuel for the whole of each function that it enters.
+    #[inline(never)]
+    fn dispatch_rare(
+        &mut self,
+        cx: &mut Context,
+        message: &Message<'_>,
+        reply: &mut RVec<u8>,
+    ) -> Result<Answer> {
+        let Some(Body { state, .. }) = self.body.as_deref_mut() else { return Ok(Answer::default()) };
+        match message.kind {
             message::START => (self.lifecycle.start)(state, cx)?,
             message::STOP => (self.lifecycle.stop)(state, cx)?,
             message::RUN_DEFERRED => {

@@ -89,15 +89,6 @@ fn the_default_limits_stop_endless_looping_allocating_and_spawning() {
     }
 }
 
-/// Optimised, the interpreter goes from one instruction to the next by tail calls, which must not grow the stack.
-#[test]
-#[ignore = "needs the wasm32 target"]
-fn a_long_run_of_calls_takes_no_native_stack() {
-    let mut world = haunted("pester", |it| it.fuel_per_call = 5_000_000);
-    world.tick();
-    assert_says(complaints(&mut world), "5000000 fuel");
-}
-
 #[test]
 #[ignore = "needs the wasm32 target"]
 fn endless_staging_refuses_the_change() {

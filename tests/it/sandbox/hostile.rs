@@ -1,5 +1,7 @@
 //! Modules that no SDK made, which hand over bad pointers, lengths, handles and numbers.
 
+use std::fs;
+
 use playset::{Change, Host, World};
 use playset_abi::code::{hook, task};
 use playset_sdk::Interface;
@@ -140,6 +142,57 @@ fn a_module_cannot_take_over_a_method_of_the_games_service() {
     assert_says(command(&mut load(&puppet.module()).unwrap(), "go", ""), "cannot call `vault`");
 }
 
+/// Each link of a chain takes some of the host's stack.
+#[test]
+fn a_chain_of_service_calls_ends_at_a_fixed_depth() {
+    let root = tempfile::tempdir().unwrap();
+    let links = Vec::from_iter((0..19).map(|number| format!("link{number:02}")));
+    for [link, next] in links.array_windows() {
+        let mut puppet = if *link == links[0] { Puppet::default() } else { Puppet::blank() };
+        let [own, onward] = [link, next].map(|service| puppet.name(format!("{service}/1/pull:() -> ()")));
+        let (service, version, class) = (puppet.name(link), puppet.bytes("1.0.0"), puppet.name("Link"));
+        puppet.stage("StageV1.declare", &[hook::SERVICE.into(), service, 0, version]);
+        puppet.stage("StageV1.declare", &[hook::METHOD.into(), own]);
+        puppet.call("ActorsV1.spawn", &[class]);
+        puppet.call("ServicesV1.call_method", &[onward]);
+        let mut module = puppet.module();
+        while let Some(at) = module.windows(6).position(|window| window == b"puppet") {
+            module[at..][..6].copy_from_slice(link.as_bytes());
+        }
+        let manifest = format!(
+            "name = '{link}'\nversion = '1.0.0'\nlibrary = '{link}'\nprovides.services.{link} = '1.0.0'
+            uses.{next} = {{ version = '1', optional = true }}"
+        );
+        let folder = root.path().join(link);
+        fs::create_dir(&folder).unwrap();
+        fs::write(folder.join("feature.toml"), manifest).unwrap();
+        fs::write(folder.join(format!("{link}.wasm")), module).unwrap();
+    }
+    let game =
+        Host::builder().pack_folder(root.path()).experience("main", format!("features = {:?}", &links[..18]));
+    let (mut world, mut reached) = (play(&game.build().unwrap()).unwrap(), Vec::new());
+    for total in [16, 32] {
+        command(&mut world, "go", "");
+        world.edit(|cx| cx.actors("Link", &mut reached));
+        assert_eq!((reached.len(), world.features().count()), (total, 18));
+    }
+}
+
+/// An interpreter that relies on the compiler for tail calls takes some of the host's stack for each instruction.
+#[test]
+fn a_long_run_of_instructions_takes_none_of_the_hosts_stack() {
+    let items = r#"(import "playset" "WorldV1.tick_rate" (func $rate (result i32))) (table 1 funcref) (elem (i32.const 0) $blank)"#;
+    let spin = "(loop $again
+        (drop (call $rate)) (drop (call $blank)) (drop (call_indirect (result i32) (i32.const 0)))
+        (drop (memory.grow (i32.load (i32.const 0)))) (drop (table.grow (ref.null func) (i32.load (i32.const 0))))
+        (f32.store (i32.const 8) (f32.floor (f32.load (i32.const 8))))
+        (br $again)) (unreachable)";
+    let (_folder, game) = puppet::game(Host::builder(), &puppet::module(items, spin, "(call $blank)"));
+    let game = playset_arena::install(game).sandbox_limits(|it| it.fuel_to_load = 10_000_000);
+    let mut world = play(&game.build().unwrap()).unwrap();
+    assert_says(world.apply(Change::enable("puppet")).unwrap_err(), "10000000 fuel");
+}
+
 #[test]
 fn work_of_the_host_counts_against_the_fuel() {
     // Ten calls are a few hundred instructions.
@@ -165,7 +218,8 @@ fn a_module_that_cannot_run_is_refused_with_the_reason() {
         ),
         (with(r#"(import "playset" "fetch" (func (param f64)))"#), "imports `playset::fetch`"),
         (with("(func $early (loop (br 0))) (start $early)"), "not a module that the sandbox can run"),
-        (with("(func (result i32))"), "not a module that the sandbox can run"),
+        (with("(global i32 (i64.const 0))"), "not a module that the sandbox can run"),
+        (puppet::module("(func $bad (result i32))", "(call $bad)", "(call $blank)"), "type mismatch"),
         (with("(table 4000000000 funcref)"), "bytes of memory"),
         (
             puppet::module("", "(drop (memory.grow (i32.const 60000))) (call $blank)", "(call $blank)"),

@@ -17,7 +17,7 @@ const MANIFEST: &str = "name = 'puppet'\nversion = '1.0.0'\nlibrary = 'puppet'\n
     actions = [{ type = 'add_abilities', target = 'Pawn', attributes.Health = 9, abilities = [{ ability = 'trick' }] }]";
 /// The words of one call. A script's step has the function, a flag, and these.
 const ARGUMENTS: usize = 14;
-/// Where its texts and its scripts are. The frame is at 1024, and its reply at 32768.
+/// Where its texts and its scripts are. The frame is at 1024, the message at 1280, and its reply at 32768.
 const DATA: usize = 4096;
 const DATA_SIZE: usize = 24 << 10;
 const FILLER: u8 = b'~';
@@ -68,7 +68,7 @@ static PUPPET: LazyLock<Vec<u8>> = LazyLock::new(|| {
         r#"(import "playset" "fetch" (func $fetch (param i32)))
         (table funcref (elem $blank {table})) (data (i32.const {DATA}) "{filler}")
         (func $run (param $step i32) (result i32) (local $out i32) (local $token i64)
-          (local.set $out (i32.const 32768)) (local.set $token (i64.load (i32.const 1096)))
+          (local.set $out (i32.const 32768)) (local.set $token (i64.load (i32.const 1328)))
           (loop $next
             (memory.copy (i32.const 1024) (i32.add (local.get $step) (i32.const 16)) (i32.const 112))
             (if (i32.eqz (i32.load (local.get $step))) (then
@@ -88,7 +88,7 @@ static PUPPET: LazyLock<Vec<u8>> = LazyLock::new(|| {
           (unreachable))"#
     );
     let call = format!(
-        "(if (result i32) (i32.or (i32.eq (i32.load (i32.const 1024)) (i32.const 2)) (i32.eq (i32.load (i32.const 1024)) (i32.const 8)))
+        "(if (result i32) (i32.or (i32.eq (i32.load (i32.const 1280)) (i32.const 2)) (i32.eq (i32.load (i32.const 1280)) (i32.const 8)))
           (then (call $run (i32.load (i32.const {})))) (else (call $blank)))",
         DATA + 4
     );
@@ -115,7 +115,7 @@ pub struct Puppet {
 impl Default for Puppet {
     /// One that declares the command `go`.
     fn default() -> Self {
-        let mut puppet = Self { data: vec![0; 8], scripts: Default::default() };
+        let mut puppet = Self::blank();
         let go = puppet.name("go");
         puppet.stage("StageV1.declare", &[hook::COMMAND.into(), go]);
         puppet
@@ -123,6 +123,11 @@ impl Default for Puppet {
 }
 
 impl Puppet {
+    /// One that declares nothing.
+    pub fn blank() -> Self {
+        Self { data: vec![0; 8], scripts: Default::default() }
+    }
+
     /// The word for these bytes.
     pub fn bytes(&mut self, bytes: impl AsRef<[u8]>) -> u64 {
         let word = (DATA + self.data.len()) as u64 | (bytes.as_ref().len() as u64) << 32;

@@ -10,8 +10,9 @@ pub type RStr<'a> = &'a str;
 /// Owned text.
 pub type RString = String;
 
-/// An option.
+/// An option, with a layout that the host can write.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u32)]
 pub enum ROption<T> {
     /// Nothing.
     RNone,

@@ -1,10 +1,12 @@
 //! A module's side of the wire. It trusts its host, and has one thread.
 
+use std::mem::{MaybeUninit, offset_of};
+
 use playset_core::{Actor, Name, Player};
 
-use super::{INBOX, Reader, WORDS, Words, Writer};
+use super::{INBOX, MESSAGE, Reader, WORDS, Words, Writer};
 use crate::capability::{Reason, Sighting};
-use crate::{Failure, RSlice, RStr, RString, RVec};
+use crate::{Failure, Message, RSlice, RSome, RStr, RString, RVec};
 
 #[link(wasm_import_module = "playset")]
 unsafe extern "C" {
@@ -15,10 +17,15 @@ unsafe extern "C" {
 #[repr(C)]
 struct Shared {
     words: [u64; WORDS],
+    message: MaybeUninit<Message<'static>>,
     inbox: [u8; INBOX],
 }
 
-static mut SHARED: Shared = Shared { words: [0; WORDS], inbox: [0; INBOX] };
+const _: () = assert!(size_of::<Message<'static>>() == MESSAGE && offset_of!(Message<'static>, token) == 48);
+
+static mut SHARED: Shared = Shared { words: [0; WORDS], message: MaybeUninit::uninit(), inbox: [0; INBOX] };
+/// The bytes of the last message that did not fit the inbox.
+static mut LARGE: Vec<u8> = Vec::new();
 /// The names that the host has sent, by their numbers.
 static mut HEARD: Vec<Name> = Vec::new();
 
@@ -49,21 +56,38 @@ impl Frame {
         };
         self.0 += 1;
     }
+}
 
-    /// The bytes of the message whose length comes next. If they do not fit the inbox, `large` gets them.
-    ///
-    /// # Safety
-    /// The result is not used after the call that brought the message.
-    #[inline(always)]
-    pub(crate) unsafe fn bytes_of_message<'a>(&mut self, large: &'a mut Vec<u8>) -> &'a [u8] {
-        let length = self.word() as usize;
-        if length > INBOX {
-            *large = fetched(length);
-            return large;
+/// Completes the message that the host has written.
+///
+/// # Safety
+/// It is called once in a call from the host, and the result is not used after that call.
+#[inline(always)]
+pub(crate) unsafe fn message<'a>() -> &'a Message<'a> {
+    // SAFETY: the host has written every field, and writes neither them nor the inbox during the call. The two fields
+    // that are not yet valid are read as numbers, and are replaced before the reference is made.
+    unsafe {
+        let message = (&raw mut SHARED.message).cast::<Message<'a>>();
+        let (name, bytes) = (&raw mut (*message).name, &raw mut (*message).bytes);
+        let [has_name, number] = name.cast::<[usize; 2]>().read();
+        if has_name != 0 {
+            name.write(RSome(heard(number)));
         }
-        // SAFETY: it lies in the inbox, which the host writes only before a call.
-        unsafe { std::slice::from_raw_parts((&raw const SHARED.inbox).cast(), length) }
+        let length = bytes.cast::<usize>().read();
+        let start = if length > INBOX { fetch_large(length) } else { (&raw const SHARED.inbox).cast() };
+        bytes.write(std::slice::from_raw_parts(start, length).into());
+        &*message
     }
+}
+
+#[cold]
+#[inline(never)]
+fn fetch_large(length: usize) -> *const u8 {
+    let large = &raw mut LARGE;
+    // SAFETY: the last message's call has ended, so nothing borrows it.
+    let large = unsafe { &mut *large };
+    *large = fetched(length);
+    large.as_ptr()
 }
 
 impl Reader for Frame {
@@ -81,12 +105,7 @@ impl Reader for Frame {
 
     #[inline(always)]
     fn name(&mut self) -> Name {
-        let (number, heard) = (self.word() as usize, &raw const HEARD);
-        // SAFETY: only `learn` changes the list, and this borrow has ended by then.
-        match unsafe { (&*heard).get(number).copied() } {
-            Some(name) => name,
-            None => learn(number),
-        }
+        heard(self.word() as usize)
     }
 }
 
@@ -107,6 +126,17 @@ impl Writer for Frame {
     fn put_name(&mut self, name: Name) {
         // SAFETY: a name is a transparent pointer.
         self.put(unsafe { std::mem::transmute::<Name, *const u8>(name) }.expose_provenance() as u64);
+    }
+}
+
+/// The name that the host has sent under this number.
+#[inline(always)]
+fn heard(number: usize) -> Name {
+    let heard = &raw const HEARD;
+    // SAFETY: only `learn` changes the list, and this borrow has ended by then.
+    match unsafe { (&*heard).get(number).copied() } {
+        Some(name) => name,
+        None => learn(number),
     }
 }
 

@@ -4,10 +4,11 @@ use std::mem::take;
 
 use playset_core::{Actor, Cause, Fault, Name, Player};
 
-use super::{Reader, WORDS, Words, Writer};
+use super::{INBOX, MESSAGE, Reader, WORDS, Words, Writer};
 use crate::capability::{Magnitude, Reason, Sighting};
 use crate::current::{self, HostHandle};
-use crate::{Failure, Host, Outcome, RSlice, RStr, RString, RVec};
+use crate::guard::guard_host;
+use crate::{Failure, Host, Message, Outcome, RSlice, RStr, RString, RVec};
 
 /// What a call into a pack is made in.
 #[derive(Clone, Copy, Debug)]
@@ -42,6 +43,12 @@ pub fn with_host<T>(body: impl FnOnce(Option<&mut dyn Host>) -> T) -> T {
     current::replace(HostHandle::NONE, |handle| body(unsafe { handle.host() }))
 }
 
+/// Asks the host of the call in progress, as a table's function does for a dylib.
+#[inline]
+pub(crate) fn ask<T>(question: impl FnOnce(&mut dyn Host) -> Outcome<T>) -> Outcome<T> {
+    with_host(|host| guard_host(|| question(host.ok_or_else(current::outside)?)))
+}
+
 /// The names that one instance and its host have sent each other.
 pub trait Names {
     /// The name whose entry is at this address.
@@ -74,6 +81,51 @@ pub enum Misuse {
 #[inline]
 pub fn bytes_at(memory: &[u8], address: u32, length: usize) -> Result<&[u8], Misuse> {
     memory.get(address as usize..).and_then(|rest| rest.get(..length)).ok_or(Misuse::OutOfBounds)
+}
+
+/// Writes a message after the frame at this address. Bytes that do not fit the inbox wait in the outbox.
+///
+/// # Errors
+/// The frame does not lie in the memory.
+#[inline]
+pub fn write_message(
+    message: &Message<'_>,
+    memory: &mut [u8],
+    frame: u32,
+    names: &mut impl Names,
+    out: &mut Outbox,
+) -> Result<(), Misuse> {
+    let rest = memory.get_mut(frame as usize..).and_then(|rest| rest.get_mut(WORDS * 8..));
+    let place = rest.and_then(|rest| rest.first_chunk_mut::<{ MESSAGE + INBOX }>());
+    let (place, inbox) = place.ok_or(Misuse::OutOfBounds)?.split_at_mut(MESSAGE);
+
+    let Message { kind, callback, detail, name, actor, other, token, task, numbers, bytes } = *message;
+    let name = name.into_option().map_or([0; 2], |name| [1, names.number(name)]);
+    let [actor, other] = [actor, other]
+        .map(|it| it.into_option().map_or([0; 3], |it| [1, it.index() as u32, it.generation()]));
+    let halves = [
+        kind, callback, detail, name[0], name[1], actor[0], actor[1], actor[2], other[0], other[1], other[2],
+    ];
+    let [a, b, c, d, e, f] = numbers.map(f64::to_bits);
+    let (head, tail) = place.split_at_mut(48);
+    for (place, half) in head.as_chunks_mut().0.iter_mut().zip(halves) {
+        *place = half.to_le_bytes();
+    }
+    for (place, word) in
+        tail.as_chunks_mut().0.iter_mut().zip([token, task, a, b, c, d, e, f, bytes.len() as u64])
+    {
+        *place = word.to_le_bytes();
+    }
+
+    match inbox.get_mut(..bytes.len()) {
+        Some([]) => {}
+        Some(room) => room.copy_from_slice(&bytes),
+        None => {
+            out.bytes.clear();
+            out.bytes.extend_from_copy_slice(&bytes);
+        }
+    }
+    Ok(())
 }
 
 /// One function of a table.
@@ -168,7 +220,7 @@ impl<'m, N: Names> Exchange<'m, N> {
 
     /// Sends these bytes, and their length as the next word.
     #[inline]
-    pub fn put_bytes(&mut self, bytes: &[u8]) {
+    fn put_bytes(&mut self, bytes: &[u8]) {
         self.put(bytes.len() as u64);
         if !bytes.is_empty() {
             self.out.bytes.extend_from_copy_slice(bytes);

@@ -3,7 +3,7 @@
 use playset_core::{Actor, Cause, CauseKind, Name, Player};
 
 use crate::capability::{HeldAbility, HeldEffect, Reason};
-use crate::{Answer, Message, RNone, ROption, RSome};
+use crate::{Answer, RNone, ROption, RSome};
 
 /// One side's way to read a frame.
 pub trait Reader {
@@ -168,7 +168,6 @@ macro_rules! array {
 
 array!(2: a b);
 array!(3: a b c);
-array!(6: a b c d e f);
 
 /// The fields cross in this order. `$blank` gives a value to fill in, for a struct that has others.
 macro_rules! record {
@@ -203,10 +202,6 @@ record!(Cause {
     instigator: Option<Actor>, kind: CauseKind, ability: Option<Name>, effect: Option<Name>,
     tag_lists: [Option<Name>; 3], amount: f64
 } from Cause::NONE);
-record!(Message<'_> {
-    kind: u32, callback: u32, detail: u32, name: ROption<Name>, actor: ROption<Actor>, other: ROption<Actor>,
-    token: u64, task: u64, numbers: [f64; 6]
-} from Message::new(0));
 
 impl Words for Reason {
     const COUNT: usize = Cause::COUNT;

@@ -1,7 +1,5 @@
 //! Arguments and replies as postcard, in buffers that are used again and again.
 
-use std::cell::RefCell;
-
 use playset_abi::RVec;
 use serde::{Deserialize, Serialize};
 
@@ -10,15 +8,27 @@ use crate::Result;
 /// Bytes that either side of the boundary may append to.
 pub type Buffer = RVec<u8>;
 
-thread_local!(static SPARE: RefCell<Vec<Buffer>> = const { RefCell::new(Vec::new()) });
-
 /// Lends an empty buffer. After the first few calls on a thread, that allocates nothing.
+#[cfg(not(target_arch = "wasm32"))]
 #[inline]
 pub(crate) fn with_buffer<T>(body: impl FnOnce(&mut Buffer) -> T) -> T {
+    thread_local!(static SPARE: std::cell::RefCell<Vec<Buffer>> = const { std::cell::RefCell::new(Vec::new()) });
     let mut buffer = SPARE.with_borrow_mut(Vec::pop).unwrap_or_else(|| Buffer::with_capacity(256));
     let result = body(&mut buffer);
     buffer.clear();
     SPARE.with_borrow_mut(|spare| spare.push(buffer));
+    result
+}
+
+/// The same. A module has one instance, which seldom needs two at once, and a box takes fewer instructions to move.
+#[cfg(target_arch = "wasm32")]
+#[inline(always)]
+pub(crate) fn with_buffer<T>(body: impl FnOnce(&mut Buffer) -> T) -> T {
+    thread_local!(static SPARE: std::cell::Cell<Option<Box<Buffer>>> = const { std::cell::Cell::new(None) });
+    let mut buffer = SPARE.take().unwrap_or_default();
+    let result = body(&mut buffer);
+    buffer.clear();
+    SPARE.set(Some(buffer));
     result
 }
 
@@ -34,7 +44,7 @@ pub(crate) fn with_encoded<T>(value: &impl Serialize, body: impl FnOnce(&[u8]) -
 
 /// The same. In an interpreter each instruction counts, and the stack takes fewer than a spare buffer.
 #[cfg(target_arch = "wasm32")]
-#[inline]
+#[inline(always)]
 pub(crate) fn with_encoded<T>(value: &impl Serialize, body: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
     let mut small = [0; 48];
     let large;
