@@ -4,6 +4,7 @@ mod builds;
 mod faulty;
 mod hostile;
 mod puppet;
+mod released;
 mod samples;
 
 use std::collections::BTreeMap;
@@ -20,21 +21,29 @@ use crate::packs::game::sample_game;
 
 /// The sample game and the rogue, with their dylibs.
 fn native() -> HostBuilder {
-    playset_arena::install(sample_game().pack_folder(concat!(env!("CARGO_MANIFEST_DIR"), "/packs")))
+    let game = sample_game().pack_folder(concat!(env!("CARGO_MANIFEST_DIR"), "/packs"));
+    playset_arena::install(game).experience("duel", "pawn = 'Pawn.Hero'\nfeatures = ['dash', 'small_arms']")
 }
 
-/// One build of every source pack, for all the tests.
-static MODULES: LazyLock<BTreeMap<Name, PathBuf>> = LazyLock::new(|| {
+type Modules = BTreeMap<Name, PathBuf>;
+
+fn build(is_wanted: fn(&str) -> bool) -> Modules {
     let catalog = native().build().unwrap().catalog();
-    let packs =
-        Vec::from_iter(catalog.packs().filter(|it| matches!(it.kind, PackKind::Source { .. })).cloned());
+    let sources = catalog.packs().filter(|it| matches!(it.kind, PackKind::Source { .. }));
+    let packs = Vec::from_iter(sources.filter(|it| is_wanted(it.name.as_str())).cloned());
     let built = Cargo::new().sandboxed().build(&packs, &Progress::default());
     packs.iter().map(|pack| pack.name).zip(built.unwrap_or_else(|faults| panic!("{faults}"))).collect()
-});
+}
+
+/// Each module takes seconds to build, so only the tests in `samples` go beyond these.
+static MODULES: LazyLock<Modules> =
+    LazyLock::new(|| build(|name| ["rogue", "movement", "dash", "shooter_core"].contains(&name)));
+static ALL_MODULES: LazyLock<Modules> = LazyLock::new(|| build(|_| true));
 
 /// The same game, with both builds of each pack.
 fn game() -> HostBuilder {
-    native().sandbox_compiler(|packs, _| Ok(packs.iter().map(|pack| MODULES[&pack.name].clone()).collect()))
+    let module = |name| MODULES.get(&name).unwrap_or_else(|| &ALL_MODULES[&name]).clone();
+    native().sandbox_compiler(move |packs, _| Ok(packs.iter().map(|pack| module(pack.name)).collect()))
 }
 
 /// A world with one player, in the mode `main`.

@@ -6,10 +6,13 @@ use std::path::PathBuf;
 use std::sync::Mutex;
 
 use playset::catalog::Permission;
-use playset::{Change, Host, HostBuilder};
+use playset::{Change, Host, HostBuilder, Key};
+use playset_net::Status;
 use tempfile::TempDir;
 
-use super::{MODULES, assert_says, command, complaints, play};
+use super::samples::assert_plays_the_same;
+use super::{MODULES, assert_says, command, complaints, game, play};
+use crate::network::rig::{Match, slow};
 
 const MANIFEST: &str = include_str!("../../packs/rogue/feature.toml");
 
@@ -132,4 +135,26 @@ fn messages_names_and_logs_cross_as_they_do_from_a_dylib() {
     let log = fs::read_to_string(log).unwrap();
     let lines = Vec::from_iter(log.lines().filter(|line| line.contains("boo")));
     assert!(lines.len() == 2 && lines[0] == lines[1] && lines[0].contains("lair{depth=2}"), "{log}");
+}
+
+#[test]
+#[ignore = "needs the wasm32 target"]
+fn a_duel_gives_the_same_events_sandboxed_and_in_a_mix_of_builds() {
+    for game in [game().prefer_sandbox(), game().native_packs(["shooter_core"])] {
+        assert_plays_the_same(game, "duel", 360);
+    }
+}
+
+#[test]
+#[ignore = "needs the wasm32 target"]
+fn a_server_and_its_clients_may_run_different_builds() {
+    let hosts = [game(), game().prefer_sandbox()].map(|game| game.build().unwrap());
+    for (server, client) in [(&hosts[0], &hosts[1]), (&hosts[1], &hosts[0])] {
+        let mut game = Match::new(server, "duel");
+        let guest = game.knock(client, "ann", slow);
+        assert_eq!(*guest.client.status(), Status::Playing);
+        guest.press(Key::Space);
+        game.run(120).assert_converged();
+        assert_eq!(game.guests[0].count("cue", "Cue.Dash"), 1);
+    }
 }

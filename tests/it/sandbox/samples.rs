@@ -3,10 +3,8 @@
 use playset::{
     Change, DeviceEvent, Host, HostBuilder, Key, Loading, PlayerKind, Progress, Value, WorldConfig,
 };
-use playset_net::Status;
 
-use super::{MODULES, game, native};
-use crate::network::rig::{Match, slow};
+use super::{ALL_MODULES, game, native};
 
 /// The events of a seeded match, in which the player walks and fires.
 fn events(game: HostBuilder, mode: &str, ticks: u32) -> Vec<Value> {
@@ -25,7 +23,7 @@ fn events(game: HostBuilder, mode: &str, ticks: u32) -> Vec<Value> {
     events
 }
 
-fn assert_plays_the_same(other: HostBuilder, mode: &str, ticks: u32) {
+pub(super) fn assert_plays_the_same(other: HostBuilder, mode: &str, ticks: u32) {
     let (expected, seen) = (events(native(), mode, ticks), events(other, mode, ticks));
     for (expected, seen) in expected.iter().zip(&seen) {
         assert_eq!(expected, seen, "in {mode}");
@@ -36,14 +34,6 @@ fn assert_plays_the_same(other: HostBuilder, mode: &str, ticks: u32) {
         seen.iter().filter(|event| event["event"] == "cue").count() >= ticks as usize / 180,
         "nothing happened in {mode}"
     );
-}
-
-#[test]
-#[ignore = "needs the wasm32 target"]
-fn the_start_of_each_mode_gives_the_same_events() {
-    for mode in ["elimination", "control", "dungeon"] {
-        assert_plays_the_same(game().prefer_sandbox(), mode, 400);
-    }
 }
 
 #[test]
@@ -78,21 +68,6 @@ fn every_sample_pack_builds_and_stages() {
     let host: Host = game().prefer_sandbox().build().unwrap();
     let faults = host.check(None, &Progress::default());
     assert!(!faults.iter().any(|fault| fault.is_error()), "{faults}");
-    assert_eq!(host.catalog().packs().filter(|pack| host.runs_sandboxed(pack)).count(), MODULES.len());
-    assert!(MODULES.len() > 15 && MODULES.values().all(|file| file.extension().unwrap() == "wasm"));
-}
-
-#[test]
-#[ignore = "needs the wasm32 target"]
-fn a_server_and_its_clients_may_run_different_builds() {
-    let duel = "pawn = 'Pawn.Hero'\nfeatures = ['dash', 'small_arms']";
-    let hosts = [game(), game().prefer_sandbox()].map(|game| game.experience("duel", duel).build().unwrap());
-    for (server, client) in [(&hosts[0], &hosts[1]), (&hosts[1], &hosts[0])] {
-        let mut game = Match::new(server, "duel");
-        let guest = game.knock(client, "ann", slow);
-        assert_eq!(*guest.client.status(), Status::Playing);
-        guest.press(Key::Space);
-        game.run(120).assert_converged();
-        assert_eq!(game.guests[0].count("cue", "Cue.Dash"), 1);
-    }
+    assert_eq!(host.catalog().packs().filter(|pack| host.runs_sandboxed(pack)).count(), ALL_MODULES.len());
+    assert!(ALL_MODULES.len() > 15 && ALL_MODULES.values().all(|file| file.extension().unwrap() == "wasm"));
 }

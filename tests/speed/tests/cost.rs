@@ -120,6 +120,26 @@ fn five_thousand_toggles_of_a_dylib_add_no_memory_mapping_or_handle() {
     assert!(after.2 - pages < 32, "{} more pages are resident", after.2 - pages);
 }
 
+#[test]
+fn a_pack_that_the_sandbox_stops_gives_its_memory_back() {
+    let game =
+        Host::builder().root(concat!(env!("CARGO_MANIFEST_DIR"), "/../fixtures/release-1.1/sandboxed"));
+    let mut world = load(&playset_arena::install(game).experience("main", "").build().unwrap(), "main");
+    let mut enable_and_fail = || {
+        let held = measure(|| world.apply(Change::enable("lantern")).unwrap()).bytes_current;
+        let freed = measure(|| {
+            world.run_command("shatter", &[]).unwrap_err();
+            world.tick();
+            world.drain_events();
+        });
+        assert!(!world.is_active("lantern"));
+        (held, held + freed.bytes_current)
+    };
+    enable_and_fail();
+    let (held, kept) = enable_and_fail();
+    assert!(held > 256 << 10 && kept < 4 << 10, "it held {held} bytes, and {kept} are left");
+}
+
 /// A module's memory and code are on the host's heap, where the allocator counts them.
 #[test]
 #[ignore = "needs the wasm32 target, and takes long without optimisation"]

@@ -72,6 +72,21 @@ fn a_sandboxed_archive_installs_shows_its_permissions_and_runs_with_no_flag() {
 
 #[test]
 #[ignore = "needs the wasm32 target"]
+fn a_sandboxed_server_shares_the_modules_of_its_source_packs() {
+    let (source, player) = (Game::at(repository()), Game::new());
+    let serve = ["serve", "explore", "--share", "--listen", "127.0.0.1:0", "--script", "-"];
+    let mut server = Live::start(&mut sandboxed(&source, &serve));
+    let listening = server.until(|event| event["event"] == "listening").ok();
+    let (address, script) =
+        (listening.all("listening")[0]["address"].as_str().unwrap(), player.script("tick 5; state"));
+    let joined = run(sandboxed(&player, &["join", address, "--download", "--script", &script])).ok();
+    let packs = joined.all("downloading")[0]["packs"].as_array().unwrap();
+    assert!(packs.iter().any(|pack| pack["name"] == "dash" && pack["code"] == "sandboxed"), "{packs:?}");
+    assert!(joined.features()[0].contains("dash 1.0.0"));
+}
+
+#[test]
+#[ignore = "needs the wasm32 target"]
 fn a_saved_change_is_built_for_the_sandbox_and_keeps_the_state() {
     let (_turn, game) = studio();
     let greeting = |live: &mut Live| serde_json::to_string(&live.send("greet ann").ok().events).unwrap();
