@@ -75,7 +75,8 @@ impl Feature for Scripted {
     }
 }
 
-static SCRIPTED: sdk::Pack = sdk::Pack::new::<Scripted>("name = 'upkeep'\nversion = '1.0.0'");
+static SCRIPTED: sdk::Pack =
+    sdk::Pack::new::<Scripted>("name = 'upkeep'\nversion = '1.0.0'\nlibrary = 'upkeep'");
 
 fn crowd(game: HostBuilder) -> Result<World> {
     let mode = "features = ['upkeep']
@@ -106,15 +107,18 @@ pub fn against_lua() -> Result<Times> {
     let before = state(&mut ours);
     let tick = |worlds: &mut [World; 1]| time(|| play(worlds, TICKS)) / TICKS as f64;
     let check = |ours: &mut [World; 1], peer: &mut [World; 1]| -> Result<()> {
-        let is_same = state(ours) == state(peer) && state(ours) != before;
-        if is_same && ours[0].is_active("upkeep") {
-            Ok(())
-        } else {
-            Err("the rule gives other results in Lua".into())
+        for [world] in [&mut *ours, &mut *peer] {
+            world.tick();
+            if let Some(error) = world.drain_json().iter().find(|event| event["event"] == "error") {
+                return Err(format!("the rule fails: {}", error["message"]).into());
+            }
+        }
+        match [state(ours), state(peer)] {
+            states if states.contains(&before) => Err("the rule changes nothing".into()),
+            [ours, peer] if ours != peer => Err("the rule gives other results in Lua".into()),
+            _ => Ok(()),
         }
     };
-    play(&mut ours, TICKS);
-    play(&mut peer, TICKS);
     check(&mut ours, &mut peer)?;
     let times = alternate(21, || Ok(tick(&mut ours)), || Ok(tick(&mut peer)))?;
     check(&mut ours, &mut peer).map(|()| times)
