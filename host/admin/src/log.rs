@@ -39,6 +39,7 @@ impl Default for LogConfig {
 
 impl LogConfig {
     /// Whether a report is of a kind that is written. Errors, warnings and the answers to commands always are.
+    #[doc(hidden)]
     pub fn shows(&self, report: &Report) -> bool {
         let kind = report.json["event"].as_str().unwrap_or_default();
         report.event().is_none()

@@ -10,6 +10,7 @@ use playset::Diagnostic;
 ///
 /// # Errors
 /// The text is no host and port, or the host is not known.
+#[doc(hidden)]
 pub fn resolve(address: &str) -> Result<SocketAddr, Diagnostic> {
     let found = address.to_socket_addrs().map_err(|error| error.to_string());
     let found =

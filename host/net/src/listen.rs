@@ -79,6 +79,7 @@ impl Listen {
     ///
     /// # Errors
     /// Anybody could join without that having been asked for, or no token could name the server.
+    #[doc(hidden)]
     pub fn check(&self) -> Result<(), Diagnostic> {
         let address = self.address;
         match self.key {

@@ -64,7 +64,7 @@ impl Network {
     /// Serves a world over UDP. Its role must be a server's.
     ///
     /// # Errors
-    /// As for [`Listen::check`], [`Server::new`] and [`UdpServer::bind`](crate::UdpServer::bind). The world can
+    /// It would be open to anybody without that being asked for, or as for [`Server::new`] and [`UdpServer::bind`](crate::UdpServer::bind). The world can
     /// still be played alone.
     pub fn serve(world: &mut World, listen: Listen) -> Result<Self, Diagnostics> {
         let loading = world.config().loading;

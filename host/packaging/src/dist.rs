@@ -23,7 +23,7 @@ use crate::trust::TRUSTED_KEYS;
 pub(crate) const LEFT_OUT: &str = ".playset-left-out";
 
 /// Writes a game as players get it: a program, the experiences and assets, and every pack of the host, built.
-/// For modders it adds each [`ServiceCrate`], and the schemas that know the game's action kinds and components.
+/// For modders it adds the source of each service crate, and the schemas that know the game's action kinds and components.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Dist {

@@ -78,7 +78,7 @@ impl Packer {
         self
     }
 
-    /// Adds the source of the pack's [`ServiceCrate`], so that whoever installs it can call its services.
+    /// Adds the source of the crate in the pack's `api/`, so that whoever installs it can call its services.
     /// Release 1.0 cannot install such an archive.
     pub fn with_service_crate(self) -> Self {
         Self { has_service_crate: true, ..self }

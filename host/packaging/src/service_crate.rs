@@ -19,6 +19,7 @@ const FOLDER: &str = "services";
 /// `services/`. That of a pack which provides a service is its `api/`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct ServiceCrate {
     /// The folder of its `Cargo.toml`.
     pub folder: PathBuf,

@@ -13,11 +13,6 @@ pub struct PackSpec {
 }
 
 impl PackSpec {
-    /// One version of a pack.
-    pub fn exact(name: &str, version: Version) -> Self {
-        Self { name: name.to_owned(), version: Some(version) }
-    }
-
     pub(crate) fn covers(&self, name: &str, version: &Version) -> bool {
         self.name == name && self.version.as_ref().is_none_or(|wanted| wanted == version)
     }
