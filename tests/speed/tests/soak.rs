@@ -1,4 +1,5 @@
-//! Bots play through the packs' libraries, while features are toggled, switched, reloaded and made to panic.
+//! Bots play through the packs' libraries and a sandboxed pack, while features are toggled, switched, patched,
+//! reloaded and made to panic, and the match is saved and loaded.
 //!
 //! It weighs the whole process's heap, which needs glibc and a test program of its own.
 #![cfg(all(target_os = "linux", target_env = "gnu"))]
@@ -12,18 +13,21 @@ use std::hint::black_box;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use playset::{Change, EventKind, Host, Loading, PlayerKind, World, WorldConfig};
+use playset::{Change, DeviceEvent, EventKind, Host, Key, Loading, PlayerKind, Save, World, WorldConfig};
 use tempfile::TempDir;
 
-const PACKS: [&str; 14] = [
+const PACKS: [&str; 17] = [
     "bots",
     "control_point",
     "dash",
     "dodge",
     "double_speed",
     "elimination",
+    "fast_cooldowns",
     "front_end",
     "gestures",
+    "instagib",
+    "lantern",
     "movement",
     "rocket_launcher",
     "saboteur",
@@ -69,6 +73,8 @@ fn copy(from: &Path, to: &Path) {
 fn sample_game() -> TempDir {
     let (game, here) = (tempfile::tempdir().unwrap(), Path::new(env!("CARGO_MANIFEST_DIR")));
     copy(&here.join("../../experiences"), &game.path().join("experiences"));
+    // It is built already, so this needs no wasm32 target.
+    copy(&here.join("../fixtures/release-1.1/sandboxed/features"), &game.path().join("features"));
     for pack in PACKS {
         let source = here.join(if pack == "saboteur" { "." } else { "../../features" }).join(pack);
         let (folder, library) = (game.path().join("features").join(pack), format!("lib{pack}.so"));
@@ -84,6 +90,9 @@ struct Tally {
     refusals: u64,
     builds: u64,
     shots: u64,
+    loads: u64,
+    /// Of the sandboxed pack.
+    shines: u64,
     panics: u64,
     places: BTreeSet<&'static str>,
 }
@@ -145,6 +154,7 @@ impl Soak {
                     EventKind::Pack { name, fields, .. } if name == "weapon" && fields["what"] == "fired" => {
                         self.tally.shots += 1
                     }
+                    EventKind::Pack { name, .. } if name == "lantern" => self.tally.shines += 1,
                     _ => {}
                 }
             }
@@ -176,13 +186,30 @@ impl Soak {
         }
     }
 
+    fn save_and_load(&mut self) {
+        match self.world.save().and_then(|save| Save::from_bytes(&save.to_bytes()?)) {
+            Ok(save) => {
+                let commits = self.tally.commits;
+                self.apply(Change::load(save));
+                self.tally.loads += self.tally.commits - commits;
+            }
+            Err(fault) => self.blame(&fault.message),
+        }
+    }
+
+    fn shine(&mut self) {
+        self.apply(Change::enable("lantern"));
+        let player = self.world.players().find(|&it| self.world.player_kind(it) == Some(PlayerKind::Local));
+        self.world.feed(player.unwrap(), [DeviceEvent::Press(Key::L), DeviceEvent::Release(Key::L)]);
+    }
+
     /// Plays, then goes to a mode with nothing in it, and weighs the heap.
     fn round(&mut self, ticks: u64, with_new_builds: bool) -> i64 {
         let end = self.world.ticks() + ticks;
         self.apply(Change::switch("elimination"));
         while self.world.ticks() < end {
             let (pack, fresh) = (PACKS[self.below(PACKS.len())], self.below(2) == 0);
-            match self.below(10) {
+            match self.below(12) {
                 0 | 1 => {
                     let experience = ["elimination", "control"][self.below(2)].to_owned();
                     self.apply(Change::Switch { experience, fresh })
@@ -193,6 +220,8 @@ impl Soak {
                     with_new_builds.then(|| self.rebuild(pack));
                     self.apply(Change::reload(pack))
                 }
+                8 => self.save_and_load(),
+                9 => self.shine(),
                 _ => {
                     let place = PLACES[self.below(PLACES.len())];
                     self.sabotage(place)
@@ -228,6 +257,7 @@ fn soak(ticks: u64) {
         soak.apply(Change::switch("control"));
         soak.apply(Change::enable(*pack));
         soak.apply(Change::reload(*pack));
+        soak.save_and_load();
         soak.sabotage(place);
     }
     let (start, before, commits) = (soak.round(ticks / 10, false), handles(), soak.tally.commits);
@@ -237,7 +267,9 @@ fn soak(ticks: u64) {
     println!("heap {start} bytes, then over {commits} commits {growth:?}");
     assert_eq!(handles(), before);
     assert_eq!(tally.places, PLACES.into());
-    assert!(tally.shots > ticks / 100 && tally.builds > 0);
+    assert!(
+        tally.shots > ticks / 100 && [tally.builds, tally.loads, tally.shines].iter().all(|&count| count > 0)
+    );
     // In the long run, the smallest leak there can be, one 32-byte block a commit, is over ten times this.
     assert!(growth[7] < 16 << 10, "the heap grew by {growth:?}");
 }

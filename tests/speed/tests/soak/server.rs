@@ -1,4 +1,4 @@
-//! A server rotates its modes among bots, while its operator toggles and reloads, and clients join, crash, lag and
+//! A server rotates its modes among bots, while its operator toggles, patches, reloads, saves and loads, and clients join, crash, lag and
 //! return. It runs in memory, as fast as it goes.
 
 use std::fs;
@@ -15,9 +15,10 @@ use super::{ALONE, handles, heap, sample_game};
 const HERTZ: u32 = 20;
 /// Of disturbance. It is prime, so that any stride goes through them all.
 const KINDS: usize = 7;
-const TOGGLED: [&str; 5] = ["dash", "dodge", "double_speed", "gestures", "rocket_launcher"];
+const TOGGLED: [&str; 7] =
+    ["dash", "dodge", "double_speed", "fast_cooldowns", "gestures", "lantern", "rocket_launcher"];
 const RELOADED: [&str; 5] = ["bots", "movement", "shooter_core", "small_arms", "teams"];
-const KEYS: [Key; 7] = [Key::W, Key::A, Key::S, Key::D, Key::Space, Key::MouseLeft, Key::Q];
+const KEYS: [Key; 8] = [Key::W, Key::A, Key::S, Key::D, Key::Space, Key::MouseLeft, Key::Q, Key::L];
 /// The first never leaves, so that a client's memory is weighed too.
 const NAMES: [&str; 4] = ["ann", "bob", "cat", "dan"];
 
@@ -30,6 +31,7 @@ struct Tally {
     crashes: u64,
     outages: u64,
     kicks: u64,
+    loads: u64,
     seats_regained: u64,
     agreements: u64,
 }
@@ -157,9 +159,10 @@ impl Soak {
             0 if is_on => self.world.request(Change::Enable(feature)),
             0 => self.world.request(Change::Disable { feature, cascade: true }),
             1 => self.world.request(Change::Keep { feature, enabled: is_on, cascade: true }),
-            2 => self
-                .world
-                .request(Change::ReloadTogether { features: vec![RELOADED[pack].into()], fresh: is_on }),
+            2 => self.world.request(Change::ReloadTogether {
+                features: vec![RELOADED[pack % RELOADED.len()].into()],
+                fresh: is_on,
+            }),
             3 => {
                 let place = self.some_guest();
                 (self.guests[place], self.tally.crashes) = (None, self.tally.crashes + 1);
@@ -179,7 +182,12 @@ impl Soak {
                 self.run(1);
                 (self.guests[place], self.tally.kicks) = (None, self.tally.kicks + 1);
             }
-            _ => _ = self.some_guest(),
+            _ if is_on => _ = self.some_guest(),
+            _ => {
+                let save = self.world.save().unwrap();
+                self.world.request(Change::load(save));
+                self.tally.loads += 1;
+            }
         }
         for place in 0..NAMES.len() {
             let (key, aim) = (KEYS[self.below(KEYS.len())], [0, 1].map(|_| self.below(9) as f32 - 4.0));
