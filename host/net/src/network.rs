@@ -64,8 +64,8 @@ impl Network {
     /// Serves a world over UDP. Its role must be a server's.
     ///
     /// # Errors
-    /// It would be open to anybody without that being asked for, or as for [`Server::new`] and [`UdpServer::bind`](crate::UdpServer::bind). The world can
-    /// still be played alone.
+    /// Anybody could join without that having been asked for, no token could name the server, or as for
+    /// [`Server::new`] and [`UdpServer::bind`](crate::UdpServer::bind). The world can still be played alone.
     pub fn serve(world: &mut World, listen: Listen) -> Result<Self, Diagnostics> {
         let loading = world.config().loading;
         let server = Server::new(world, listen.config.clone())?;

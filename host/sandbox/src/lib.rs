@@ -15,6 +15,8 @@ mod runtime;
 mod state;
 mod stop;
 
+#[doc(hidden)]
 pub use account::Rights;
 pub use limits::Limits;
+#[doc(hidden)]
 pub use runtime::{Runtime, Sandboxed};
