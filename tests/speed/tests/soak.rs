@@ -55,6 +55,15 @@ fn heap() -> i64 {
     (mapped + in_use) as i64
 }
 
+/// Waits for the other soaks. It also turns off the backtraces of packs, whose cache of symbols would be weighed.
+#[allow(unsafe_code)]
+fn alone() -> impl Sized {
+    let turn = ALONE.lock();
+    // SAFETY: the other tests wait for the lock, so no library is running that could read the environment.
+    unsafe { std::env::set_var("RUST_LIB_BACKTRACE", "0") };
+    turn
+}
+
 /// The mappings of packs' libraries, and the open files.
 fn handles() -> (usize, usize) {
     let maps = fs::read_to_string("/proc/self/maps").unwrap();
@@ -247,9 +256,9 @@ impl Soak {
     }
 }
 
-/// The first of ten rounds has new builds, and the first two let buffers reach their size.
+/// A round has a tenth of the ticks. The first has new builds, four more let buffers reach their size, and eight are weighed.
 fn soak(ticks: u64) {
-    let _alone = ALONE.lock();
+    let _alone = alone();
     let seed = std::env::var("SOAK_SEED").map_or(1, |seed| seed.parse().unwrap());
     let mut soak = Soak::new(seed);
     soak.round(ticks / 10, true);
@@ -257,11 +266,16 @@ fn soak(ticks: u64) {
         soak.apply(Change::switch("control"));
         soak.apply(Change::enable(*pack));
         soak.apply(Change::reload(*pack));
+        soak.shine();
+        soak.tick(20);
         soak.save_and_load();
         soak.sabotage(place);
     }
+    for _ in 0..3 {
+        soak.round(ticks / 10, false);
+    }
     let (start, before, commits) = (soak.round(ticks / 10, false), handles(), soak.tally.commits);
-    let growth = Vec::from_iter((2..10).map(|_| soak.round(ticks / 10, false) - start));
+    let growth = Vec::from_iter((0..8).map(|_| soak.round(ticks / 10, false) - start));
     let (tally, commits) = (&soak.tally, soak.tally.commits - commits);
     println!("seed {seed}, {} ticks, {tally:?}", soak.world.ticks());
     println!("heap {start} bytes, then over {commits} commits {growth:?}");

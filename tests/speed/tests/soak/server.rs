@@ -10,7 +10,7 @@ use playset::{
 use playset_net::{Client, Server, ServerConfig, SimulatedLink, Status};
 use tempfile::TempDir;
 
-use super::{ALONE, handles, heap, sample_game};
+use super::{alone, handles, heap, sample_game};
 
 const HERTZ: u32 = 20;
 /// Of disturbance. It is prime, so that any stride goes through them all.
@@ -152,6 +152,24 @@ impl Soak {
         place
     }
 
+    fn save_and_load(&mut self) {
+        self.some_guest();
+        let save = self.world.save().unwrap();
+        self.world.request(Change::load(save));
+        while self.world.is_loading() || self.server.is_loading() {
+            self.run(1);
+        }
+        // A saved player who is not connected is waited for without limit, so the operator sends them off.
+        let absent = NAMES.iter().zip(&self.guests).filter(|(_, guest)| guest.is_none());
+        let absent = Vec::from_iter(absent.map(|(&name, _)| Some(name)));
+        for player in Vec::from_iter(self.world.players()) {
+            if self.world.is_away(player) && absent.contains(&self.world.player_name(player)) {
+                self.world.kick(player, "it is a soak").unwrap();
+            }
+        }
+        self.tally.loads += 1;
+    }
+
     fn disturb(&mut self, kind: usize) {
         let (pack, is_on) = (self.below(TOGGLED.len()), self.below(2) == 0);
         let feature = TOGGLED[pack].to_owned();
@@ -182,12 +200,7 @@ impl Soak {
                 self.run(1);
                 (self.guests[place], self.tally.kicks) = (None, self.tally.kicks + 1);
             }
-            _ if is_on => _ = self.some_guest(),
-            _ => {
-                let save = self.world.save().unwrap();
-                self.world.request(Change::load(save));
-                self.tally.loads += 1;
-            }
+            _ => self.save_and_load(),
         }
         for place in 0..NAMES.len() {
             let (key, aim) = (KEYS[self.below(KEYS.len())], [0, 1].map(|_| self.below(9) as f32 - 4.0));
@@ -287,7 +300,7 @@ impl Guest {
 
 /// The first third of the shifts lets buffers reach their size.
 fn soak(shifts: usize, seconds: u64, pause: usize) {
-    let _alone = ALONE.lock();
+    let _alone = alone();
     let seed = std::env::var("SOAK_SEED").map_or(1, |seed| seed.parse().unwrap());
     let (mut soak, mut heaps) = (Soak::new(seed, pause), Vec::with_capacity(shifts));
     soak.join(0);
@@ -298,7 +311,9 @@ fn soak(shifts: usize, seconds: u64, pause: usize) {
     println!("seed {seed}, {hours:.1} hours, {tally:?}\nheap after each shift {heaps:?}");
     assert_eq!(handles(), before);
     assert!(
-        [tally.rounds, tally.crashes, tally.outages, tally.seats_regained].iter().all(|&count| count > 0)
+        [tally.rounds, tally.crashes, tally.outages, tally.loads, tally.seats_regained]
+            .iter()
+            .all(|&count| count > 0)
     );
     let growth = heaps[shifts - 1] - heaps[shifts / 3];
     assert!(growth < 64 << 10, "the heap grew by {growth} bytes");
