@@ -242,9 +242,10 @@ fn saves() {
         time(|| kept.push(world.save().expect("it can be saved")))
     };
     println!("taking a save, 64 players: {}", spread((0..200).map(|_| take(&mut world))));
-    for actors in [1000, 10_000, 100_000] {
+    // Few of the largest, since each holds 100 MB.
+    for (actors, samples) in [(1000, 9), (10_000, 9), (100_000, 3)] {
         let mut world = crowd("Pawn", actors, 60);
-        println!("taking a save, {actors} busy actors: {}", spread((0..9).map(|_| take(&mut world))));
+        println!("taking a save, {actors} busy actors: {}", spread((0..samples).map(|_| take(&mut world))));
         let (save, mut bytes) = (world.save().expect("it can be saved"), Vec::new());
         let writing = spread((0..9).map(|_| time(|| bytes = save.to_bytes().expect("it is small enough"))));
         println!("  its {} bytes, on another thread: {writing}", bytes.len());

@@ -271,6 +271,9 @@ fn soak(ticks: u64) {
         soak.save_and_load();
         soak.sabotage(place);
     }
+    // The list of events gets room for the busiest tick, which may otherwise come late.
+    soak.apply(Change::switch("elimination"));
+    (0..100).for_each(|_| soak.world.tick());
     for _ in 0..3 {
         soak.round(ticks / 10, false);
     }
