@@ -2,6 +2,7 @@
 
 use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
+use playset_sdk::TickRate;
 use playset_sdk::prelude::*;
 use playset_services::vector;
 use serde::{Deserialize, Serialize};
@@ -51,6 +52,8 @@ pub(crate) struct Senses<'s> {
     pub weapons: Service<dyn Weapons>,
     pub map: &'s mut Map,
     pub view: &'s View,
+    pub now: u64,
+    pub rate: TickRate,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -109,7 +112,7 @@ impl Bot {
             taste: cx.random_fraction().powi(2),
             ..Mind::default()
         });
-        if (cx.tick() + self.turn).is_multiple_of(cx.tick_rate().ticks(THINK).max(2)) {
+        if (senses.now + self.turn).is_multiple_of(senses.rate.ticks(THINK).max(2)) {
             let weapon = senses.weapons.status(cx, me.actor)?;
             mind.look(cx, senses, me, weapon.map_or(0.0, |weapon| weapon.range))?;
             mind.choose_goal(cx, senses, me);
@@ -130,7 +133,7 @@ impl Bot {
             Some(enemy) => bearing(me.at, enemy.at) + mind.aim_error,
             None => way.map_or(mind.facing, |way| bearing([0.0; 3], way)),
         };
-        let most = senses.settings.turn_speed.to_radians() * cx.tick_rate().step();
+        let most = senses.settings.turn_speed.to_radians() * senses.rate.step();
         mind.facing += angle_between(mind.facing, wanted).clamp(-most, most);
         cx.inject(self.player, controls.aim, vector::turn([DUEL_DISTANCE, 0.0, 0.0], mind.facing))?;
         way.map_or(Ok(()), |way| cx.inject(self.player, controls.walk, way))?;
@@ -179,7 +182,7 @@ impl Mind {
             }
             None => vector::distance(me.at, self.goal) < 1.0,
         };
-        if !done && cx.tick() < self.goal_until {
+        if !done && senses.now < self.goal_until {
             return;
         }
         // Nearer ones are likelier, but the team does not all run to the same.
@@ -201,10 +204,10 @@ impl Mind {
         let meant_to_move = self.sidestep.is_some() || heading(me.at, self.stop).is_some();
         let stuck =
             vector::distance(std::mem::replace(&mut self.was_at, me.at), me.at) < 0.1 && meant_to_move;
-        if cx.tick() < self.unstuck_until && !stuck {
+        if senses.now < self.unstuck_until && !stuck {
             return Ok(());
         }
-        if stuck || cx.tick() >= self.strafe_until {
+        if stuck || senses.now >= self.strafe_until {
             self.strafe = if self.strafe > 0.0 { -1.0 } else { 1.0 };
             self.strafe_until = later(cx, 0.4, 1.3);
         }

@@ -105,8 +105,9 @@ impl Bots {
             return Ok(());
         }
         self.view.refresh(cx, self.scene)?;
+        let (settings, map, view) = (&self.settings, &mut self.map, &self.view);
         let mut senses =
-            Senses { settings: &self.settings, weapons: self.weapons, map: &mut self.map, view: &self.view };
+            Senses { settings, weapons: self.weapons, map, view, now: cx.tick(), rate: cx.tick_rate() };
         self.bots.iter_mut().try_for_each(|bot| bot.tick(cx, &mut senses, &self.controls))
     }
 }

@@ -15,13 +15,14 @@ pub struct Map {
     nodes: Vec<Vec3>,
     /// The length of the shortest walk between each two nodes, row by row.
     walks: Vec<f32>,
-    candidates: Vec<(f32, usize)>,
+    /// For each node, while one is being chosen.
+    costs: Vec<f32>,
 }
 
 impl Map {
     /// An empty map, until it is surveyed.
     pub fn new(scene: Service<dyn Scene>) -> Self {
-        Self { scene, nodes: Vec::new(), walks: Vec::new(), candidates: Vec::new() }
+        Self { scene, nodes: Vec::new(), walks: Vec::new(), costs: Vec::new() }
     }
 
     /// Joins the markers that have a free way between them, and works out all shortest walks.
@@ -41,10 +42,13 @@ impl Map {
             }
         }
         for via in 0..count {
-            for a in 0..count {
-                for b in 0..count {
-                    walks[a * count + b] =
-                        walks[a * count + b].min(walks[a * count + via] + walks[via * count + b]);
+            let onward = walks[via * count..][..count].to_vec();
+            for row in walks.chunks_exact_mut(count) {
+                let there = row[via];
+                for (walk, rest) in row.iter_mut().zip(&onward) {
+                    if there + rest < *walk {
+                        *walk = there + rest;
+                    }
                 }
             }
         }
@@ -99,17 +103,35 @@ impl Map {
         to: Option<usize>,
     ) -> Result<Option<usize>> {
         let count = self.nodes.len();
-        self.candidates.clear();
-        self.candidates.extend(self.nodes.iter().enumerate().map(|(node, &at)| {
-            // The first leg counts a little less, so that a bot on a node prefers the next one to staying.
-            (vector::distance(from, at) * 0.98 + to.map_or(0.0, |to| self.walks[node * count + to]), node)
-        }));
-        self.candidates.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
-        for &(_, node) in self.candidates.iter().take_while(|(cost, _)| cost.is_finite()) {
+        // The first leg counts a little less, so that a bot on a node prefers the next one to staying.
+        let first_legs = self.nodes.iter().map(|&at| vector::distance(from, at) * 0.98);
+        self.costs.clear();
+        match to {
+            // A walk is as long one way as the other.
+            Some(to) => {
+                self.costs.extend(first_legs.zip(&self.walks[to * count..]).map(|(leg, rest)| leg + rest))
+            }
+            None => self.costs.extend(first_legs),
+        }
+        // One of the first few is nearly always free, so sorting them all would be wasted.
+        while let Some(node) = take_least(&mut self.costs) {
             if self.can_walk(cx, from, self.nodes[node])? {
                 return Ok(Some(node));
             }
         }
         Ok(None)
     }
+}
+
+/// The place of the least finite cost, which is then made infinite.
+fn take_least(costs: &mut [f32]) -> Option<usize> {
+    let mut least = f32::INFINITY;
+    let mut found = None;
+    for (place, &cost) in costs.iter().enumerate() {
+        if cost < least {
+            (least, found) = (cost, Some(place));
+        }
+    }
+    costs[found?] = f32::INFINITY;
+    found
 }
