@@ -53,6 +53,10 @@ impl Trigger for DoubleTap {
         }
         TriggerState::None
     }
+
+    fn is_at_rest(&self) -> bool {
+        self.waiting.is_none()
+    }
 }
 
 /// Turns a value to the nearest of so many directions in the XY plane, and keeps its length.
@@ -65,5 +69,9 @@ impl Modifier for Snap {
     fn modify(&mut self, [x, y, z]: Vec3, _: f64) -> Vec3 {
         let sector = TAU / f32::from(self.directions.get());
         vector::turn([libm::hypotf(x, y), 0.0, z], (libm::atan2f(y, x) / sector).round() * sector)
+    }
+
+    fn is_at_rest(&self) -> bool {
+        true
     }
 }

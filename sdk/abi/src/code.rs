@@ -57,7 +57,7 @@ pub mod message {
     /// `token` is over on `actor`; `detail` is 1 if it was canceled.
     pub const ABILITY_FINISH: u32 = 10;
     /// A trigger or modifier updates: `numbers` are x, y, z, held time now and before, and step;
-    /// `detail` is 1 if actuated.
+    /// `detail` is 1 if actuated. One that is at rest answers 1: a trigger as its first value, a modifier as its code.
     pub const SAMPLE: u32 = 11;
     /// Answer a trigger's role: 0 explicit, 1 implicit, 2 blocker.
     pub const TRIGGER_ROLE: u32 = 12;

@@ -68,12 +68,23 @@ pub trait Trigger: DeserializeOwned + Send + 'static {
 
     /// Called once a tick.
     fn update(&mut self, sample: Sample) -> TriggerState;
+
+    /// Whether more updates with a value of zero would change nothing. While that holds the host may leave them out,
+    /// and its state is then none. Most triggers are at rest on most ticks.
+    fn is_at_rest(&self) -> bool {
+        false
+    }
 }
 
 /// A kind of input modifier. Each player's mapping gets its own, read from the keys of its table.
 pub trait Modifier: DeserializeOwned + Send + 'static {
     /// Called once a tick, which is `step` seconds long.
     fn modify(&mut self, value: Vec3, step: f64) -> Vec3;
+
+    /// Whether it would turn zero into zero, and not change by that. While that holds the host may leave out such calls.
+    fn is_at_rest(&self) -> bool {
+        false
+    }
 }
 
 fn sample(message: &Message<'_>) -> Sample {
@@ -85,11 +96,14 @@ pub(crate) fn stage_trigger<T: Trigger>(config: &str) -> Outcome<Instance> {
     struct Boxed<T>(T);
     impl<T: Trigger> Callee for Boxed<T> {
         fn receive(&mut self, message: &Message<'_>, _: &mut RVec<u8>) -> Outcome<Answer> {
-            Ok(Answer::from(match message.kind {
-                message::SAMPLE => self.0.update(sample(message)) as u32,
-                message::TRIGGER_ROLE => T::ROLE as u32,
-                _ => 0,
-            }))
+            Ok(match message.kind {
+                message::SAMPLE => {
+                    let code = self.0.update(sample(message)) as u32;
+                    Answer { code, value: [self.0.is_at_rest().into(), 0.0, 0.0] }
+                }
+                message::TRIGGER_ROLE => Answer::from(T::ROLE as u32),
+                _ => Answer::default(),
+            })
         }
     }
     Ok(Instance::new(Boxed::<T>(playset_core::from_value(&read_config(config)?)?)))
@@ -100,10 +114,8 @@ pub(crate) fn stage_modifier<M: Modifier>(config: &str) -> Outcome<Instance> {
     impl<M: Modifier> Callee for Boxed<M> {
         fn receive(&mut self, message: &Message<'_>, _: &mut RVec<u8>) -> Outcome<Answer> {
             let Sample { value, step, .. } = sample(message);
-            Ok(Answer {
-                code: 0,
-                value: if message.kind == message::SAMPLE { self.0.modify(value, step) } else { value },
-            })
+            let value = if message.kind == message::SAMPLE { self.0.modify(value, step) } else { value };
+            Ok(Answer { code: self.0.is_at_rest().into(), value })
         }
     }
     Ok(Instance::new(Boxed::<M>(playset_core::from_value(&read_config(config)?)?)))

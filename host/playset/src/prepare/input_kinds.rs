@@ -140,7 +140,7 @@ impl Kind {
 
     fn boxed(&self) -> Box<Custom> {
         let instance = self.make().inspect_err(|failure| self.blame.report(failure)).unwrap_or(None);
-        Box::new(Custom { instance, blame: self.blame.clone() })
+        Box::new(Custom { instance, blame: self.blame.clone(), is_at_rest: false })
     }
 
     fn configured(&self, config: &Value) -> Option<Arc<Self>> {
@@ -185,9 +185,13 @@ impl ModifierKind for Kind {
     }
 }
 
+const ZERO: Vec3 = [0.0; 3];
+
 struct Custom {
     instance: Option<Instance>,
     blame: Blame,
+    /// Whether its last answer said that samples of zero can be left out.
+    is_at_rest: bool,
 }
 
 impl Custom {
@@ -204,13 +208,15 @@ impl Custom {
 }
 
 impl CustomTrigger for Custom {
-    fn update(&mut self, sample: Sample) -> TriggerState {
-        match self
-            .sample(sample.value, [sample.held, sample.held_before, sample.step], sample.actuated)
-            .map(|answer| answer.code)
-        {
-            Some(1) => TriggerState::Ongoing,
-            Some(2) => TriggerState::Triggered,
+    fn update(&mut self, Sample { value, actuated, held, held_before, step, .. }: Sample) -> TriggerState {
+        if self.is_at_rest && value == ZERO && held_before == 0.0 {
+            return TriggerState::None;
+        }
+        let answer = self.sample(value, [held, held_before, step], actuated).unwrap_or_default();
+        self.is_at_rest = answer.value[0] == 1.0;
+        match answer.code {
+            1 => TriggerState::Ongoing,
+            2 => TriggerState::Triggered,
             _ => TriggerState::None,
         }
     }
@@ -218,6 +224,11 @@ impl CustomTrigger for Custom {
 
 impl CustomModifier for Custom {
     fn modify(&mut self, value: Vec3, step: f32) -> Vec3 {
-        self.sample(value, [0.0, 0.0, step], false).map_or(value, |answer| answer.value)
+        if self.is_at_rest && value == ZERO {
+            return ZERO;
+        }
+        let answer = self.sample(value, [0.0, 0.0, step], false).unwrap_or(Answer { code: 0, value });
+        self.is_at_rest = answer.code == 1;
+        answer.value
     }
 }

@@ -18,6 +18,7 @@ mod overrides;
 mod patches;
 mod play;
 mod properties;
+mod resting;
 mod saves;
 mod services;
 mod shell;
