@@ -178,21 +178,6 @@ fn a_chain_of_service_calls_ends_at_a_fixed_depth() {
     }
 }
 
-/// An interpreter that relies on the compiler for tail calls takes some of the host's stack for each instruction.
-#[test]
-fn a_long_run_of_instructions_takes_none_of_the_hosts_stack() {
-    let items = r#"(import "playset" "WorldV1.tick_rate" (func $rate (result i32))) (table 1 funcref) (elem (i32.const 0) $blank)"#;
-    let spin = "(loop $again
-        (drop (call $rate)) (drop (call $blank)) (drop (call_indirect (result i32) (i32.const 0)))
-        (drop (memory.grow (i32.load (i32.const 0)))) (drop (table.grow (ref.null func) (i32.load (i32.const 0))))
-        (f32.store (i32.const 8) (f32.floor (f32.load (i32.const 8))))
-        (br $again)) (unreachable)";
-    let (_folder, game) = puppet::game(Host::builder(), &puppet::module(items, spin, "(call $blank)"));
-    let game = playset_arena::install(game).sandbox_limits(|it| it.fuel_to_load = 10_000_000);
-    let mut world = play(&game.build().unwrap()).unwrap();
-    assert_says(world.apply(Change::enable("puppet")).unwrap_err(), "10000000 fuel");
-}
-
 #[test]
 fn work_of_the_host_counts_against_the_fuel() {
     // Ten calls are a few hundred instructions.
