@@ -142,13 +142,20 @@ impl<T> Returns for Result<T> {
 /// Calls one method.
 #[inline]
 pub fn call<T: DeserializeOwned>(cx: &mut Context, method: Name, arguments: &impl Serialize) -> Result<T> {
-    wire::with_encoded(arguments, |encoded| {
-        with_buffer(|reply| {
-            crate::lent::serve(cx, method, encoded, reply)
-                .unwrap_or_else(|| cx.guest().call_method(method, encoded.into(), reply).crossed())?;
-            decode(reply)
-        })
-    })
+    wire::with_encoded(
+        arguments,
+        #[inline(always)]
+        |encoded| {
+            with_buffer(
+                #[inline(always)]
+                |reply| {
+                    crate::lent::serve(cx, method, encoded, reply)
+                        .unwrap_or_else(|| cx.guest().call_method(method, encoded.into(), reply).crossed())?;
+                    decode(reply)
+                },
+            )
+        },
+    )
 }
 
 /// Stages a provider that is nothing but a service, in the host call that is in progress.

@@ -93,16 +93,7 @@ impl Trigger {
         let when = |condition, state| if condition { state } else { None };
         match self.rule {
             Rule::Follow(action) => frame.actions[action].state,
-            Rule::Custom { ref kind, extra } => {
-                let seconds = |ticks: u32| frame.rate.seconds(ticks.into()) as f32;
-                let (held, held_before, step) = (seconds(held), seconds(before), frame.rate.step());
-                frame.busy = true;
-                update_custom(
-                    kind,
-                    &mut frame.extras[extra],
-                    Sample { value, actuated, held, held_before, step },
-                )
-            }
+            Rule::Custom { ref kind, extra } => update_custom(kind, extra, value, [held, before], frame),
             Rule::Released if !actuated => when(before > 0, Triggered),
             Rule::HoldAndRelease { time } if !actuated => when(before >= time, Triggered),
             Rule::Tap { time } if !actuated => when(before > 0 && before < time, Triggered),
@@ -131,11 +122,20 @@ impl Trigger {
 }
 
 #[inline(never)]
-fn update_custom(kind: &Arc<dyn TriggerKind>, extra: &mut Extra, sample: Sample) -> TriggerState {
+fn update_custom(
+    kind: &Arc<dyn TriggerKind>,
+    extra: usize,
+    value: Vec3,
+    ticks_held: [u32; 2],
+    frame: &mut Frame<'_>,
+) -> TriggerState {
+    let [held, held_before] = ticks_held.map(|ticks| frame.rate.seconds(ticks.into()) as f32);
+    let sample = Sample { value, actuated: ticks_held[0] > 0, held, held_before, step: frame.rate.step() };
+    frame.busy = true;
     loop {
-        match extra {
+        match &mut frame.extras[extra] {
             Extra::Trigger(trigger) => return trigger.update(sample),
-            _ => *extra = Extra::Trigger(kind.create()),
+            vacant => *vacant = Extra::Trigger(kind.create()),
         }
     }
 }

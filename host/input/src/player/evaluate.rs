@@ -49,7 +49,7 @@ fn conform(kind: ValueKind, [x, y, z]: Vec3) -> Vec3 {
 
 impl Memory {
     /// Sets the action's state and value, and says what the next tick needs if no key moves.
-    #[inline]
+    #[inline(never)]
     pub(super) fn evaluate(&mut self, tables: &Tables, devices: &Devices, index: usize) -> Upkeep {
         let action = &tables.actions[index];
         let (state, value, busy) = match self.actions[index].source {

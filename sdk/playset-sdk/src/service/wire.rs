@@ -13,11 +13,14 @@ pub type Buffer = RVec<u8>;
 #[inline]
 pub(crate) fn with_buffer<T>(body: impl FnOnce(&mut Buffer) -> T) -> T {
     thread_local!(static SPARE: std::cell::RefCell<Vec<Buffer>> = const { std::cell::RefCell::new(Vec::new()) });
-    let mut buffer = SPARE.with_borrow_mut(Vec::pop).unwrap_or_else(|| Buffer::with_capacity(256));
-    let result = body(&mut buffer);
-    buffer.clear();
-    SPARE.with_borrow_mut(|spare| spare.push(buffer));
-    result
+    // One look-up, which in a dylib is a call.
+    SPARE.with(|spare| {
+        let mut buffer = spare.borrow_mut().pop().unwrap_or_else(|| Buffer::with_capacity(256));
+        let result = body(&mut buffer);
+        buffer.clear();
+        spare.borrow_mut().push(buffer);
+        result
+    })
 }
 
 /// The same. A module has one instance, which seldom needs two at once, and a box takes fewer instructions to move.
@@ -32,29 +35,18 @@ pub(crate) fn with_buffer<T>(body: impl FnOnce(&mut Buffer) -> T) -> T {
     result
 }
 
-/// Lends the bytes of a value.
-#[cfg(not(target_arch = "wasm32"))]
-#[inline]
-pub(crate) fn with_encoded<T>(value: &impl Serialize, body: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
-    with_buffer(|buffer| {
-        encode(value, buffer)?;
-        body(buffer)
-    })
-}
-
-/// The same. In an interpreter each instruction counts, and the stack takes fewer than a spare buffer.
-#[cfg(target_arch = "wasm32")]
+/// Lends the bytes of a value. Most fit on the stack, which is cheaper than a spare buffer.
 #[inline(always)]
 pub(crate) fn with_encoded<T>(value: &impl Serialize, body: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
-    let mut small = [0; 48];
-    let large;
-    body(match postcard::to_slice(value, &mut small) {
-        Ok(bytes) => bytes,
-        Err(_) => {
-            large = postcard::to_allocvec(value)?;
-            &large
-        }
-    })
+    #[cold]
+    #[inline(never)]
+    fn large<T>(value: &impl Serialize, body: impl FnOnce(&[u8]) -> Result<T>) -> Result<T> {
+        with_buffer(|buffer| encode(value, buffer).and_then(|()| body(buffer)))
+    }
+    match postcard::to_slice(value, &mut [0; 48]) {
+        Ok(bytes) => body(bytes),
+        Err(_) => large(value, body),
+    }
 }
 
 /// Appends a value.
