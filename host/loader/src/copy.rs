@@ -7,8 +7,9 @@
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, Weak};
 
+use crate::loader::lock;
 use crate::{LoadError, system};
 
 const PREFIX: &str = "playset-library-";
@@ -22,17 +23,20 @@ pub(crate) struct PrivateCopy {
 impl PrivateCopy {
     /// Writes it in `shared`, or else in a new folder under the first of `parents` that will do.
     pub fn write(
-        shared: Option<Arc<Folder>>,
+        shared: &Mutex<Weak<Folder>>,
         parents: &[PathBuf],
         name: &str,
         bytes: &[u8],
     ) -> Result<Self, LoadError> {
-        if let Some(Ok(copy)) = shared.map(|folder| Self::write_in(folder, name, bytes)) {
+        let folder = lock(shared).upgrade();
+        if let Some(Ok(copy)) = folder.map(|folder| Self::write_in(folder, name, bytes)) {
             return Ok(copy);
         }
         let mut failures = Vec::new();
         for parent in parents {
-            match Folder::create(parent).and_then(|folder| Self::write_in(Arc::new(folder), name, bytes)) {
+            let folder =
+                Folder::create(parent).map(Arc::new).inspect(|new| *lock(shared) = Arc::downgrade(new));
+            match folder.and_then(|folder| Self::write_in(folder, name, bytes)) {
                 Ok(copy) => return Ok(copy),
                 Err(error) => failures.push(format!("`{}`: {error}", parent.display())),
             }
@@ -51,11 +55,6 @@ impl PrivateCopy {
 
     pub fn path(&self) -> &Path {
         &self.path
-    }
-
-    /// For other copies to share, which then need no lock of their own.
-    pub fn folder(&self) -> Arc<Folder> {
-        Arc::clone(&self.folder)
     }
 
     /// Leaves it, and its folder, for a later process to sweep.

@@ -6,7 +6,7 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError, Weak};
 use std::time::Duration;
 use std::{env, fmt};
 
@@ -130,8 +130,8 @@ pub struct Loader {
     probe_timeout: Duration,
     folders: Vec<PathBuf>,
     swept: Once,
-    /// The folder of the copies that are kept.
-    kept: Mutex<Option<Arc<Folder>>>,
+    /// The folder of its copies, for as long as one of them is there.
+    shared: Mutex<Weak<Folder>>,
 }
 
 impl Default for Loader {
@@ -151,7 +151,7 @@ impl Loader {
             probe_timeout: Duration::from_secs(10),
             folders,
             swept: Once::new(),
-            kept: Mutex::default(),
+            shared: Mutex::default(),
         }
     }
 
@@ -277,15 +277,7 @@ impl Loader {
         // The name is for debuggers and crash reports. The hash keeps two builds from ever sharing a path.
         let name: String = name.chars().filter(|&c| c.is_ascii_alphanumeric() || c == '_').take(64).collect();
         let name = format!("{name}-{:.16}{DLL_SUFFIX}", hash.to_hex());
-        let copy = match afterwards {
-            Afterwards::Remove => PrivateCopy::write(None, &self.folders, &name, bytes)?,
-            Afterwards::Keep => {
-                let mut kept = lock(&self.kept);
-                let copy = PrivateCopy::write(kept.clone(), &self.folders, &name, bytes)?;
-                *kept = Some(copy.folder());
-                copy
-            }
-        };
+        let copy = PrivateCopy::write(&self.shared, &self.folders, &name, bytes)?;
         if let Some(probe) = &self.options.probe {
             probe.run(copy.path(), self.probe_timeout)?;
         }
@@ -297,7 +289,7 @@ impl Loader {
     }
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -318,11 +310,11 @@ fn read(path: &Path) -> Result<Vec<u8>, LoadError> {
         let problem = format!("is larger than {} MiB", MAX_LIBRARY_SIZE >> 20);
         return Err(LoadError::new(problem, "strip its debug information, and move its data to `assets/`"));
     }
-    let mut bytes = vec![0; metadata.len() as usize];
-    match File::open(path).and_then(|mut file| file.read_exact(&mut bytes)) {
-        Err(error) if error.kind() == ErrorKind::UnexpectedEof => {
+    let mut bytes = Vec::with_capacity(metadata.len() as usize);
+    match File::open(path).and_then(|file| file.take(metadata.len()).read_to_end(&mut bytes)) {
+        Ok(length) if (length as u64) < metadata.len() => {
             Err(LoadError::damaged("it shrank while it was being read"))
         }
-        read => read.map(|()| bytes).map_err(unreadable),
+        read => read.map(|_| bytes).map_err(unreadable),
     }
 }
