@@ -241,7 +241,9 @@ impl Catalog {
         let mut tries = [path.to_owned()].into_iter().chain(self.root().map(|root| root.join(path)));
         if let Some(path) = tries.find(|path| is_path && path.exists()) {
             let inside = self.root().and_then(|root| {
-                Some(label_of(path.canonicalize().ok()?.strip_prefix(root.canonicalize().ok()?).ok()?))
+                Some(label_of(
+                    dunce::canonicalize(&path).ok()?.strip_prefix(dunce::canonicalize(root).ok()?).ok()?,
+                ))
             });
             let label = inside.unwrap_or_else(|| label_of(&path));
             let name = Name::new(&path.file_stem().unwrap_or_default().to_string_lossy());

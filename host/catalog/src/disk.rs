@@ -107,7 +107,7 @@ pub fn decode_stream(pipe: impl Read) -> impl Read {
 /// It cannot be written. The old file is then as it was.
 pub fn write_atomically(path: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> Result<(), Diagnostic> {
     let path = path.as_ref();
-    write(&fs::canonicalize(path).unwrap_or_else(|_| path.to_owned()), bytes.as_ref()).map_err(|error| {
+    write(&dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned()), bytes.as_ref()).map_err(|error| {
         Diagnostic::error(format!("cannot write {}: {error}", label_of(path)))
             .help("check that this user may write to its folder, and that the disk has room")
     })

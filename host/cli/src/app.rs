@@ -50,7 +50,7 @@ impl App {
     /// The game folder, as an absolute path.
     pub fn root(&self) -> Outcome<PathBuf> {
         if let Some(given) = &self.options.root {
-            let root = given.canonicalize().ok().filter(|root| root.is_dir());
+            let root = dunce::canonicalize(given).ok().filter(|root| root.is_dir());
             return root.ok_or_else(|| {
                 Diagnostic::error(format!("there is no folder {}", given.display()))
                     .help("give --root the folder that holds experiences/ and features/")
@@ -76,7 +76,7 @@ impl App {
         let own = self.builder.as_ref().map(HostBuilder::folders).cloned().unwrap_or_default();
         let mut folders = own.with_root(self.root()?);
         for given in &self.options.packs {
-            let folder = given.canonicalize().ok().filter(|folder| folder.is_dir());
+            let folder = dunce::canonicalize(given).ok().filter(|folder| folder.is_dir());
             folders = folders.with_packs(folder.ok_or_else(|| {
                 Diagnostic::error(format!("there is no folder {}", given.display()))
                     .help("give --packs a folder in which each pack has a folder of its own")

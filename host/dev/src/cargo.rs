@@ -184,7 +184,7 @@ impl Cargo {
             let (mut places, mut members) = (Vec::new(), Vec::new());
             waiting.retain(|&place| {
                 let own = |package: &&Package| {
-                    package.manifest_path.canonicalize().is_ok_and(|path| path == manifests[place])
+                    dunce::canonicalize(&package.manifest_path).is_ok_and(|path| path == manifests[place])
                 };
                 let package = workspace.packages.iter().find(own);
                 match package.filter(|package| package.targets.iter().any(|target| target.is_cdylib())) {
@@ -233,8 +233,8 @@ impl Cargo {
     /// A release build that runs from a workspace's target folder shares its dependencies with release packs.
     fn profile_in(&self, workspace: &Metadata) -> Profile {
         let runs_from_there = || {
-            let release = workspace.target_directory.join("release").canonicalize().ok()?;
-            Some(env::current_exe().ok()?.canonicalize().ok()?.starts_with(release))
+            let release = dunce::canonicalize(workspace.target_directory.join("release")).ok()?;
+            Some(dunce::canonicalize(env::current_exe().ok()?).ok()?.starts_with(release))
         };
         self.profile
             .unwrap_or_else(|| if runs_from_there() == Some(true) { Profile::Release } else { Profile::Dev })
@@ -336,15 +336,14 @@ fn inputs_of(library: &Path) -> BTreeSet<PathBuf> {
     // It is a rule for make, in which a backslash keeps a space inside a path.
     let (_, files) = rule.lines().next().and_then(|line| line.split_once(": ")).unwrap_or_default();
     let files = files.replace("\\ ", "\0");
-    files.split(' ').filter_map(|file| Path::new(&file.replace('\0', " ")).canonicalize().ok()).collect()
+    files.split(' ').filter_map(|file| dunce::canonicalize(file.replace('\0', " ")).ok()).collect()
 }
 
 fn manifest(pack: &Pack) -> Result<PathBuf, Diagnostics> {
     let PackKind::Source { cargo_toml } = &pack.kind else {
         return Err(Diagnostic::error(format!("{pack} has no source to build")).into());
     };
-    cargo_toml
-        .canonicalize()
+    dunce::canonicalize(cargo_toml)
         .map_err(|error| Diagnostic::error(format!("cannot read {}: {error}", cargo_toml.display())).into())
 }
 

@@ -106,7 +106,9 @@ impl Watch {
     #[must_use]
     pub fn first_experience(mut self, name_or_path: &str) -> Self {
         let mut tries = [PathBuf::from(name_or_path), self.root.join(name_or_path)].into_iter();
-        if let Some(file) = tries.find_map(|path| path.canonicalize().ok().filter(|path| path.is_file())) {
+        if let Some(file) =
+            tries.find_map(|path| dunce::canonicalize(path).ok().filter(|path| path.is_file()))
+        {
             self.saves.add_files(vec![file]);
         }
         self.experience = Some(name_or_path.to_owned());
@@ -244,7 +246,7 @@ fn is_built_from(inputs: &BTreeSet<PathBuf>, saved: &Path) -> bool {
 /// A folder's path as cargo and the system spell it. The folder itself may be a link, or be made later.
 fn real(folder: &Path) -> PathBuf {
     let folder = std::path::absolute(folder).unwrap_or_else(|_| folder.to_owned());
-    match (folder.parent().and_then(|parent| parent.canonicalize().ok()), folder.file_name()) {
+    match (folder.parent().and_then(|parent| dunce::canonicalize(parent).ok()), folder.file_name()) {
         (Some(parent), Some(name)) => parent.join(name),
         _ => folder,
     }

@@ -17,7 +17,8 @@ const PREFIX: &str = "playset-library-";
 /// Removed when it is dropped.
 pub(crate) struct PrivateCopy {
     path: PathBuf,
-    folder: Arc<Folder>,
+    /// Removed with the last of its copies.
+    _folder: Arc<Folder>,
 }
 
 impl PrivateCopy {
@@ -48,7 +49,7 @@ impl PrivateCopy {
     }
 
     fn write_in(folder: Arc<Folder>, name: &str, bytes: &[u8]) -> io::Result<Self> {
-        let copy = Self { path: folder.inside.join(name), folder };
+        let copy = Self { path: folder.inside.join(name), _folder: folder };
         system::create_copy(&copy.path)?.write_all(bytes)?;
         Ok(copy)
     }

@@ -86,7 +86,8 @@ mod os {
             return Ok(folder.to_owned());
         }
         // The probe is another process, for which `self` would be itself.
-        let path = fs::canonicalize("/proc/self").map(|own| own.join(format!("fd/{}", handle.as_raw_fd())));
+        let path = fs::read_link("/proc/self")
+            .map(|own| Path::new("/proc").join(own).join(format!("fd/{}", handle.as_raw_fd())));
         let is_held = |path: &PathBuf| fs::metadata(path).is_ok_and(|folder| is_private(&folder));
         path.ok().filter(is_held).ok_or_else(|| io::Error::other("other users can replace what is in it"))
     }

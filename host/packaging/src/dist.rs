@@ -165,7 +165,7 @@ impl Dist {
 /// The absolute path, with the links in its existing part followed.
 fn resolve(dir: &Path) -> io::Result<PathBuf> {
     let dir = path::absolute(dir)?;
-    match (dir.canonicalize(), dir.parent(), dir.file_name()) {
+    match (dunce::canonicalize(&dir), dir.parent(), dir.file_name()) {
         (Err(_), Some(parent), Some(name)) => Ok(resolve(parent)?.join(name)),
         (found, ..) => found,
     }

@@ -75,7 +75,7 @@ impl ServiceCrate {
                 dependency.retain(|key, _| !["path", "git", "branch", "tag", "rev"].contains(&key));
                 dependency.insert("version".to_owned(), env!("CARGO_PKG_VERSION_MAJOR").into());
             } else if let Some(toml::Value::String(path)) = dependency.get_mut("path") {
-                let way = self.folder.join(&*path).canonicalize().ok().and_then(|real| near.get(&real));
+                let way = dunce::canonicalize(self.folder.join(&*path)).ok().and_then(|real| near.get(&real));
                 *path = portable(way.ok_or_else(|| {
                     let folder = self.folder.display();
                     Diagnostic::error(format!("{folder} depends on the local crate `{name}`, which does not travel with it"))

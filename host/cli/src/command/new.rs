@@ -103,7 +103,7 @@ impl NewGame {
 
     /// The folder exists by now.
     fn files(&self) -> Outcome<Game> {
-        let root = self.dir.canonicalize().map_err(playset_packaging::cannot("find", &self.dir))?;
+        let root = dunce::canonicalize(&self.dir).map_err(playset_packaging::cannot("find", &self.dir))?;
         let sdk = match (&self.from_path, &self.from_git) {
             (Some(checkout), _) => Sdk::checkout(checkout, &root)?,
             (_, Some(url)) => Sdk::git(url, self.rev.as_deref())?,

@@ -71,7 +71,7 @@ impl Feature {
 
         let mut lines = Lines::default();
         for service in uses {
-            let folder = service.folder.canonicalize().map_err(cannot("find", &service.folder))?;
+            let folder = dunce::canonicalize(&service.folder).map_err(cannot("find", &service.folder))?;
             if name.collides_with(&service.package) {
                 return Err(taken_by(name, &folder));
             }

@@ -36,7 +36,7 @@ impl Sdk {
     /// For the game folder `root`. A relative path stays relative, so that the two can move together.
     pub fn checkout(folder: &Path, root: &Path) -> Result<Self, Diagnostic> {
         let real =
-            folder.canonicalize().ok().filter(|real| real.join("sdk/playset-sdk/Cargo.toml").is_file());
+            dunce::canonicalize(folder).ok().filter(|real| real.join("sdk/playset-sdk/Cargo.toml").is_file());
         let real = real.ok_or_else(|| {
             Diagnostic::error(format!("{} is no checkout of Playset", folder.display()))
                 .help("give the folder that holds sdk/ and host/")
@@ -99,7 +99,7 @@ impl InUse {
         let (mut seen, mut found, mut next) = (BTreeSet::new(), None::<Self>, 0);
         while let Some(folder) = folders.get(next).cloned() {
             next += 1;
-            let Some(folder) = folder.canonicalize().ok().filter(|own| seen.insert(own.clone())) else {
+            let Some(folder) = dunce::canonicalize(folder).ok().filter(|own| seen.insert(own.clone())) else {
                 continue;
             };
             let Ok(mut manifest) = CargoManifest::read(&folder) else { continue };
@@ -139,7 +139,7 @@ fn source(root: &Path, name: &str, dependency: &Table, path: Option<PathBuf>) ->
         keys.retain(|key, _| ["git", "branch", "tag", "rev"].contains(&key));
         return Some(Sdk::Git(keys));
     }
-    let (path, inside) = (path?.canonicalize().ok()?, Path::new(embedded::folder_of(name).ok()?));
+    let (path, inside) = (dunce::canonicalize(path?).ok()?, Path::new(embedded::folder_of(name).ok()?));
     if path.ends_with(inside) && !path.with_file_name("playset-services").exists() {
         return Some(Sdk::Checkout(way(root, path.ancestors().nth(inside.components().count())?)));
     }

@@ -24,7 +24,7 @@ fn assert_has_the_sdk(game: &Game, pack: &str) {
 #[test]
 fn the_sample_is_the_whole_game_and_points_at_no_checkout() {
     let folder = tempfile::tempdir().unwrap();
-    let demo = Game::at(folder.path().canonicalize().unwrap().join("deep/demo"));
+    let demo = Game::at(dunce::canonicalize(folder.path()).unwrap().join("deep/demo"));
     new_game(&demo.root, &["--sample"]).ok();
     for (path, bytes) in tree(&demo.root) {
         assert!(!String::from_utf8_lossy(&bytes).contains(env!("CARGO_MANIFEST_DIR")), "{path}");

@@ -44,7 +44,7 @@ fn a_copy_is_private_while_its_process_lives_and_swept_after_that_is_killed() {
     let mut command = Command::new(other.program);
     command.args(other.args).arg(hanging).env("TMPDIR", &game.copies).stdout(Stdio::null());
     let mut other = command.spawn().unwrap();
-    let copies = game.copies.canonicalize().unwrap();
+    let copies = dunce::canonicalize(&game.copies).unwrap();
     wait_until(|| mapped_by_any_process(&copies));
     let [folder] = &game.leftovers()[..] else { panic!("expected one folder") };
     let mode = fs::metadata(folder).unwrap().permissions().mode() & 0o777;
@@ -55,7 +55,7 @@ fn a_copy_is_private_while_its_process_lives_and_swept_after_that_is_killed() {
     other.wait().unwrap();
     assert_eq!((mode, spared, folder.exists()), (0o700, true, true));
 
-    wait_until(|| !mapped_by_any_process(&folder.canonicalize().unwrap()));
+    wait_until(|| !mapped_by_any_process(&dunce::canonicalize(folder).unwrap()));
     fs::write(&game.file, build("beta")).unwrap();
     Loader::default().copy_under([&game.copies]).load(&game.file, pack("beta")).unwrap();
     assert_eq!(game.leftovers().len(), 0);

@@ -105,7 +105,7 @@ impl Game {
     /// This process's mappings of, and handles to, anything in this game's folder.
     #[cfg(target_os = "linux")]
     pub fn footprint(&self) -> (usize, usize) {
-        let folder = self._folder.path().canonicalize().unwrap();
+        let folder = dunce::canonicalize(self._folder.path()).unwrap();
         let maps = fs::read_to_string("/proc/self/maps").unwrap();
         let handles =
             fs::read_dir("/proc/self/fd").unwrap().flatten().flat_map(|fd| fs::read_link(fd.path()));

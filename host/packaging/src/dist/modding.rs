@@ -38,7 +38,7 @@ pub(super) fn write(
     let mut read = Vec::new();
     while let Some((found, place)) = crates.get(read.len()) {
         let way = |(other, to): &(ServiceCrate, PathBuf)| {
-            Some((other.folder.canonicalize().ok()?, pathdiff::diff_paths(to, place)?))
+            Some((dunce::canonicalize(&other.folder).ok()?, pathdiff::diff_paths(to, place)?))
         };
         match found.files(&BTreeMap::from_iter(crates.iter().filter_map(way)), progress) {
             Ok(mut files) => {
