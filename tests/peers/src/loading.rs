@@ -55,7 +55,7 @@ fn build() -> Result<PathBuf> {
     let sdk = here.join("../../sdk/playset-sdk");
     write(
         &sources.join("Cargo.toml"),
-        "[workspace]\nresolver = '3'\nmembers = ['pack*']\n[profile.release]\nstrip = 'debuginfo'\n",
+        "[workspace]\nresolver = '3'\nmembers = ['pack*']\n[profile.release]\ncodegen-units = 1\nstrip = 'debuginfo'\n",
     )?;
     if !sources.join("Cargo.lock").exists() {
         fs::copy(here.join("Cargo.lock"), sources.join("Cargo.lock"))?;
