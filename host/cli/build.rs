@@ -11,13 +11,18 @@ const PARTS: [&str; 7] = ["Cargo.toml", "README.md", "build.rs", "src", "templat
 
 fn main() -> io::Result<()> {
     let own = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").expect("cargo sets it"));
-    let root = own.ancestors().nth(2).unwrap_or(&own);
+    // A package has no workspace round it, so `tests/package` puts the files inside. Cargo would leave out a folder
+    // that has a `Cargo.toml`, so each name there has one more ending.
+    let carried = own.join("carried");
+    let root = if carried.is_dir() { &carried } else { own.ancestors().nth(2).unwrap_or(&own) };
     println!("cargo::rerun-if-changed=build.rs");
 
     let mut files = Vec::new();
-    // A vendored copy of this crate has no workspace round it, and its `playset new` says so. One in a game's
-    // `.playset/sdk` has the other crates beside it, and no `host/`.
-    if root.join("sdk/playset-sdk/Cargo.toml").is_file() {
+    // A vendored copy of this crate has no files, and its `playset new` says so. One in a game's `.playset/sdk` has
+    // the other crates beside it, and no `host/`.
+    if carried.is_dir() {
+        collect(carried.clone(), &mut files)?;
+    } else if root.join("sdk/playset-sdk/Cargo.toml").is_file() {
         let mut wanted = Vec::new();
         for parent in ["sdk", "host"].map(|name| root.join(name)).iter().filter(|parent| parent.is_dir()) {
             for folder in visible(parent)? {
@@ -45,6 +50,7 @@ fn main() -> io::Result<()> {
 
     let entries = files.iter().map(|path| {
         let name = path.strip_prefix(root).unwrap_or(path).to_string_lossy().replace('\\', "/");
+        let name = name.strip_suffix(".carried").unwrap_or(&name);
         format!("({name:?}, include_bytes!({:?})),\n", path.to_string_lossy())
     });
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets it"));
