@@ -47,9 +47,9 @@ pub struct Archive {
 
 impl Archive {
     /// The most bytes that an archive may unpack to.
-    pub const MAX_BYTES: u64 = 1 << 30;
+    pub(crate) const MAX_BYTES: u64 = 1 << 30;
     /// The most files that an archive may hold.
-    pub const MAX_FILES: usize = 20_000;
+    pub(crate) const MAX_FILES: usize = 20_000;
 
     /// Its manifest.
     pub fn pack(&self) -> &Pack {
