@@ -28,7 +28,7 @@ const CONTROL: &str = "
     (table.init $functions (i32.const 0) (i32.const 0) (global.get $none)) (elem.drop $functions)
     (global.set $none (call $zero))";
 
-/// Each operation on numbers, with its operands in a local, in a constant, and just worked out.
+/// Arithmetic, comparisons and stores, with their operands in a local, in a constant, and just worked out.
 fn arithmetic() -> String {
     let whole = (
         "clz ctz popcnt eqz extend8_s",
@@ -77,7 +77,7 @@ fn a_long_run_of_instructions_takes_none_of_the_hosts_stack() {
     );
     // A round takes under 5,000, and a missing tail call at least 16 bytes.
     let mut limits = Limits::default();
-    limits.fuel_to_load = if cfg!(debug_assertions) { 5_000_000 } else { 500_000_000 };
+    limits.fuel_to_load = if cfg!(debug_assertions) { 10_000_000 } else { 500_000_000 };
     let spin = move || {
         let (name, version) = ("spinner".into(), "1.0.0".into());
         let rights = Rights { name, version, uses: Vec::new(), provides: Vec::new(), change_mode: Ok(()) };
@@ -86,5 +86,5 @@ fn a_long_run_of_instructions_takes_none_of_the_hosts_stack() {
         pack.create(None, 0, "", "").err().unwrap().fault().message
     };
     let message = std::thread::Builder::new().stack_size(1 << 20).spawn(spin).unwrap().join().unwrap();
-    assert!(message.contains("fuel to stage"), "{message}");
+    assert!(message.contains(&format!("{} fuel to stage", limits.fuel_to_load)), "{message}");
 }
